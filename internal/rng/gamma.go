@@ -1,0 +1,117 @@
+package rng
+
+import (
+	"math"
+
+	"github.com/stickbreak/stickbreak/internal/special"
+)
+
+// tinyShape is the shape below which even the log of a Gamma draw may overflow.
+const tinyShape = 1e-305
+
+// Gamma returns a Gamma draw of rate 1. It may underflow to 0 for shapes below
+// about 0.05, where LogGamma should be used.
+func (r *Rand) Gamma(shape float64) float64 {
+	if shape < 1 {
+		return r.largeGamma(shape+1) * math.Exp(-r.Exp()/shape)
+	}
+	return r.largeGamma(shape)
+}
+
+// LogGamma returns the log of a Gamma draw of rate 1; -Inf for shape 0.
+func (r *Rand) LogGamma(shape float64) float64 {
+	if shape < 1 {
+		// Gamma(a) is Gamma(a+1) times U^(1/a).
+		return math.Log(r.largeGamma(shape+1)) - r.Exp()/shape
+	}
+	return math.Log(r.largeGamma(shape))
+}
+
+// largeGamma is Marsaglia and Tsang's method, for shapes of at least 1. A shape
+// that is NaN or +Inf is returned as it is.
+func (r *Rand) largeGamma(shape float64) float64 {
+	if !(shape <= math.MaxFloat64) {
+		return shape
+	}
+	d := shape - 1.0/3
+	c := 1 / math.Sqrt(9*d)
+	for {
+		x := r.Normal()
+		t := c * x
+		if t <= -1 {
+			continue
+		}
+		excess := t * (3 + t*(3+t)) // (1+t)^3 - 1, kept apart for large shapes
+		u, xx := r.Float64(), x*x
+		if u < 1-0.0331*xx*xx || math.Log(u) < xx/2+d*(3*math.Log1p(t)-excess) {
+			return d * (1 + t) * (1 + t) * (1 + t)
+		}
+	}
+}
+
+// Beta returns a Beta(a, b) draw. It may round to 0 or 1 for small shapes, where
+// LogBeta should be used.
+func (r *Rand) Beta(a, b float64) float64 {
+	if a >= 1 && b >= 1 {
+		x := r.largeGamma(a)
+		return x / (x + r.largeGamma(b))
+	}
+	logX, _ := r.LogBeta(a, b)
+	return math.Exp(logX)
+}
+
+// LogBeta returns log(X) and log(1-X) for a Beta(a, b) draw X, both to full
+// relative accuracy. One of the shapes may be 0.
+func (r *Rand) LogBeta(a, b float64) (logX, log1mX float64) {
+	if max(a, b) < tinyShape {
+		pair := [2]float64{a, b}
+		r.logVertex(pair[:], pair[:])
+		return pair[0], pair[1]
+	}
+	logit := r.LogGamma(a) - r.LogGamma(b)
+	rest := math.Log1p(math.Exp(-math.Abs(logit)))
+	return min(logit, 0) - rest, min(-logit, 0) - rest
+}
+
+// LogDirichlet sets dst to the logs of a Dirichlet draw. A shape of 0 gives -Inf;
+// at least one must be positive. dst may be shape itself.
+func (r *Rand) LogDirichlet(dst, shape []float64) {
+	shape = shape[:len(dst)]
+	if len(dst) == 0 {
+		return
+	}
+	largest := 0.0
+	for _, a := range shape {
+		largest = max(largest, a)
+	}
+	if largest < tinyShape {
+		r.logVertex(dst, shape)
+		return
+	}
+	top := math.Inf(-1)
+	for k, a := range shape {
+		dst[k] = r.LogGamma(a)
+		top = max(top, dst[k])
+	}
+	// Two steps, because the normaliser would be lost when added to a huge top.
+	for k := range dst {
+		dst[k] -= top
+	}
+	total := special.LogSumExp(dst)
+	for k := range dst {
+		dst[k] -= total
+	}
+}
+
+// logVertex draws from the limit of the Dirichlet as its shapes shrink together:
+// one part, chosen in proportion to its shape, takes everything.
+func (r *Rand) logVertex(dst, shape []float64) {
+	for k, a := range shape {
+		dst[k] = a / tinyShape
+	}
+	chosen := r.Categorical(dst)
+	for k := range dst {
+		dst[k] = math.Inf(-1)
+	}
+	dst[chosen] = 0
+}

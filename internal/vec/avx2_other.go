@@ -1,0 +1,3 @@
+package vec
+
+const hasAVX2 = false

@@ -1,0 +1,18 @@
+package vec
+
+import "os"
+
+var (
+	available   = hasAVX2 && os.Getenv("STICKBREAK_VECTOR") != "off"
+	accelerated = available
+)
+
+// Accelerated reports whether the AVX2+FMA routines are in use. They are not on
+// other processors, under the build tag purego, or when the environment has
+// STICKBREAK_VECTOR=off. The two sets of routines differ in their last digits.
+func Accelerated() bool { return accelerated }
+
+// UsePortable(true) switches to the portable twins, and UsePortable(false) back to
+// the choice made at start-up. It is for benchmarks and tests, and must not be
+// called while another goroutine uses the package.
+func UsePortable(on bool) { accelerated = available && !on }
