@@ -1,0 +1,166 @@
+package space
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/stickbreak/stickbreak/internal/table"
+)
+
+// maxMagnitude bounds values so that their squares are finite.
+const maxMagnitude = 1e150
+
+// cellError describes a fault in the value of column c and row i.
+func (o *Observations) cellError(c, i int, format string, args ...any) error {
+	return table.Errorf("%s: row %d, column %q: %v %s", o.Source, o.Row[i], o.Columns[c], o.Values[c][i], fmt.Sprintf(format, args...))
+}
+
+// checkRoles refuses a column that is used twice as data, count or group.
+func checkRoles(t *table.Table) error {
+	names := slices.Concat(t.NumberNames, t.TextNames)
+	for i, name := range names {
+		if slices.Contains(names[:i], name) {
+			return table.Errorf("%s: column %q is named twice; name each column once among the data, --count and --group", t.Name, name)
+		}
+	}
+	return nil
+}
+
+func (o *Observations) errNoRows() error {
+	var causes []string
+	for _, m := range o.Missing {
+		causes = append(causes, fmt.Sprintf("column %q is missing in %d", m.Column, m.Rows))
+	}
+	if o.ZeroCounts > 0 {
+		causes = append(causes, fmt.Sprintf("the count is 0 in %d", o.ZeroCounts))
+	}
+	if causes == nil {
+		return table.Errorf("%s: there are no rows of data below the header", o.Source)
+	}
+	return table.Errorf("%s: none of the %d rows can be used: %s; check the column names and any --na codes",
+		o.Source, o.Skipped+o.ZeroCounts, strings.Join(causes, ", "))
+}
+
+func (o *Observations) checkRows() error {
+	switch {
+	case o.Len() == 0:
+		return o.errNoRows()
+	case o.Total() == 1:
+		return table.Errorf("%s: only a single row (row %d) can be used; a density needs at least two different rows", o.Source, o.Row[0])
+	}
+	return nil
+}
+
+func (o *Observations) inferUnit() error {
+	if !o.Kind.angular() || o.Unit != "" {
+		return nil
+	}
+	largest := 0.0
+	for _, column := range o.Values {
+		largest = max(largest, slices.Max(column), -slices.Min(column))
+	}
+	if largest <= 2*math.Pi || isRounded(largest, 2*math.Pi) {
+		return table.Errorf("%s: no angle in %q exceeds 2π (the largest is %v), so they could be degrees or radians; say which with --unit deg or --unit rad",
+			o.Source, strings.Join(o.Columns, ","), largest)
+	}
+	o.Unit, o.UnitInferred = Degrees, true
+	return nil
+}
+
+// isRounded reports whether x is target written to three or more decimals, or
+// stored in single precision.
+func isRounded(x, target float64) bool {
+	if math.Abs(x-target) > 5e-4 {
+		return false
+	}
+	for scale := 1e3; scale <= 1e15; scale *= 10 {
+		if x == math.Round(target*scale)/scale {
+			return true
+		}
+	}
+	return x > target && float32(x) == float32(target)
+}
+
+// checkSupport refuses values that the space does not hold. It moves π/2, where it
+// was rounded upwards in writing, back to the boundary.
+func (o *Observations) checkSupport() error {
+	for i := range o.Len() {
+		positive := false
+		for c, column := range o.Values {
+			if o.Kind == Angles && o.Unit == Radians && column[i] > math.Pi/2 && isRounded(column[i], math.Pi/2) {
+				column[i] = math.Pi / 2
+			}
+			if err := o.checkValue(c, i); err != nil {
+				return err
+			}
+			if column[i] == 0 {
+				column[i] = 0 // not -0
+			}
+			positive = positive || column[i] > 0
+		}
+		if o.Kind.scaleFree() && !positive {
+			return table.Errorf("%s: row %d: every one of %s is 0, so the row has no ratios; remove it, or mark it as missing with NA",
+				o.Source, o.Row[i], strings.Join(o.Columns, ", "))
+		}
+	}
+	return nil
+}
+
+func (o *Observations) checkValue(c, i int) error {
+	const orMissing = "if it stands for a missing value, use --na %v"
+	switch x := o.Values[c][i]; {
+	case math.IsNaN(x) || math.Abs(x) > maxMagnitude:
+		return o.cellError(c, i, "is not a finite number within ±%v; correct it, or "+orMissing, maxMagnitude, x)
+	case o.Kind.scaleFree() && x < 0:
+		return o.cellError(c, i, "is negative, and --%s cannot be; use --values for real measurements, or "+orMissing, o.Kind, x)
+	case o.Kind == Angles && (x < 0 || x > o.Unit.rightAngle()):
+		limits := "0 to 90 degrees"
+		if o.Unit == Radians {
+			limits = "0 to π/2 radians (see --unit)"
+		}
+		return o.cellError(c, i, "is outside %s, the range of --angles; use --axial for lines of period 180 degrees or --circular for directions of period 360, or "+orMissing, limits, x)
+	}
+	return nil
+}
+
+// checkSpread refuses data that have no spread, and so no density.
+func (o *Observations) checkSpread() error {
+	var constant []int
+	for c, column := range o.Values {
+		if slices.Min(column) == slices.Max(column) {
+			constant = append(constant, c)
+		}
+	}
+	switch {
+	case len(constant) == len(o.Values):
+		return table.Errorf("%s: all %d rows are identical (column %q is constant at %v); a density needs rows that differ",
+			o.Source, o.Total(), o.Columns[0], o.Values[0][0])
+	case o.Kind.scaleFree() && o.proportional():
+		return table.Errorf("%s: all %d rows have the same ratios between %s, so as --%s they are identical; a density needs rows that differ",
+			o.Source, o.Total(), strings.Join(o.Columns, ", "), o.Kind)
+	}
+	for _, c := range constant {
+		// A constant part is a legitimate reference: its share still varies.
+		if x := o.Values[c][0]; !o.Kind.scaleFree() || x == 0 {
+			return table.Errorf("%s: column %q is constant (always %v), so it has no density; leave it out of --%s", o.Source, o.Columns[c], x, o.Kind)
+		}
+	}
+	return nil
+}
+
+// proportional reports whether every row is a multiple of the first.
+func (o *Observations) proportional() bool {
+	first, row := make([]float64, o.Dim()), make([]float64, o.Dim())
+	o.At(row, nil, 0)
+	o.ToKernel(first, row)
+	for i := 1; i < o.Len(); i++ {
+		o.At(row, nil, i)
+		o.ToKernel(row, row)
+		if !slices.EqualFunc(first, row, func(a, b float64) bool { return a == b || math.Abs(a-b) < 1e-12 }) {
+			return false
+		}
+	}
+	return true
+}

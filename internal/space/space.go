@@ -1,0 +1,179 @@
+// Package space turns columns of numbers into observations on a sample space. It
+// owns units, supports, rounding, and the maps to the coordinates that kernels use.
+package space
+
+import "math"
+
+// A Kind says what the columns are. Each is named after its command-line flag.
+type Kind string
+
+// The kinds of data.
+const (
+	Angles     Kind = "angles"     // spherical coordinates, each from 0 to 90 degrees
+	Directions Kind = "directions" // non-negative coordinates of any length
+	Parts      Kind = "parts"      // a composition of any total
+	Circular   Kind = "circular"   // one angle of period 360 degrees
+	Axial      Kind = "axial"      // one angle of period 180 degrees
+	Values     Kind = "values"     // real measurements
+)
+
+// angular reports whether the columns are angles, and so have a Unit.
+func (k Kind) angular() bool { return k == Angles || k.periodic() }
+
+func (k Kind) periodic() bool { return k == Circular || k == Axial }
+
+// scaleFree reports whether only the ratios within a row matter.
+func (k Kind) scaleFree() bool { return k == Directions || k == Parts }
+
+// bounded reports whether the support has a boundary.
+func (k Kind) bounded() bool { return k == Angles || k.scaleFree() }
+
+// A Unit measures angles. It is empty for other kinds of data.
+type Unit string
+
+// The units of angles.
+const (
+	Degrees Unit = "deg"
+	Radians Unit = "rad"
+)
+
+// rightAngle returns 90 degrees in the unit.
+func (u Unit) rightAngle() float64 {
+	if u == Degrees {
+		return 90
+	}
+	return math.Pi / 2
+}
+
+// radians returns the size of the unit in radians.
+func (u Unit) radians() float64 {
+	if u == Degrees {
+		return math.Pi / 180
+	}
+	return 1
+}
+
+// A Geometry is the system of coordinates in which a kernel sees the data.
+type Geometry string
+
+// The geometries.
+const (
+	Orthant   Geometry = "orthant"   // logs of a unit vector, or of proportions
+	Circle    Geometry = "circle"    // radians, doubled for axial data
+	Euclidean Geometry = "euclidean" // standardised values
+)
+
+// A Space maps between the user's columns and a kernel's coordinates.
+type Space struct {
+	Kind     Kind
+	Columns  []string
+	Unit     Unit
+	Geometry Geometry
+	// Centre and Scale are the mean and population standard deviation of each
+	// column of Values, and nil for other kinds.
+	Centre, Scale []float64
+}
+
+// Dim returns the number of kernel coordinates.
+func (s *Space) Dim() int {
+	if s.Kind == Angles && s.Geometry == Orthant {
+		return len(s.Columns) + 1
+	}
+	return len(s.Columns)
+}
+
+// OneAngle reports whether the data are a single angle.
+func (s *Space) OneAngle() bool { return s.Kind.angular() && len(s.Columns) == 1 }
+
+// period returns the period of circular or axial data, in input units.
+func (s *Space) period() float64 {
+	if s.Kind == Axial {
+		return 2 * s.Unit.rightAngle()
+	}
+	return 4 * s.Unit.rightAngle()
+}
+
+// turn returns the kernel radians in one input unit on the circle.
+func (s *Space) turn() float64 {
+	if s.Kind == Axial {
+		return 2 * s.Unit.radians()
+	}
+	return s.Unit.radians()
+}
+
+// ToKernel writes the kernel coordinates of x, which is in input units. The user's
+// log density is the kernel's plus logJacobian. On the boundary of the orthant a
+// coordinate is -Inf.
+func (s *Space) ToKernel(dst, x []float64) (logJacobian float64) {
+	return s.Place(dst, x, nil, nil)
+}
+
+// FromKernel writes the point with kernel coordinates u in input units. On the
+// orthant u may have any length: parts come out with sum 1, and directions with
+// length 1. Circular and axial angles are reduced to one period.
+func (s *Space) FromKernel(dst, u []float64) {
+	switch {
+	case s.Kind == Values:
+		for c := range s.Columns {
+			dst[c] = s.Centre[c] + s.Scale[c]*u[c]
+		}
+	case s.Kind.periodic():
+		dst[0] = wrap(u[0]/s.turn(), s.period())
+	case s.Geometry == Circle:
+		dst[0] = u[0] / s.turn()
+	case s.Kind == Angles:
+		tail := u[len(s.Columns)] // log length of the coordinates after c
+		for c := len(s.Columns) - 1; c >= 0; c-- {
+			head := u[c]
+			y, x := 0.0, 1.0
+			if top := max(head, tail); !math.IsInf(top, -1) {
+				y, x = math.Exp(tail-top), math.Exp(head-top)
+				tail = top + math.Log(math.Hypot(x, y))
+			}
+			dst[c] = min(math.Atan2(y, x)/s.Unit.radians(), s.Unit.rightAngle())
+		}
+	default:
+		size := s.logSize(u[:len(s.Columns)])
+		for c := range s.Columns {
+			dst[c] = math.Exp(u[c] - size)
+		}
+	}
+}
+
+// logSize returns the log of the sum of parts, or of the length of a direction,
+// from the logs of the coordinates.
+func (s *Space) logSize(logs []float64) float64 {
+	power := 1.0
+	if s.Kind == Directions {
+		power = 2
+	}
+	top := math.Inf(-1)
+	for _, l := range logs {
+		top = max(top, l)
+	}
+	sum := 0.0
+	for _, l := range logs {
+		sum += math.Exp(power * (l - top))
+	}
+	return top + math.Log(sum)/power
+}
+
+// wrap reduces x to [0, period).
+func wrap(x, period float64) float64 {
+	x = math.Mod(x, period)
+	if x < 0 {
+		x += period
+	}
+	if x == 0 || x >= period { // -0, or a tiny negative that rounded up
+		return 0
+	}
+	return x
+}
+
+// logOf is math.Log, which on amd64 is wrong for subnormal numbers, made right.
+func logOf(x float64) float64 {
+	if x < 0x1p-1022 {
+		return math.Log(x*0x1p64) - 64*math.Ln2
+	}
+	return math.Log(x)
+}

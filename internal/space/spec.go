@@ -1,0 +1,130 @@
+package space
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stickbreak/stickbreak/internal/table"
+)
+
+// MaxColumns is the largest number of columns in one analysis.
+const MaxColumns = 200
+
+// A Resolution says how values were rounded. The zero value finds out from the data.
+type Resolution struct {
+	// Fixed says that every column was rounded to Step, in input units. A Step of 0
+	// means that the values are exact.
+	Fixed bool
+	Step  float64
+}
+
+// ParseResolution reads "auto" or a step. The empty string is "auto".
+func ParseResolution(text string) (Resolution, error) {
+	if text == "" || strings.EqualFold(text, "auto") {
+		return Resolution{}, nil
+	}
+	step, err := strconv.ParseFloat(text, 64)
+	r := Resolution{Fixed: true, Step: step}
+	if err != nil || !r.valid() {
+		return Resolution{}, table.Errorf("--resolution %q: give auto, a positive step such as 0.5, or 0 for exact values", text)
+	}
+	return r, nil
+}
+
+// String returns the form that ParseResolution reads.
+func (r Resolution) String() string {
+	if !r.Fixed {
+		return "auto"
+	}
+	return strconv.FormatFloat(r.Step, 'g', -1, 64)
+}
+
+func (r Resolution) valid() bool { return r.Step >= 0 && !math.IsInf(r.Step, 1) }
+
+// A Spec says which columns of a table to analyse, and what they are.
+type Spec struct {
+	Kind    Kind
+	Columns []string
+	// Unit may be empty if some angle exceeds 2π, which shows degrees.
+	Unit Unit
+	// Geometry may be empty for that of the kind's default kernel.
+	Geometry Geometry
+	// Group, ID, Count and Labels each name an optional column: of groups, of row
+	// names, of how often a row occurred, and of known classes to compare with.
+	Group, ID, Count, Labels string
+	Resolution               Resolution
+}
+
+// Request returns the columns to read for Observe.
+func (s Spec) Request() table.Request {
+	return table.Request{
+		Numbers: append(slices.Clone(s.Columns), given(s.Count)...),
+		Texts:   given(s.Group),
+		Tags:    given(s.ID, s.Labels),
+	}
+}
+
+// given returns the names that are not empty.
+func given(names ...string) []string {
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+// Check reports faults that show without any data. Observe calls it too.
+func (s Spec) Check() error {
+	n := len(s.Columns)
+	switch {
+	case !s.Kind.bounded() && !s.Kind.periodic() && s.Kind != Values:
+		return table.Errorf("say what the columns are with one of --angles, --directions, --parts, --circular, --axial and --values")
+	case n == 0 || slices.Contains(s.Columns, ""):
+		return table.Errorf("--%s has an empty column name; give names separated by commas", s.Kind)
+	case n > MaxColumns:
+		return table.Errorf("--%s names %d columns, and the limit is %d; choose fewer", s.Kind, n, MaxColumns)
+	case s.Kind.periodic() && n != 1:
+		return table.Errorf("--%s takes one column, not %d", s.Kind, n)
+	case s.Kind.scaleFree() && n < 2:
+		return table.Errorf("--%s needs at least two columns; for a single proportion, add a column that holds the rest", s.Kind)
+	case s.Unit != "" && s.Unit != Degrees && s.Unit != Radians:
+		return table.Errorf("--unit %q: give deg or rad", s.Unit)
+	case s.Unit != "" && !s.Kind.angular():
+		return table.Errorf("--unit applies to angles, not to --%s; leave it out", s.Kind)
+	case !s.Resolution.valid():
+		return table.Errorf("--resolution %v: give auto, a positive step, or 0 for exact values", s.Resolution.Step)
+	case s.geometry() != s.Kind.geometry() && (s.Kind != Angles || n != 1 || s.Geometry != Circle):
+		return table.Errorf("a kernel with %s coordinates does not suit --%s with %d columns; choose another --kernel", s.Geometry, s.Kind, n)
+	}
+	return nil
+}
+
+func (s Spec) geometry() Geometry {
+	if s.Geometry == "" {
+		return s.Kind.geometry()
+	}
+	return s.Geometry
+}
+
+// geometry returns the geometry of the kind's default kernel.
+func (k Kind) geometry() Geometry {
+	switch {
+	case k.bounded():
+		return Orthant
+	case k.periodic():
+		return Circle
+	}
+	return Euclidean
+}
+
+// NewRows says how to read further rows into the space of a fit.
+type NewRows struct {
+	// Exact treats the rows as points, at which to evaluate a density, and allows the
+	// boundary. Otherwise they are observations, rounded as the fit's rows were.
+	Exact bool
+	// GroupOptional allows a file without the fit's group column. Group is then nil.
+	GroupOptional bool
+}
+
+// RequestNew returns the columns to read for ObserveNew.
+func (o *Observations) RequestNew(rows NewRows) table.Request {
+	return table.Request{Numbers: o.Columns, Texts: given(o.GroupColumn), TextsOptional: rows.GroupOptional}
+}

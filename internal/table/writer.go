@@ -1,0 +1,99 @@
+package table
+
+import (
+	"bufio"
+	"io"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// A Writer writes CSV in which text cannot run as a spreadsheet formula. The first
+// error is kept, and Flush returns it.
+type Writer struct {
+	w       *bufio.Writer
+	started bool // the current row has a cell
+}
+
+// NewWriter returns a Writer that writes to w.
+func NewWriter(w io.Writer) *Writer {
+	return &Writer{w: bufio.NewWriterSize(w, 1<<16)}
+}
+
+// Header writes a whole row of names.
+func (w *Writer) Header(names ...string) {
+	for _, name := range names {
+		w.Text(name)
+	}
+	w.EndRow()
+}
+
+// Text writes a cell of text, behind an apostrophe if a spreadsheet would run it.
+func (w *Writer) Text(s string) {
+	if isFormula(s) {
+		s = "'" + s
+	}
+	// Semicolons and tabs are quoted too: some spreadsheets split cells at them.
+	if strings.ContainsAny(s, ",;\"\t\r\n") {
+		s = `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
+	}
+	w.write(append(w.cell(), s...))
+}
+
+// Number writes the shortest digits that read back as x. NaN is written NA.
+func (w *Writer) Number(x float64) {
+	b := w.cell()
+	switch size := math.Abs(x); {
+	case math.IsNaN(x):
+		b = append(b, "NA"...)
+	case math.IsInf(x, 1):
+		b = append(b, "Inf"...)
+	case size >= 1e-4 && size < 1e15:
+		b = strconv.AppendFloat(b, x, 'f', -1, 64)
+	default:
+		b = strconv.AppendFloat(b, x, 'g', -1, 64)
+	}
+	w.write(b)
+}
+
+// Int writes a whole number.
+func (w *Writer) Int(n int64) { w.write(strconv.AppendInt(w.cell(), n, 10)) }
+
+// EndRow ends the current row.
+func (w *Writer) EndRow() {
+	w.write(append(w.w.AvailableBuffer(), '\n'))
+	w.started = false
+}
+
+// Flush writes what is buffered and returns the first error of any call.
+func (w *Writer) Flush() error { return w.w.Flush() }
+
+// cell returns a buffer that starts a new cell.
+func (w *Writer) cell() []byte {
+	b := w.w.AvailableBuffer()
+	if w.started {
+		b = append(b, ',')
+	}
+	w.started = true
+	return b
+}
+
+func (w *Writer) write(b []byte) {
+	_, _ = w.w.Write(b) // bufio keeps the error for Flush
+}
+
+var signedNumber = regexp.MustCompile(`^[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$`)
+
+// isFormula reports whether a spreadsheet might evaluate s. A label such as -1 is
+// a number, and stays one.
+func isFormula(s string) bool {
+	if strings.HasPrefix(s, "\t") || strings.HasPrefix(s, "\r") {
+		return true
+	}
+	for _, first := range strings.TrimLeftFunc(s, unicode.IsSpace) {
+		return strings.ContainsRune("=+-@＝＋－＠", first) && !signedNumber.MatchString(s)
+	}
+	return false
+}
