@@ -2,6 +2,8 @@ package vec
 
 import "os"
 
+//go:generate go run -C gen . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg vec
+
 var (
 	available   = hasAVX2 && os.Getenv("STICKBREAK_VECTOR") != "off"
 	accelerated = available
