@@ -42,9 +42,8 @@ func mix(z uint64) uint64 {
 
 // Uint64 returns 64 random bits.
 func (r *Rand) Uint64() uint64 {
-	a, b, d := r.S[0], r.S[1], r.S[3]
-	c, e := r.S[2]^a, d^b
-	r.S = [4]uint64{a ^ e, b ^ c, c ^ b<<17, e<<45 | e>>19}
+	a, b, c, d := r.S[0], r.S[1], r.S[2], r.S[3]
+	r.S = [4]uint64{a ^ b ^ d, a ^ b ^ c, a ^ c ^ b<<17, bits.RotateLeft64(b^d, 45)}
 	return bits.RotateLeft64(a+d, 23) + a
 }
 
