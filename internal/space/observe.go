@@ -88,21 +88,27 @@ func (o *Observations) takeTexts(t *table.Table, spec Spec) {
 		o.Groups, o.Group = t.Texts[0].Levels, slices.Clone(t.Texts[0].Codes)
 	}
 	if spec.ID != "" {
-		o.IDColumn, o.IDs = t.TagNames[0], make([]string, o.Len())
-		for i, code := range t.Tags[0].Codes {
-			o.IDs[i] = t.Tags[0].Levels[code]
-		}
+		o.IDColumn, o.IDs = t.TagNames[0], slices.Clone(t.Tags[0].Text)
 	}
 	if spec.Labels != "" {
 		last := len(t.Tags) - 1
-		tag := t.Tags[last]
-		o.LabelColumn, o.Labels = t.TagNames[last], slices.Clone(tag.Codes)
-		for i, code := range o.Labels {
-			if tag.Absent[code] {
-				o.Labels[i] = -1
-			}
+		o.takeLabels(t.TagNames[last], t.Tags[last])
+	}
+}
+
+func (o *Observations) takeLabels(name string, tag table.Tag) {
+	o.LabelColumn, o.Labels = name, make([]int32, o.Len())
+	codes := map[string]int32{}
+	for i, text := range tag.Text {
+		code, seen := codes[text]
+		switch {
+		case tag.Absent[i]:
+			code = -1
+		case !seen:
+			code = int32(len(o.LabelNames))
+			codes[text], o.LabelNames = code, append(o.LabelNames, text)
 		}
-		o.LabelNames = dropUnused(tag.Levels, o.Labels)
+		o.Labels[i] = code
 	}
 }
 

@@ -5,21 +5,21 @@ package table
 // Limits on input. Each is far above real use, and keeps a mistaken or damaged
 // file from exhausting memory.
 const (
-	MaxRows    = 10_000_000 // rows below the header
-	MaxColumns = 20_000     // columns in a file
-	MaxNumbers = 50_000_000 // rows times used numeric columns
-	MaxGroups  = 100_000    // distinct labels in a group column
+	MaxRows   = 10_000_000 // rows below the header
+	MaxGroups = 100_000    // distinct labels in a group column
 
-	maxCell     = 1 << 20   // bytes in a cell
-	maxLine     = 8 << 20   // bytes in a row of text
-	maxTags     = 256 << 20 // bytes held for distinct labels
-	maxUnpacked = 2 << 30   // bytes of text, or of a workbook or Parquet columns once unpacked
-	maxHeld     = 256 << 20 // bytes that must be held in memory at once
+	maxColumns  = 20_000     // columns in a file
+	maxNumbers  = 30_000_000 // rows times used numeric columns
+	maxCell     = 1 << 20    // bytes in a cell
+	maxLine     = 8 << 20    // bytes in a row of text
+	maxLabels   = 128 << 20  // bytes in all the labels that are kept
+	maxUnpacked = 1 << 30    // bytes of a gzip file, a workbook or Parquet columns, unpacked
+	maxHeld     = 128 << 20  // bytes of a file that must be in memory at once
 )
 
 // Options say how a file is read. The zero value suits most files.
 type Options struct {
-	// Sheet is the worksheet of a workbook. The default is the first that is visible.
+	// Sheet is the worksheet of a workbook. The default is the first that has the columns.
 	Sheet string
 	// Encoding names the encoding of text without a byte-order mark. The default is UTF-8.
 	Encoding string
@@ -67,10 +67,11 @@ type Factor struct {
 	Codes  []int32
 }
 
-// A Tag is a text column that may hold missing values, which it keeps as written.
+// A Tag is a text column that may hold missing values.
 type Tag struct {
-	Factor
-	// Absent says of each level whether it is a code for a missing value.
+	// Text is each row's cell, trimmed and in Unicode normal form C.
+	Text []string
+	// Absent says of each row whether its text is a code for a missing value.
 	Absent []bool
 }
 

@@ -1,0 +1,249 @@
+package table
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+)
+
+// The header is sought in the top of a file: this many rows, or fewer if they are long.
+const (
+	topRows  = 1000
+	topBytes = 1 << 20
+	// maxTrials bounds the rows that are tried as the header because they hold the names.
+	maxTrials = 40
+)
+
+func wantsMore(rows, size int) bool { return rows < topRows && (size < topBytes || rows < 4) }
+
+// A record is one row of a text table or a worksheet.
+type record struct {
+	cells   []string // valid until the next record is read
+	line    int      // counted from 1
+	quoted  bool     // the first cell is in quotes
+	comment bool
+	mark    string // the # signs that open a comment, and are left out of its cells
+}
+
+// records yields rows, and then io.EOF.
+type records interface {
+	next() (record, error)
+}
+
+// width returns the number of cells up to the last that is not blank.
+func (r record) width() int {
+	n := len(r.cells)
+	for n > 0 && trim(r.cells[n-1]) == "" {
+		n--
+	}
+	return n
+}
+
+// empty reports whether the row holds nothing. A lone "" is a missing value.
+func (r record) empty() bool { return r.width() == 0 && (!r.quoted || len(r.cells) > 1) }
+
+// A view is one way to split the top of a file into cells.
+type view struct {
+	separator byte // 0 in a worksheet
+	from      func(start int) records
+}
+
+// row returns the record that starts at index start.
+func (v view) row(start int) (record, error) {
+	rec, err := v.from(start).next()
+	rec.cells = slices.Clone(rec.cells)
+	return rec, err
+}
+
+// rows returns the records from index start that are not empty, up to the first fault.
+func (v view) rows(start int) []record {
+	var rows []record
+	for source := v.from(start); ; {
+		rec, err := source.next()
+		if err != nil {
+			return rows
+		}
+		if !rec.empty() {
+			rec.cells = slices.Clone(rec.cells)
+			rows = append(rows, rec)
+		}
+	}
+}
+
+// A layout says where a table lies in a file.
+type layout struct {
+	separator byte
+	header    record
+	columns   selection
+	titles    int      // rows above the header that are not empty
+	rowNames  bool     // each row starts with a name that the header lacks
+	hashRows  bool     // the rows of data start with #, so it marks no comment
+	sample    []record // the rows of data in the top of the file
+	score     int      // how well the sample suits the header
+}
+
+// findLayout picks the header among the first n rows, and the separator. A title may
+// hold a column's name too, so the header is the row with the requested names under
+// which most rows fit and hold numbers.
+func findLayout(views []view, n int, req Request, opt Options) (*layout, error) {
+	var best *layout
+	var bestView view
+	for start, trials := 0, 0; start < n && trials < maxTrials; start++ {
+		for _, v := range views {
+			// Blanks also "split" padded CSV, and TSV at the cost of its empty cells.
+			if v.separator == blanks && best != nil && best.header.line == start+1 && len(best.header.cells) > 1 {
+				continue
+			}
+			header, err := v.row(start)
+			if err != nil || !holdsAll(header.cells, req) {
+				continue
+			}
+			trials++
+			if l := newLayout(v, header, req, opt); l.beats(best) {
+				best, bestView = l, v
+			}
+		}
+	}
+	if best == nil {
+		bestView = naturalView(views)
+		header, err := likelyHeader(bestView, req)
+		if err != nil {
+			return nil, err
+		}
+		best = newLayout(bestView, header, req, opt)
+	}
+	for start := range best.header.line - 1 {
+		if rec, err := bestView.row(start); err != nil || !rec.empty() {
+			best.titles++
+		}
+	}
+	return best, best.columns.err
+}
+
+func newLayout(v view, header record, req Request, opt Options) *layout {
+	l := &layout{separator: v.separator, header: header, columns: selectColumns(header.cells, req)}
+	below := v.rows(header.line - 1)
+	below = below[min(1, len(below)):]
+	l.sample = slices.DeleteFunc(slices.Clone(below), func(r record) bool { return r.comment })
+	if len(l.sample) == 0 && !header.comment {
+		l.sample, l.hashRows = below, true
+	}
+	l.rowNames = l.hasRowNames()
+	// A comment is the header only if data follow at once: otherwise it is prose.
+	if header.comment && (len(l.sample) == 0 || !slices.ContainsFunc(l.sample[0].cells, looksNumeric)) {
+		return l
+	}
+	missing := newMissingCodes(opt.NA)
+	for _, rec := range l.sample {
+		cells, err := l.align(rec)
+		if err != nil {
+			continue
+		}
+		numbers, absent := l.columns.census(cells, missing)
+		if numbers+absent < len(l.columns.numbers) || (numbers == 0 && absent > 0 && l.score == 0) {
+			continue
+		}
+		if l.score++; len(cells) >= header.width() {
+			l.score++
+		}
+	}
+	return l
+}
+
+// beats reports whether l is a better reading than an earlier one. Between equals, the
+// header is the row nearest to the data, though not a comment below a plain row.
+func (l *layout) beats(earlier *layout) bool {
+	switch {
+	case earlier == nil:
+		return l.score > 0
+	case l.score != earlier.score:
+		return l.score > earlier.score
+	}
+	return l.header.line > earlier.header.line && (!l.header.comment || earlier.header.comment)
+}
+
+// hasRowNames reports whether the table is as R writes it: every row is one cell
+// longer than the header, and starts with a distinct name.
+func (l *layout) hasRowNames() bool {
+	width, filled := len(l.header.cells), false
+	seen := map[string]bool{}
+	for _, rec := range l.sample {
+		name := trim(rec.cells[0])
+		if l.separator == 0 || len(rec.cells) != width+1 || seen[name] || name == "" {
+			return false
+		}
+		// Without quotes, the extra cell may as well come from a decimal comma, or be
+		// a last column that has no name.
+		if !rec.quoted && (l.separator == ',' || looksNumeric(name) && !allDigits(name)) {
+			return false
+		}
+		seen[name], filled = true, filled || rec.width() > width
+	}
+	return filled
+}
+
+// naturalView returns the view that splits most rows into the same number of cells,
+// for when the requested names give no lead.
+func naturalView(views []view) view {
+	best, most := views[0], 0
+	for _, v := range views {
+		rows := v.rows(0)
+		counts, agree := map[int]int{}, 0
+		for _, rec := range rows {
+			if n := len(rec.cells); n > 1 && !rec.comment {
+				counts[n]++
+				agree = max(agree, counts[n])
+			}
+		}
+		if _, err := v.row(0); err != nil && !errors.Is(err, io.EOF) && most == 0 {
+			best = v // likelyHeader will report why
+		}
+		if agree > most && (v.separator != blanks || agree > 2*most && 2*agree > len(rows)) {
+			best, most = v, agree
+		}
+	}
+	return best
+}
+
+// likelyHeader returns the row above the numbers that holds most requested names, and
+// then most names of any kind.
+func likelyHeader(v view, req Request) (record, error) {
+	if _, err := v.row(0); err != nil && !errors.Is(err, io.EOF) {
+		return record{}, err
+	}
+	rows := v.rows(0)
+	if len(rows) == 0 {
+		return record{}, errors.New("the file is empty; it needs a header of column names, and rows of data")
+	}
+	best, most := rows[0], 0
+	for i, rec := range rows {
+		prose := rec.comment && (i+1 == len(rows) || !slices.ContainsFunc(rows[i+1].cells, looksNumeric) || rows[i+1].comment)
+		if prose {
+			continue
+		}
+		names, numbers := 0, 0
+		for _, cell := range rec.cells {
+			if looksNumeric(cell) {
+				numbers++
+			} else if trim(cell) != "" {
+				names++
+			}
+		}
+		merit := countHeld(rec.cells, req)*maxColumns + names + numbers
+		if merit > most && (numbers == 0 || merit > maxColumns) {
+			best, most = rec, merit
+		}
+	}
+	return best, nil
+}
+
+// looksNumeric reports whether a cell is a number, on any reading of its separators.
+func looksNumeric(cell string) bool {
+	_, ok := parseNumber(trim(cell))
+	return ok
+}
+
+func allDigits(s string) bool {
+	return s != "" && strings.IndexFunc(s, func(r rune) bool { return r < '0' || r > '9' }) < 0
+}

@@ -1,0 +1,165 @@
+package table
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
+)
+
+// A mark is a decimal mark.
+type mark int
+
+const (
+	point mark = iota
+	comma
+	noMark
+)
+
+func (m mark) other() mark { return 1 - m }
+
+func (m mark) String() string { return ".,"[m : m+1] }
+
+// A number is the reading of one cell.
+type number struct {
+	value float64
+	// mark is the decimal mark that the cell has, or that its thousands imply.
+	mark mark
+	// ambiguous says that the mark may instead separate thousands, as in 1,234. The
+	// value is then the decimal reading.
+	ambiguous bool
+	grouped   bool // it certainly has separators of thousands
+	percent   bool
+}
+
+// parseNumber reads a trimmed cell as people write numbers.
+func parseNumber(cell string) (number, bool) {
+	if n, ok := parseDigits(cell); ok {
+		return n, true
+	}
+	if !strings.ContainsFunc(cell, func(r rune) bool { return r >= utf8.RuneSelf || r == '%' }) {
+		return number{}, false
+	}
+	cell = typography.Replace(width.Fold.String(cell))
+	cell, percent := strings.CutSuffix(cell, "%")
+	if !percent {
+		cell = strings.TrimSuffix(cell, "°")
+	}
+	n, ok := parseDigits(strings.TrimSpace(cell))
+	n.percent = percent
+	return n, ok
+}
+
+// typography maps the look-alikes of a minus, a degree sign and separators.
+var typography = strings.NewReplacer("−", "-", "–", "-", "º", "°", "˚", "°", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'")
+
+// parseDigits reads a sign, digits with any separators, and an exponent.
+func parseDigits(cell string) (n number, ok bool) {
+	start, end := 0, len(cell) // of the digits and separators
+	if cell != "" && (cell[0] == '-' || cell[0] == '+') {
+		start = 1
+	}
+	separators, last := 0, 0
+	for i := start; i < end; i++ {
+		switch c := cell[i]; {
+		case c >= '0' && c <= '9':
+		case c == '.' || c == ',' || c == ' ' || c == '\'':
+			separators, last = separators+1, i
+		case c == 'e' || c == 'E':
+			end = i
+		default:
+			return n, false
+		}
+	}
+	n.mark = noMark
+	switch {
+	case separators == 0:
+	case separators == 1 && markOf(cell[last]) != noMark:
+		n.mark = markOf(cell[last])
+		n.ambiguous = end == len(cell) && end-last == 4 && leadsThousands(cell[start:last])
+		if n.mark == comma {
+			cell = cell[:last] + "." + cell[last+1:]
+		}
+	default:
+		var digits string
+		if digits, n.mark, n.grouped = ungroup(cell[start:end]); !n.grouped {
+			return n, false
+		}
+		cell = cell[:start] + digits + cell[end:]
+	}
+	var err error
+	n.value, err = strconv.ParseFloat(cell, 64)
+	return n, err == nil && strings.IndexByte(cell[min(end, len(cell)):], '_') < 0
+}
+
+func markOf(c byte) mark {
+	switch c {
+	case '.':
+		return point
+	case ',':
+		return comma
+	}
+	return noMark
+}
+
+// leadsThousands reports whether digits could come before a separator of thousands.
+func leadsThousands(digits string) bool {
+	return len(digits) >= 1 && len(digits) <= 3 && digits[0] != '0'
+}
+
+// ungroup rewrites digits that have separators of thousands in the plain form.
+func ungroup(s string) (digits string, m mark, ok bool) {
+	const separators = "., '"
+	separator, last := s[strings.IndexAny(s, separators)], strings.LastIndexAny(s, separators)
+	fraction := ""
+	if m = markOf(separator); m != noMark {
+		m = m.other()
+	}
+	if s[last] != separator {
+		if m = markOf(s[last]); m == noMark {
+			return "", m, false
+		}
+		s, fraction = s[:last], "."+s[last+1:]
+	}
+	groups := strings.Split(s, string(separator))
+	ok = leadsThousands(groups[0]) && !slices.ContainsFunc(groups[1:], func(g string) bool { return len(g) != 3 || !allDigits(g) })
+	return strings.Join(groups, "") + fraction, m, ok
+}
+
+// missingCodes recognises the cells that stand for no value.
+type missingCodes struct {
+	texts  []string
+	values []float64 // so that -999 also matches -999.0
+}
+
+func newMissingCodes(extra []string) missingCodes {
+	var m missingCodes
+	for _, code := range extra {
+		m.texts = append(m.texts, trim(code))
+		if n, ok := parseNumber(trim(code)); ok && !n.ambiguous {
+			m.values = append(m.values, n.value)
+		}
+	}
+	return m
+}
+
+// isText applies to labels, where case matters: Na and Nan are names.
+func (m missingCodes) isText(cell string) bool {
+	switch cell {
+	case "", "NA", "NaN", "nan", "n/a", "N/A", "#N/A":
+		return true
+	}
+	return slices.Contains(m.texts, cell)
+}
+
+// isNumber applies to numeric columns.
+func (m missingCodes) isNumber(cell string) bool {
+	return m.isText(cell) || cell[0] > '9' && len(cell) <= 3 &&
+		(strings.EqualFold(cell, "NA") || strings.EqualFold(cell, "NaN") || strings.EqualFold(cell, "n/a"))
+}
+
+// thousands returns the other reading of an ambiguous number.
+func thousands(decimal float64) float64 { return math.Round(decimal * 1000) }

@@ -1,0 +1,155 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+)
+
+// The first bytes of the binary formats.
+const (
+	gzipMagic    = "\x1f\x8b"
+	zipMagic     = "PK\x03\x04"
+	parquetMagic = "PAR1\x15"
+	oleMagic     = "\xd0\xcf\x11\xe0"
+)
+
+// ReadFile reads the requested columns of a file, or of standard input if path is
+// "-". The format follows from the content, not the name. Every error is an *Error.
+func ReadFile(path string, req Request, opt Options) (*Table, error) {
+	if path == "-" {
+		return Read(os.Stdin, "standard input", req, opt)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	defer func() { _ = f.Close() }() // only read
+	return Read(f, path, req, opt)
+}
+
+// Read is ReadFile for a stream, which messages call name.
+func Read(r io.Reader, name string, req Request, opt Options) (*Table, error) {
+	if opt.Decimal != "" && opt.Decimal != "." && opt.Decimal != "," {
+		return nil, Errorf(`--decimal %q: give "." or ","`, opt.Decimal)
+	}
+	t, err := readFormat(r, req, opt)
+	if err != nil {
+		return nil, fileError(name, err)
+	}
+	t.Name = name
+	return t, nil
+}
+
+// fileError names the file, once, in any fault met while reading it.
+func fileError(name string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == name {
+		err = pathErr.Err
+	}
+	return Errorf("%s: %w", name, err)
+}
+
+func readFormat(r io.Reader, req Request, opt Options) (*Table, error) {
+	in := bufio.NewReader(r)
+	start, err := peek(in)
+	if err == nil && strings.HasPrefix(start, gzipMagic) {
+		if r, err = newUnpacker(in); err == nil {
+			in = bufio.NewReader(r)
+			start, err = peek(in)
+		}
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case strings.HasPrefix(start, oleMagic):
+		return nil, errors.New("this is an old .xls workbook, or one with a password; save it as .xlsx or CSV, without a password")
+	case strings.HasPrefix(start, zipMagic):
+		data, err := hold(in)
+		if err != nil {
+			return nil, err
+		}
+		return readWorkbook(data, req, opt)
+	case opt.Sheet != "":
+		return nil, errors.New("--sheet applies to xlsx workbooks, and this is not one; leave it out")
+	case strings.HasPrefix(start, parquetMagic):
+		section, err := randomAccess(r, in)
+		if err != nil {
+			return nil, err
+		}
+		return readParquet(section, req, opt)
+	}
+	return readText(in, req, opt)
+}
+
+func peek(in *bufio.Reader) (string, error) {
+	start, err := in.Peek(len(parquetMagic))
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return string(start), err
+}
+
+// randomAccess returns the content of r, of which in has buffered the start. Only a
+// regular file can stay on disk.
+func randomAccess(r io.Reader, in *bufio.Reader) (*io.SectionReader, error) {
+	if f, ok := r.(*os.File); ok {
+		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+			return io.NewSectionReader(f, 0, info.Size()), nil
+		}
+	}
+	data, err := hold(in)
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), err
+}
+
+// hold reads all of a format that cannot be read in one pass.
+func hold(r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, maxHeld+1))
+	if len(data) > maxHeld {
+		return nil, fmt.Errorf("the file is over the limit of %d MiB for a workbook, or for Parquet from a pipe or gzip; give it as CSV or as a plain Parquet file", maxHeld>>20)
+	}
+	return data, err
+}
+
+var errUnpacked = fmt.Errorf("the data unpack to more than the limit of %d MiB; keep only the columns that you need, or give them as plain CSV", maxUnpacked>>20)
+
+// An unpacker reads gzip data up to the limit on their size.
+type unpacker struct {
+	r    io.Reader
+	size int64
+}
+
+func newUnpacker(r io.Reader) (io.Reader, error) {
+	z, err := gzip.NewReader(r)
+	if err != nil {
+		return nil, damaged("gzip", err)
+	}
+	return &unpacker{r: z}, nil
+}
+
+func (u *unpacker) Read(p []byte) (int, error) {
+	n, err := u.r.Read(p)
+	if u.size += int64(n); u.size > maxUnpacked {
+		return 0, errUnpacked
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = damaged("gzip", err)
+	}
+	return n, err
+}
+
+func damaged(format string, cause any) error {
+	return fmt.Errorf("the %s file is damaged or cut short (%v); copy or export it again", format, cause)
+}
+
+// guard turns a panic in a format's library, which damaged files can cause, into an error.
+func guard(format string, err *error) {
+	if cause := recover(); cause != nil {
+		*err = damaged(format, cause)
+	}
+}

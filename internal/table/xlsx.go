@@ -1,0 +1,221 @@
+package table
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+)
+
+const (
+	// Worksheets and shared strings above this size are streamed from temporary files.
+	streamedSize = 16 << 20
+	// maxPart bounds the other XML parts, such as styles, which are parsed whole.
+	maxPart = 32 << 20
+)
+
+// readWorkbook reads the chosen worksheet, or else the first that has the columns.
+func readWorkbook(data []byte, req Request, opt Options) (t *Table, err error) {
+	defer guard("xlsx", &err)
+	if err := checkArchive(data); err != nil {
+		return nil, err
+	}
+	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{
+		RawCellValue: true, UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: streamedSize,
+	})
+	if book != nil {
+		defer func() { _ = book.Close() }() // removes temporary files
+	}
+	if err != nil {
+		return nil, damaged("xlsx", err)
+	}
+	all := book.GetSheetList()
+	names, err := chooseSheets(book, all, opt.Sheet)
+	if err != nil {
+		return nil, err
+	}
+	var failure error
+	longest := -1
+	for _, name := range names {
+		t, rows, err := readSheet(book, name, req, opt)
+		switch {
+		case err == nil && len(all) > 1 && opt.Sheet == "":
+			note := fmt.Sprintf("read sheet %s, the first of %d that has the columns; --sheet picks another", quote(name), len(all))
+			t.Notes = slices.Insert(t.Notes, 0, note)
+			return t, nil
+		case err == nil:
+			return t, nil
+		case rows < 0:
+			return nil, fmt.Errorf("sheet %s: %w", quote(name), err)
+		case rows > longest: // the longest sheet is the likeliest to have been meant
+			failure, longest = fmt.Errorf("sheet %s: %w", quote(name), err), rows
+		}
+	}
+	if len(all) > 1 {
+		failure = fmt.Errorf("%w\nThe sheets, for --sheet, are: %s", failure, quoteAll(all))
+	}
+	return nil, failure
+}
+
+// chooseSheets returns the sheets to try.
+func chooseSheets(book *excelize.File, all []string, wanted string) ([]string, error) {
+	names := slices.DeleteFunc(slices.Clone(all), func(name string) bool {
+		if wanted != "" {
+			return foldedName(name) != foldedName(wanted)
+		}
+		visible, err := book.GetSheetVisible(name)
+		return err != nil || !visible
+	})
+	switch {
+	case len(all) == 0:
+		return nil, damaged("xlsx", "it has no sheets")
+	case len(names) == 0 && wanted == "":
+		return nil, fmt.Errorf("no sheet is visible; give --sheet with one of: %s", quoteAll(all))
+	case len(names) == 0:
+		return nil, fmt.Errorf("there is no sheet %s; give --sheet with one of: %s", quote(wanted), quoteAll(all))
+	}
+	return names, nil
+}
+
+// readSheet reads one worksheet. If that fails because it lacks the columns, rows is
+// the number of rows in which they were sought; otherwise it is -1.
+func readSheet(book *excelize.File, name string, req Request, opt Options) (t *Table, rows int, err error) {
+	stream, err := book.Rows(name)
+	if err != nil {
+		return nil, 0, damaged("xlsx", err)
+	}
+	defer func() { _ = stream.Close() }() // only read
+	source := &sheetReader{stream: stream}
+	top, err := source.top()
+	if err != nil {
+		return nil, -1, err
+	}
+	l, err := findLayout([]view{{from: func(start int) records { return &sheetReader{ahead: top[start:]} }}}, len(top), req, opt)
+	if err != nil {
+		if l != nil && holdsAll(l.header.cells, req) {
+			return nil, -1, err
+		}
+		return nil, len(top), err
+	}
+	source.ahead = top[l.header.line-1:]
+	t, err = readRows(source, l, opt)
+	return t, -1, err
+}
+
+// A sheetReader yields the rows that it holds, and then any that its stream has.
+type sheetReader struct {
+	ahead  []record
+	stream *excelize.Rows
+	line   int
+}
+
+func (r *sheetReader) next() (record, error) {
+	if len(r.ahead) > 0 {
+		rec := r.ahead[0]
+		r.ahead = r.ahead[1:]
+		return rec, nil
+	}
+	if r.stream == nil {
+		return record{}, io.EOF
+	}
+	if !r.stream.Next() {
+		if err := r.stream.Error(); err != nil {
+			return record{}, damaged("xlsx", err)
+		}
+		return record{}, io.EOF
+	}
+	r.line++
+	cells, err := r.stream.Columns()
+	if err != nil {
+		return record{}, damaged("xlsx", err)
+	}
+	for i, cell := range cells {
+		if err := checkSize(i+1, len(cell)); err != nil {
+			return record{}, fmt.Errorf("line %d: %w", r.line, err)
+		}
+	}
+	rec := record{cells: cells, line: r.line}
+	rec.comment = len(cells) == 1 && isComment(cells[0])
+	return rec, nil
+}
+
+// top returns the first rows, in which to look for the header.
+func (r *sheetReader) top() ([]record, error) {
+	var rows []record
+	for size := 0; wantsMore(len(rows), size); {
+		rec, err := r.next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, rec)
+		for _, cell := range rec.cells {
+			size += len(cell) + 1
+		}
+	}
+	return rows, nil
+}
+
+// checkArchive enforces the limits before the workbook is parsed. Package zip fails
+// a part that is longer than its directory says, so the stated sizes can be trusted.
+func checkArchive(data []byte) error {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return damaged("xlsx", err)
+	}
+	if !slices.ContainsFunc(archive.File, func(f *zip.File) bool { return strings.HasSuffix(f.Name, "workbook.xml") }) {
+		return errors.New("this zip archive is not an xlsx workbook; unzip it, or save the table as .xlsx or CSV")
+	}
+	var total, held uint64
+	for _, part := range archive.File {
+		name, size := strings.ToLower(part.Name), min(part.UncompressedSize64, maxUnpacked+1)
+		if total += size; total > maxUnpacked {
+			return errUnpacked
+		}
+		if size > streamedSize && (strings.HasPrefix(name, "xl/worksheets/sheet") || name == "xl/sharedstrings.xml") {
+			continue
+		}
+		if held += size; held > 2*maxHeld || size > maxPart && strings.HasSuffix(name, ".xml") {
+			return fmt.Errorf("the workbook's styles, pictures and small sheets unpack to more than the limit of %d MiB, or %d MiB for one part; save the table as CSV",
+				2*maxHeld>>20, maxPart>>20)
+		}
+	}
+	for _, part := range archive.File {
+		if strings.HasSuffix(strings.ToLower(part.Name), ".xml") {
+			if err := checkPart(part); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// checkPart refuses XML with a text so long that parsing it would exhaust memory.
+func checkPart(part *zip.File) error {
+	r, err := part.Open()
+	if err != nil {
+		return damaged("xlsx", err)
+	}
+	defer func() { _ = r.Close() }() // only read
+	buffer := make([]byte, 1<<15)
+	for run := 0; run <= maxLine; {
+		n, err := r.Read(buffer)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return damaged("xlsx", err)
+		}
+		if run += n; bytes.IndexByte(buffer[:n], '<') >= 0 {
+			run = 0
+		}
+	}
+	return fmt.Errorf("a cell in %s is longer than the limit of %d MiB; shorten or remove it", quote(part.Name), maxCell>>20)
+}
