@@ -83,15 +83,30 @@ func isRounded(x, target float64) bool {
 	return x > target && float32(x) == float32(target)
 }
 
-// checkSupport refuses values that the space does not hold. It moves π/2, where it
-// was rounded upwards in writing, back to the boundary.
+// restoreRightAngles puts π/2 back on the boundary where it was written to few digits.
+func (o *Observations) restoreRightAngles() {
+	if o.Kind != Angles || o.Unit != Radians {
+		return
+	}
+	for c, column := range o.Values {
+		noted := false
+		for i, x := range column {
+			if x == math.Pi/2 || !isRounded(x, math.Pi/2) {
+				continue
+			}
+			if column[i] = math.Pi / 2; !noted {
+				o.Notes, noted = append(o.Notes, fmt.Sprintf("read %v in column %q as π/2", x, o.Columns[c])), true
+			}
+		}
+	}
+}
+
+// checkSupport refuses values that the space does not hold.
 func (o *Observations) checkSupport() error {
+	o.restoreRightAngles()
 	for i := range o.Len() {
 		positive := false
 		for c, column := range o.Values {
-			if o.Kind == Angles && o.Unit == Radians && column[i] > math.Pi/2 && isRounded(column[i], math.Pi/2) {
-				column[i] = math.Pi / 2
-			}
 			if err := o.checkValue(c, i); err != nil {
 				return err
 			}

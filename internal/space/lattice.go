@@ -1,22 +1,238 @@
 package space
 
-import "math"
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
 
-// storageError is the relative error of a number written with 15 digits.
-const storageError = 1e-14
+const (
+	// doubleError and singleError bound the relative error of a number that has been
+	// through a little arithmetic and 15 written digits, or through single precision.
+	doubleError = 2e-14
+	singleError = 2.5e-7
+	// maxCells is the most decimal steps up to a column's largest value that can be
+	// told from full precision.
+	maxCells = 1e11
+	// significant is minus the log of a chance too small for coincidence: about 1e-6.
+	significant = 14
+	// handful is the most distinct values that do not show a lattice by themselves.
+	handful = 5
+	degree  = math.Pi / 180
+)
 
-// detect returns the steps to which a column was rounded, coarsest first.
-func (s *Space) detect(column []float64) []Step {
-	for size := 1.0; size > 1e-9; size /= 10 {
-		step, holds := Step{Size: 1 / math.Round(1/size)}, true
-		for _, x := range column {
-			if _, holds = s.snap(x, step); !holds {
-				break
-			}
+// A sample is the distinct values of a column that say something about its rounding.
+// Zero and the boundary do not, since they occur whatever the step is.
+type sample struct {
+	values, rows []float64 // in rising order, and how often each occurs
+	total        float64
+	largest      float64 // in size
+}
+
+func (o *Observations) sample(column []float64) sample {
+	var s sample
+	informative := func(x float64) bool { return x != 0 && o.clearance(x) > 0 }
+	sorted := slices.DeleteFunc(slices.Clone(column), func(x float64) bool { return !informative(x) })
+	slices.Sort(sorted)
+	for i, x := range sorted {
+		if i == 0 || x != sorted[i-1] {
+			s.values, s.rows = append(s.values, x), append(s.rows, 0)
 		}
-		if holds {
-			return []Step{step}
+		s.rows[len(s.rows)-1]++
+		s.largest = max(s.largest, math.Abs(x))
+	}
+	s.total = float64(len(sorted))
+	for i, n := range o.Count {
+		if informative(column[i]) {
+			k, _ := slices.BinarySearch(s.values, column[i])
+			s.rows[k] += float64(n - 1)
+			s.total += float64(n - 1)
 		}
 	}
-	return nil
+	return s
+}
+
+// detect returns the steps to which a column was rounded, coarsest first.
+func (o *Observations) detect(column []float64) []Step {
+	s := o.sample(column)
+	base, found := s.lattice(o.Unit)
+	if found && !o.allowsStep(base.Size) {
+		return nil
+	}
+	if base.Shifted {
+		return []Step{base}
+	}
+	steps := s.mixed(base, slices.DeleteFunc(s.roundSteps(base, o.Unit), func(c Step) bool { return !o.allowsStep(c.Size) }))
+	if found {
+		steps = append(steps, base)
+	}
+	return steps
+}
+
+// lattice returns the coarsest lattice that holds every value, beyond coincidence.
+func (s sample) lattice(unit Unit) (step Step, found bool) {
+	if len(s.values) == 0 { // only 0 and 90 degrees, say
+		if unit == Radians {
+			return Step{Size: degree}, true
+		}
+		return Step{Size: 1}, true
+	}
+	digit, decimal := s.lastDigit()
+	if decimal {
+		if coarse := s.coarsen(digit); coarse != digit {
+			return coarse, true
+		}
+	}
+	// A lattice that changed its unit lies off the decimals, by the error of storage.
+	for _, noise := range []float64{doubleError * s.largest, s.noise()} {
+		if unit == Radians {
+			if step, found = s.degrees(noise); found {
+				return s.coarsen(step), true
+			}
+		}
+		if step, found = s.commonMeasure(noise); found && step.Size > 1.5*digit.Size {
+			return s.coarsen(step), true
+		}
+	}
+	return digit, decimal
+}
+
+// holds reports whether every value lies on a lattice.
+func (s sample) holds(step Step) bool {
+	return !slices.ContainsFunc(s.values, func(x float64) bool {
+		return math.Abs(x-math.Round(x/step.Size)*step.Size) > step.Tolerance
+	})
+}
+
+// lastDigit returns the step of the last decimal that any value uses.
+func (s sample) lastDigit() (Step, bool) {
+	for power := 0; power > -300 && s.largest <= maxCells*math.Pow10(power); power-- {
+		if step := (Step{Size: math.Pow10(power), Tolerance: doubleError * s.largest}); s.holds(step) {
+			return step, true
+		}
+	}
+	return Step{}, false
+}
+
+// noise returns how far the written digits, or single precision, may have moved a value.
+func (s sample) noise() float64 {
+	digits := 0
+	for i := 0; i < len(s.values); i += 1 + len(s.values)/1000 {
+		mantissa, _, _ := strings.Cut(strconv.FormatFloat(math.Abs(s.values[i]), 'e', -1, 64), "e")
+		digits = max(digits, len(mantissa)-1, 1)
+	}
+	return 0.5*math.Pow10(int(math.Floor(math.Log10(s.largest)))+1-digits) + singleError*s.largest
+}
+
+// coarsen widens a lattice to the greatest common divisor of its occupied cells, or to
+// classes of which the values are the midpoints, unless that could be coincidence.
+func (s sample) coarsen(step Step) Step {
+	cells := make([]int64, len(s.values))
+	var divisor, spacing int64
+	for i, x := range s.values {
+		cells[i] = int64(math.Round(x / step.Size))
+		divisor, spacing = gcd(divisor, cells[i]), gcd(spacing, cells[i]-cells[0])
+	}
+	n := len(slices.Compact(slices.Clone(cells)))
+	shows := func(factor int64, cheaperBy float64) bool {
+		// Chance does not fill a lattice either, with many rows on each of its points.
+		span := (cells[len(cells)-1]-cells[0])/factor + 1
+		filled := n >= 4 && int64(4*n) >= 3*span && s.total >= float64(10*n)
+		return filled || n > handful && float64(n-1)*math.Log(cheaperBy) >= significant
+	}
+	switch {
+	case divisor > 0 && spacing == 2*divisor && shows(spacing, 2):
+		step.Size, step.Shifted = tidy(step.Size*float64(spacing)), true
+	case divisor > 1 && shows(divisor, float64(divisor)):
+		step.Size = tidy(step.Size * float64(divisor))
+	}
+	return step
+}
+
+func gcd(a, b int64) int64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return max(a, -a)
+}
+
+// tidy removes the error of a product from a short decimal, such as 3 times 0.1.
+func tidy(x float64) float64 { return shortest(x*(1-1e-15), x*(1+1e-15), x) }
+
+// shortest returns a decimal of few digits in [lo, hi] if there is one, and else x.
+func shortest(lo, hi, x float64) float64 {
+	for digits := range 5 {
+		if short, err := strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits, 64), 64); err == nil && short >= lo && short <= hi {
+			return short
+		}
+	}
+	return x
+}
+
+// degrees finds decimal degrees that were converted to radians.
+func (s sample) degrees(noise float64) (Step, bool) {
+	for power := 0; power >= -6; power-- {
+		step := Step{Size: math.Pow10(power) * degree, Tolerance: noise}
+		if float64(len(s.values))*math.Log(step.Size/(2*noise)) >= significant && s.holds(step) {
+			return step, true
+		}
+	}
+	return Step{}, false
+}
+
+// commonMeasure finds a lattice of any step, given that each value is within noise of
+// its point. The step divides the smallest gap, so the divisors are tried in turn.
+func (s sample) commonMeasure(noise float64) (Step, bool) {
+	const maxDivisor, maxGaps = 1000, 2000
+	// Lengths that are multiples of the step, each within twice the noise.
+	var lengths []float64
+	for i := 1; i < len(s.values) && len(lengths) < maxGaps; i++ {
+		if gap := s.values[i] - s.values[i-1]; gap > 2*noise {
+			lengths = append(lengths, gap)
+		}
+	}
+	if len(lengths) < handful {
+		return Step{}, false
+	}
+	gaps := len(lengths)
+	// Ever longer spans narrow the step, until the multiple that each value is of it is clear.
+	for i := 2; i < len(s.values); i *= 2 {
+		lengths = append(lengths, s.values[i]-s.values[0])
+	}
+	lengths = append(lengths, s.values[len(s.values)-1]-s.values[0], math.Abs(s.values[0]), s.largest)
+	slices.Sort(lengths)
+	smallest := lengths[slices.IndexFunc(lengths, func(length float64) bool { return length > 2*noise })]
+	for divisor := 1.0; divisor <= maxDivisor && smallest/divisor > 8*noise; divisor++ {
+		r := stepRange{(smallest - 2*noise) / divisor, (smallest + 2*noise) / divisor}
+		if !r.narrow(lengths, 2*noise) || !r.narrow(s.values, noise) {
+			continue
+		}
+		// The first gap only sets the step, and each divisor is another try.
+		if float64(gaps-1)*math.Log(r.lo/(4*noise)) < significant+2*math.Log(divisor) {
+			break
+		}
+		size := shortest(r.lo, r.hi, (r.lo+r.hi)/2)
+		return Step{Size: size, Tolerance: noise + doubleError*s.largest}, true
+	}
+	return Step{}, false
+}
+
+// A stepRange is the steps that are still possible.
+type stepRange struct{ lo, hi float64 }
+
+// narrow keeps the steps of which every length is a multiple, within slop, and reports
+// whether any are left.
+func (r *stepRange) narrow(lengths []float64, slop float64) bool {
+	for _, length := range lengths {
+		length = math.Abs(length)
+		if length <= slop {
+			continue
+		}
+		k := max(1, math.Round(2*length/(r.lo+r.hi)))
+		if r.lo, r.hi = max(r.lo, (length-slop)/k), min(r.hi, (length+slop)/k); r.lo > r.hi {
+			return false
+		}
+	}
+	return true
 }

@@ -69,6 +69,8 @@ type Step struct {
 	Size float64
 	// Tolerance is how far from the lattice a stored value may lie.
 	Tolerance float64
+	// Shifted says that the values are midpoints of classes, such as 2.5, 7.5 and 12.5.
+	Shifted bool
 	// Rows counts the rows that have this step.
 	Rows int
 	// Negligible says that the step is so small beside the column's spread that

@@ -26,31 +26,41 @@ func (o *Observations) findRounding() error {
 		switch {
 		case o.Resolution.Fixed && o.Resolution.Step > 0:
 			r.Steps = []Step{{Size: o.Resolution.Step, Tolerance: slack * o.Resolution.Step}}
-			r.Floor = o.Resolution.Step
 		case !o.Resolution.Fixed && o.Kind != Values:
 			r.Steps = o.detect(column)
-			r.Floor = o.floor(column, r.Steps)
 		}
 		spread := o.spread(column)
 		for k := range r.Steps {
 			r.Steps[k].Negligible = r.Steps[k].Size < negligible*spread
 		}
+		r.Floor = o.floor(column, r.Steps)
 	}
 	return nil
 }
 
 func (o *Observations) checkStep() error {
-	limit := maxMagnitude
-	if o.Kind.angular() {
-		limit = o.Unit.rightAngle() / 2
-	}
-	if o.Kind.periodic() {
-		limit = o.period() / 2
-	}
-	if step := o.Resolution.Step; o.Resolution.Fixed && step > limit {
-		return table.Errorf("--resolution %v is too coarse for --%s; give the step in the unit of the data, at most %v", step, o.Kind, limit)
+	if step := o.Resolution.Step; o.Resolution.Fixed && step > 0 && !o.allowsStep(step) {
+		lo, hi := o.stepLimits()
+		return table.Errorf("--resolution %v does not suit --%s; give a step in the unit of the data, from %.3g to %.3g", step, o.Kind, lo, hi)
 	}
 	return nil
+}
+
+// stepLimits returns the range of steps whose cells have ends that differ in floating
+// point, and touch at most one boundary.
+func (s *Space) stepLimits() (lo, hi float64) {
+	switch top := s.Unit.rightAngle(); {
+	case s.Kind == Angles:
+		return top * 1e-12, top / 2
+	case s.Kind.periodic():
+		return top * 1e-12, s.period() / 2
+	}
+	return 1e-300, 2 * maxMagnitude
+}
+
+func (s *Space) allowsStep(step float64) bool {
+	lo, hi := s.stepLimits()
+	return step >= lo && step <= hi
 }
 
 // spread returns the standard deviation of a column, about the mean direction if
@@ -72,14 +82,14 @@ func (o *Observations) spread(column []float64) float64 {
 	return sd
 }
 
-// floor returns the step of a boundary value: the finest in the column, or without
-// a lattice one whose cell ends at the value nearest to the boundary.
+// floor returns the finest step of a column. Without a lattice it returns the step
+// whose boundary cell ends at the value that is nearest to the boundary.
 func (o *Observations) floor(column []float64, steps []Step) float64 {
+	if o.Resolution.Fixed {
+		return o.Resolution.Step
+	}
 	if !o.Kind.bounded() {
 		return 0
-	}
-	if len(steps) > 0 {
-		return steps[len(steps)-1].Size
 	}
 	nearest := maxMagnitude
 	if o.Kind == Angles {
@@ -90,7 +100,15 @@ func (o *Observations) floor(column []float64, steps []Step) float64 {
 			nearest = min(nearest, d)
 		}
 	}
-	return 2 * nearest
+	if len(steps) > 0 {
+		// Zeros far below every other value mark a limit of detection, not the last digit.
+		finest := steps[len(steps)-1]
+		if !o.Kind.scaleFree() || !finest.Negligible || nearest <= nearBoundary*finest.Size {
+			return finest.Size
+		}
+	}
+	lo, _ := o.stepLimits()
+	return max(2*nearest, lo)
 }
 
 // clearance returns the distance from x to the boundary of the support.
@@ -146,13 +164,18 @@ func (o *Observations) round(x float64, r *Rounding) (value, step float64) {
 	for k := range r.Steps {
 		s := &r.Steps[k]
 		point, holds := o.snap(x, *s)
+		if !holds && !o.Resolution.Fixed {
+			continue
+		}
 		if holds {
-			x = point
-		} else if !o.Resolution.Fixed {
+			x = o.reduceCell(point, *s)
+		}
+		// A part that reads 0 is below the finest step, or else it would have shown.
+		if x == 0 && o.Kind.scaleFree() && s.Size != r.Floor {
 			continue
 		}
 		s.Rows++
-		if s.Negligible && o.clearance(x) > nearBoundary*s.Size {
+		if s.Negligible && o.clearance(x) > (nearBoundary+0.5)*s.Size {
 			return x, 0
 		}
 		return x, s.Size
@@ -163,27 +186,43 @@ func (o *Observations) round(x float64, r *Rounding) (value, step float64) {
 	return x, 0
 }
 
-// snap returns the multiple of a step that is nearest to x, and whether x is that
-// multiple within the step's tolerance. Equal cells get the very same number.
+// snap returns the point of a lattice that is nearest to x, and whether x is that
+// point within the lattice's tolerance. Equal cells get the very same number.
 func (s *Space) snap(x float64, step Step) (point float64, holds bool) {
 	k := math.Round(x / step.Size)
+	if step.Shifted {
+		k = math.Floor(x/step.Size) + 0.5
+	}
 	point = k * step.Size
 	// Dividing by 10 gives the number that the digits spell; multiplying by 0.1 may not.
 	if per := math.Round(1 / step.Size); math.Abs(per*step.Size-1) < 1e-15 {
 		point = k / per
 	}
-	holds = math.Abs(x-point) <= step.Tolerance+math.Abs(x)*storageError
-	switch top := s.Unit.rightAngle(); {
-	case s.Kind == Angles && point > top-slack*step.Size:
-		return top, holds && point < top+slack*step.Size
-	case s.Kind.periodic():
-		// Count from the start of the period, so that 10 and 370 end up identical.
-		if cells := math.Round(s.period() / step.Size); math.Abs(cells*step.Size-s.period()) < slack*step.Size && (k < 0 || k >= cells) {
-			within, _ := s.snap(wrap(k, cells)*step.Size, step)
-			return within + math.Floor(k/cells)*s.period(), holds
-		}
+	if k == 0 {
+		point = 0 // not -0
 	}
-	return point + 0, holds
+	holds = math.Abs(x-point) <= step.Tolerance+math.Abs(x)*doubleError
+	if top := s.Unit.rightAngle(); s.Kind == Angles && point > top-slack*step.Size {
+		return top, holds && point < top+slack*step.Size
+	}
+	return point, holds
+}
+
+// reduceCell is reduce for a lattice point: 10.1 and 370.1 end up the same number.
+func (o *Observations) reduceCell(point float64, step Step) float64 {
+	if !o.Kind.periodic() {
+		return point
+	}
+	turns := math.Floor((point + slack*step.Size) / o.period())
+	if turns == 0 {
+		return point
+	}
+	o.Wrapped++
+	point = wrap(max(0, point-turns*o.period()), o.period())
+	if again, holds := o.snap(point, step); holds {
+		return again
+	}
+	return point
 }
 
 // reduce moves circular and axial values into one period, and counts those that move.

@@ -1,0 +1,130 @@
+package space
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/table"
+)
+
+// Fingerprint identifies the data and their rounding. It ignores geometry, groups and
+// names, so the scores of two fits are comparable when their fingerprints agree.
+func (o *Observations) Fingerprint() string {
+	hash := sha256.New()
+	w := bufio.NewWriter(hash)
+	// Writing to a hash cannot fail.
+	_, _ = fmt.Fprintln(w, o.Kind, o.Unit, len(o.Columns))
+	value, step := make([]float64, len(o.Columns)), make([]float64, len(o.Columns))
+	for i := range o.Len() {
+		o.At(value, step, i)
+		b := binary.LittleEndian.AppendUint64(w.AvailableBuffer(), uint64(o.weight(i)))
+		for c := range value {
+			b = binary.LittleEndian.AppendUint64(b, math.Float64bits(value[c]))
+			b = binary.LittleEndian.AppendUint64(b, math.Float64bits(step[c]))
+		}
+		_, _ = w.Write(b)
+	}
+	_ = w.Flush()
+	return hex.EncodeToString(hash.Sum(nil)[:16])
+}
+
+// Validate checks that observations read back from a file are such as Observe returns,
+// so that no later use of them can panic.
+func (o *Observations) Validate() error {
+	for _, check := range []func() error{o.validSpace, o.validShape, o.validCodes, o.validRounding, o.validValues} {
+		if err := check(); err != nil {
+			return table.Errorf("the saved observations are damaged: %w", err)
+		}
+	}
+	return nil
+}
+
+func (o *Observations) validSpace() error {
+	spec := Spec{Kind: o.Kind, Columns: o.Columns, Unit: o.Unit, Geometry: o.Geometry, Resolution: o.Resolution}
+	if spec.Check() != nil || o.Geometry == "" || o.Kind.angular() && o.Unit == "" {
+		return errors.New("their kind, columns, unit and geometry do not agree")
+	}
+	if o.Kind != Values {
+		return nil
+	}
+	if len(o.Centre) != len(o.Columns) || len(o.Scale) != len(o.Columns) ||
+		!within(o.Centre, -maxMagnitude, maxMagnitude) || !within(o.Scale, 1/maxMagnitude, 2*maxMagnitude) {
+		return errors.New("their centres and scales are out of range")
+	}
+	return nil
+}
+
+func (o *Observations) validShape() error {
+	n, columns := o.Len(), len(o.Columns)
+	ok := n > 0 && len(o.Values) == columns && (o.Steps == nil || len(o.Steps) == columns) &&
+		fits(o.Count, n) && fits(o.Group, n) && fits(o.IDs, n) && fits(o.Labels, n) && len(o.Rounding) == columns
+	for _, column := range slices.Concat(o.Values, o.Steps) {
+		ok = ok && len(column) == n
+	}
+	if !ok {
+		return errors.New("their columns differ in number or length")
+	}
+	return nil
+}
+
+func (o *Observations) validCodes() error {
+	switch {
+	case !within(o.Row, 1, table.MaxRows):
+		return errors.New("a row number is out of range")
+	case o.Len() > table.MaxRows || !within(o.Count, 1, MaxTotal) || o.Total() > MaxTotal || o.Total() < 1:
+		return errors.New("a count is out of range")
+	case (o.Group == nil) != (len(o.Groups) == 0) || len(o.Groups) > table.MaxGroups || !within(o.Group, 0, int32(len(o.Groups)-1)):
+		return errors.New("a group is out of range")
+	case !within(o.Labels, -1, int32(len(o.LabelNames)-1)):
+		return errors.New("a label is out of range")
+	}
+	return nil
+}
+
+func (o *Observations) validRounding() error {
+	for _, r := range o.Rounding {
+		ok := r.Floor == 0 || o.allowsStep(r.Floor)
+		for _, step := range r.Steps {
+			ok = ok && o.allowsStep(step.Size) && step.Tolerance >= 0 && step.Tolerance <= step.Size
+		}
+		if !ok {
+			return fmt.Errorf("a step of column %q is out of range", r.Column)
+		}
+	}
+	return nil
+}
+
+func (o *Observations) validValues() error {
+	value, step := make([]float64, len(o.Columns)), make([]float64, len(o.Columns))
+	for i := range o.Len() {
+		o.At(value, step, i)
+		for c, x := range value {
+			ok := o.checkValue(c, i) == nil && (!o.Kind.periodic() || x == wrap(x, o.period())) &&
+				(o.allowsStep(step[c]) || step[c] == 0 && o.clearance(x) > 0)
+			if !ok {
+				return fmt.Errorf("the value or step in row %d, column %q is out of range", o.Row[i], o.Columns[c])
+			}
+		}
+	}
+	return o.checkBoxes()
+}
+
+// fits reports whether an optional column is absent or has n rows.
+func fits[T any](column []T, n int) bool { return column == nil || len(column) == n }
+
+// within reports whether every element lies in [lo, hi], as NaN does not.
+func within[T int32 | int64 | float64](xs []T, lo, hi T) bool {
+	for _, x := range xs {
+		if x >= lo && x <= hi {
+			continue
+		}
+		return false
+	}
+	return true
+}
