@@ -1,0 +1,115 @@
+package kernel
+
+import (
+	"errors"
+	"math"
+
+	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/tri"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+// gaussian is the normal density in d dimensions, with mean μ and precision LᵀL for
+// a lower triangular L. The free coordinates are μ, each −2 log Lₖₖ, and the rest of
+// L by rows. They are followed by the log constant, Lμ, and L packed by rows.
+type gaussian struct{ d int }
+
+func newGaussian(d int) family {
+	if d == 1 {
+		return gaussianLine{gaussian{1}}
+	}
+	return gaussian{d}
+}
+
+func (k gaussian) Dim() int                     { return k.d }
+func (k gaussian) Features() int                { return k.d }
+func (k gaussian) Params() int                  { return k.d + tri.Packed(k.d) }
+func (k gaussian) Size() int                    { return 2*k.Params() + 1 }
+func (k gaussian) Embedding() (int, int)        { return 0, k.d }
+func (k gaussian) Encode(dst, x []float64)      { copy(dst, x[:k.d]) }
+func (k gaussian) Centre(dst []float64, a Atom) { copy(dst, a[:k.d]) }
+
+func (k gaussian) shift(a Atom) []float64  { return a[k.Params()+1:][:k.d] }
+func (k gaussian) factor(a Atom) []float64 { return a[k.Params()+1+k.d:][:tri.Packed(k.d)] }
+
+func (k gaussian) Prepare(a Atom) {
+	l, logConstant := k.factor(a), 0.0
+	for i := range k.d {
+		row := l[tri.Packed(i):tri.Packed(i+1)]
+		copy(row[:i], a[2*k.d+tri.Packed(i-1):])
+		row[i] = math.Exp(-a[k.d+i] / 2)
+		logConstant -= (a[k.d+i] + logTwoPi) / 2
+	}
+	a[k.Params()] = logConstant
+	tri.MulPacked(k.shift(a), l, a)
+}
+
+// adoptFactor writes the free coordinates of the L that is stored in a.
+func (k gaussian) adoptFactor(a Atom) {
+	l := k.factor(a)
+	for i := range k.d {
+		row := l[tri.Packed(i):tri.Packed(i+1)]
+		copy(a[2*k.d+tri.Packed(i-1):], row[:i])
+		a[k.d+i] = -2 * math.Log(row[i])
+	}
+}
+
+// flatten returns a symmetric positive definite d×d matrix and its Cholesky factor.
+func flatten(rows [][]float64, d int) (matrix, factor []float64, ok bool) {
+	for i, row := range rows {
+		if len(row) != d || len(rows) != d {
+			return nil, nil, false
+		}
+		for j, v := range row[:i] {
+			if math.Abs(v-rows[j][i]) > 1e-9*math.Abs(v) {
+				return nil, nil, false
+			}
+		}
+		matrix = append(matrix, row...)
+	}
+	factor = append(factor, matrix...)
+	return matrix, factor, len(rows) == d && tri.Cholesky(factor, d)
+}
+
+func (k gaussian) fromNatural(a Atom, p Natural) error {
+	_, c, ok := flatten(p.Cov, k.d)
+	if len(p.Mean) != k.d || !ok {
+		return errors.New("mean needs one number for every column, and cov must be a symmetric positive definite matrix of that size")
+	}
+	copy(a, p.Mean)
+	tri.Invert(k.factor(a), c, k.d)
+	k.adoptFactor(a)
+	return nil
+}
+
+func (k gaussian) LogDensity(dst []float64, a Atom, features vec.Matrix, offset float64) {
+	vec.Quadratic(dst, a[k.Params()]+offset, -0.5, k.shift(a), k.factor(a), features)
+}
+
+func (k gaussian) Draw(dst []float64, a Atom, r *rng.Rand) {
+	for i, s := range k.shift(a) {
+		dst[i] = s + r.Normal()
+	}
+	tri.SolvePacked(dst[:k.d], k.factor(a))
+}
+
+// gaussianLine is the Gaussian in one dimension. It is Smooth, which gives it the
+// moves that free heavily overlapping clusters.
+type gaussianLine struct{ gaussian }
+
+func (gaussianLine) Locations() int { return 1 }
+
+func (gaussianLine) Guess(a Atom, mean, cov []float64) { a[0], a[1] = mean[0], math.Log(cov[0]) }
+
+func (k gaussianLine) Score(grad []float64, a Atom, features vec.Matrix, w, work []float64) {
+	z, l := work[:len(w)], k.factor(a)
+	vec.Affine(z, -k.shift(a)[0], l, features)
+	grad[0] += l[0] * vec.Dot(w, z)
+	vec.Mul(z, z, z)
+	grad[1] += (vec.Dot(w, z) - vec.Sum(w)) / 2
+}
+
+func (gaussianLine) Information(dst []float64, a Atom, n float64, _ []float64) {
+	dst[0] += n * math.Exp(-a[1])
+	dst[3] += n / 2
+}

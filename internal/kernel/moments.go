@@ -1,0 +1,75 @@
+package kernel
+
+import "github.com/stickbreak/stickbreak/internal/vec"
+
+// Moments holds the count, sums and sums of products of some rows.
+type Moments struct {
+	N   float64
+	Sum []float64
+	// Outer is row-major, and only its lower triangle is kept.
+	Outer []float64
+	dots  []float64
+}
+
+// NewMoments returns the moments of no rows with dim columns.
+func NewMoments(dim int) *Moments {
+	return &Moments{Sum: make([]float64, dim), Outer: make([]float64, dim*dim), dots: make([]float64, dim)}
+}
+
+// Reset forgets every row.
+func (m *Moments) Reset() {
+	m.N = 0
+	clear(m.Sum)
+	clear(m.Outer)
+}
+
+// Add adds a row with weight w. A weight of -1 takes it away again.
+func (m *Moments) Add(x []float64, w float64) {
+	d := len(m.Sum)
+	m.N += w
+	for i, u := range x[:d] {
+		m.Sum[i] += w * u
+		for j, v := range x[:i+1] {
+			m.Outer[i*d+j] += w * u * v
+		}
+	}
+}
+
+// AddRows adds every row of x.
+func (m *Moments) AddRows(x vec.Matrix) {
+	d := len(m.Sum)
+	if x.Rows < 6 { // too few to repay the vector calls
+		for i := range x.Rows {
+			x.Row(m.dots, i)
+			m.Add(m.dots, 1)
+		}
+		return
+	}
+	m.N += float64(x.Rows)
+	for i := range d {
+		m.Sum[i] += vec.Sum(x.Col(i))
+		vec.Dots(m.dots[:i+1], x.Col(i), x)
+		for j, v := range m.dots[:i+1] {
+			m.Outer[i*d+j] += v
+		}
+	}
+}
+
+// Merge adds the rows of other.
+func (m *Moments) Merge(other *Moments) {
+	m.N += other.N
+	vec.Axpy(m.Sum, 1, other.Sum)
+	vec.Axpy(m.Outer, 1, other.Outer)
+}
+
+// Scatter writes the mean, and the lower triangle of the sums of products about it.
+func (m *Moments) Scatter(mean, scatter []float64) {
+	d := len(m.Sum)
+	for i, s := range m.Sum {
+		mean[i] = s / max(m.N, 1)
+		for j := range i + 1 {
+			scatter[i*d+j] = m.Outer[i*d+j] - s*mean[j]
+		}
+		scatter[i*d+i] = max(scatter[i*d+i], 0)
+	}
+}

@@ -1,0 +1,124 @@
+package kernel
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/table"
+)
+
+// The names by which users choose a kernel.
+const (
+	ProjectedGammaName           = "projected-gamma"
+	GaussianName                 = "gaussian"
+	VonMisesName                 = "von-mises"
+	ProjectedNormalName          = "projected-normal"
+	TruncatedProjectedNormalName = "truncated-projected-normal"
+	TruncatedVonMisesName        = "truncated-von-mises"
+)
+
+type entry struct {
+	name     string
+	geometry space.Geometry
+	kinds    []space.Kind
+	build    func(dim int) family
+}
+
+// A family is a kernel together with the ways to set it up.
+type family interface {
+	Kernel
+	fromNatural(a Atom, p Natural) error
+	defaultPrior(s Sample) describedPrior
+}
+
+var (
+	orthantKinds = []space.Kind{space.Angles, space.Directions, space.Parts}
+	circleKinds  = []space.Kind{space.Angles, space.Circular, space.Axial}
+	arcKinds     = []space.Kind{space.Angles}
+)
+
+var registry = []entry{
+	{ProjectedGammaName, space.Orthant, orthantKinds, func(d int) family { return projectedGamma{d} }},
+	{GaussianName, space.Euclidean, []space.Kind{space.Values}, newGaussian},
+	{VonMisesName, space.Circle, circleKinds, func(int) family { return vonMises{} }},
+	{ProjectedNormalName, space.Circle, circleKinds, func(int) family { return projectedNormal{} }},
+	{TruncatedProjectedNormalName, space.Circle, arcKinds, func(int) family { return truncatedProjectedNormal{} }},
+	{TruncatedVonMisesName, space.Circle, arcKinds, func(int) family { return truncatedVonMises{} }},
+}
+
+// Names lists the kernels.
+func Names() []string {
+	var names []string
+	for _, e := range registry {
+		names = append(names, e.name)
+	}
+	return names
+}
+
+func find(name string) (entry, error) {
+	i := slices.Index(Names(), name)
+	if i < 0 {
+		return entry{}, table.Errorf("there is no kernel %q: choose from %s", name, strings.Join(Names(), ", "))
+	}
+	return registry[i], nil
+}
+
+func (e entry) suits(kind space.Kind, columns int) bool {
+	return slices.Contains(e.kinds, kind) && (e.geometry != space.Circle || columns == 1)
+}
+
+// Geometry returns the coordinates in which the named kernel sees such data.
+func Geometry(name string, kind space.Kind, columns int) (space.Geometry, error) {
+	e, err := find(name)
+	if err != nil || e.suits(kind, columns) {
+		return e.geometry, err
+	}
+	var others []string
+	for _, other := range registry {
+		if other.suits(kind, columns) {
+			others = append(others, other.name)
+		}
+	}
+	if others == nil {
+		return "", table.Errorf("--%s takes one column, not %d", kind, columns)
+	}
+	return "", table.Errorf("the %s kernel cannot fit --%s with %d column(s): use %s",
+		name, kind, columns, strings.Join(others, " or "))
+}
+
+// New returns the named kernel for points with dim coordinates.
+func New(name string, dim int) (Kernel, error) {
+	e, err := find(name)
+	if err != nil {
+		return nil, err
+	}
+	if dim < 1 || e.geometry == space.Orthant && dim < 2 || e.geometry == space.Circle && dim != 1 {
+		return nil, table.Errorf("the %s kernel cannot have %d coordinate(s)", name, dim)
+	}
+	return e.build(dim), nil
+}
+
+// Natural holds an atom's textbook parameters. Each kernel reads its own fields.
+type Natural struct {
+	// Alpha and Beta are a projected Gamma's shapes and rates.
+	Alpha, Beta []float64
+	// Mean and Cov are a Gaussian's.
+	Mean []float64
+	Cov  [][]float64
+	// Mu is a von Mises's direction, or the mean of a projected normal before projection.
+	Mu []float64
+	// Kappa is a von Mises's concentration. Lambda is the precision of the second
+	// coordinate of a truncated projected normal.
+	Kappa, Lambda float64
+}
+
+// FromNatural returns the prepared atom with the given parameters.
+func FromNatural(k Kernel, p Natural) (Atom, error) {
+	a := make(Atom, k.Size())
+	if err := k.(family).fromNatural(a, p); err != nil {
+		return nil, err
+	}
+	k.Prepare(a)
+	return a, nil
+}
