@@ -1,0 +1,115 @@
+package posterior
+
+import (
+	"math"
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/space"
+)
+
+// rightAngle returns 90 degrees in the unit of the data.
+func (p *Posterior) rightAngle() float64 {
+	if p.obs.Unit == space.Degrees {
+		return 90
+	}
+	return math.Pi / 2
+}
+
+// period returns the period of circular or axial data, and 0 for other kinds.
+func (p *Posterior) period() float64 {
+	switch p.obs.Kind {
+	case space.Circular:
+		return 4 * p.rightAngle()
+	case space.Axial:
+		return 2 * p.rightAngle()
+	}
+	return 0
+}
+
+// wrap reduces x to [0, period).
+func wrap(x, period float64) float64 { return math.Mod(math.Mod(x, period)+period, period) }
+
+// scaleFree reports whether only the ratios within a row matter.
+func (p *Posterior) scaleFree() bool {
+	return p.obs.Kind == space.Parts || p.obs.Kind == space.Directions
+}
+
+// dimension returns that of the support.
+func (p *Posterior) dimension() int {
+	if p.scaleFree() {
+		return len(p.obs.Columns) - 1
+	}
+	return len(p.obs.Columns)
+}
+
+// A span is the range of one coordinate.
+type span struct{ lo, hi float64 }
+
+// at returns the point a fraction of the way along.
+func (s span) at(fraction float64) float64 { return s.lo + fraction*(s.hi-s.lo) }
+
+// midpoints returns those of n equal cells.
+func (s span) midpoints(n int) []float64 {
+	x := make([]float64, n)
+	for i := range x {
+		x[i] = s.lo + (float64(i)+0.5)*(s.hi-s.lo)/float64(n)
+	}
+	return x
+}
+
+// Data of one or two dimensions are charted by that many coordinates. They are the
+// columns themselves, but for parts the leading proportions, and for directions angles.
+
+// pointAt returns the point, in input units, that has the given chart coordinates.
+func (p *Posterior) pointAt(t ...float64) []float64 {
+	switch {
+	case p.obs.Kind == space.Parts:
+		rest := 1.0
+		for _, share := range t {
+			rest -= share
+		}
+		return append(slices.Clone(t), rest)
+	case p.obs.Kind != space.Directions:
+		return slices.Clone(t)
+	case len(t) == 1:
+		// The first column rises along the chart, as it does for parts.
+		return []float64{math.Sin(t[0]), math.Cos(t[0])}
+	}
+	return []float64{math.Cos(t[0]), math.Sin(t[0]) * math.Cos(t[1]), math.Sin(t[0]) * math.Sin(t[1])}
+}
+
+// coordinate returns chart coordinate c of a point that FromKernel wrote.
+func (p *Posterior) coordinate(point []float64, c int) float64 {
+	switch {
+	case p.obs.Kind != space.Directions:
+		return point[c]
+	case len(point) == 2:
+		return math.Atan2(point[0], point[1])
+	case c == 0:
+		return math.Atan2(math.Hypot(point[1], point[2]), point[0])
+	}
+	return math.Atan2(point[2], point[1])
+}
+
+// extent returns the range of chart coordinate c. For values it covers the data, a
+// margin, and all but the far tails of a sample from the predictive.
+func (p *Posterior) extent(c int, sample [][]float64) span {
+	switch p.obs.Kind {
+	case space.Angles, space.Directions:
+		return span{0, p.rightAngle()}
+	case space.Parts:
+		return span{0, 1}
+	case space.Circular, space.Axial:
+		return span{0, p.period()}
+	}
+	const margin, tail, reach = 0.1, 0.001, 1.5
+	data := span{slices.Min(p.obs.Values[c]), slices.Max(p.obs.Values[c])}
+	x := make([]float64, len(sample))
+	for i, point := range sample {
+		x[i] = point[c]
+	}
+	return span{
+		max(data.at(-reach), min(data.at(-margin), quantile(x, tail))),
+		min(data.at(1+reach), max(data.at(1+margin), quantile(x, 1-tail))),
+	}
+}

@@ -1,0 +1,172 @@
+package posterior
+
+import (
+	"math"
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/parallel"
+	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+const (
+	densityBudget = 1.5e9
+	// A band is taken from at most maxBandDraws of the draws that make the mean.
+	maxBandDraws = 8000
+	// bandNumbers bounds what one thread holds to find quantiles.
+	bandNumbers = 1 << 19
+	// bandCost is the work of one draw's part in one band at one point.
+	bandCost = 15
+)
+
+// Density returns one group's predictive density at each point, with a pointwise
+// band. Exactly on the boundary of the support it may be 0 or +Inf.
+func (p *Posterior) Density(points [][]float64, group int, level float64) ([]Estimate, error) {
+	densities, err := p.GroupDensities(points, []int{group}, level)
+	if err != nil {
+		return nil, err
+	}
+	return densities[0], nil
+}
+
+// GroupDensities is Density for several groups at once, by [group][point]. It is
+// far quicker than a call for each.
+func (p *Posterior) GroupDensities(points [][]float64, groups []int, level float64) ([][]Estimate, error) {
+	if err := p.checkPoints(points, nil); err != nil {
+		return nil, err
+	}
+	if err := p.checkGroups(groups...); err != nil {
+		return nil, err
+	}
+	if err := checkLevel(level); err != nil {
+		return nil, err
+	}
+	return p.bands(pointSet(points, nil), len(groups), level, func(dst []float64, b *block, m *mixture, series int) {
+		vec.Affine(dst, 0, m.weights(groups[series]), b.terms)
+	}), nil
+}
+
+// DensityAt is Density with a group for each point. Nil groups means Pooled.
+func (p *Posterior) DensityAt(points [][]float64, groups []int, level float64) ([]Estimate, error) {
+	if err := p.checkPoints(points, groups); err != nil {
+		return nil, err
+	}
+	if err := checkLevel(level); err != nil {
+		return nil, err
+	}
+	return p.bands(pointSet(points, groups), 1, level, func(dst []float64, b *block, m *mixture, _ int) {
+		b.sum(dst, m)
+	})[0], nil
+}
+
+// densityDraws returns the draws that the budget allows for several series of densities.
+func (p *Posterior) densityDraws(rows rowSet, atomCost float64, series int) []mixture {
+	return p.mixtures(p.afford(densityBudget, atomCost+float64(rows.n*series)*(0.5+bandCost/(p.clusters+1))))
+}
+
+// bands summarises several series of densities, which mix makes from a block's terms.
+func (p *Posterior) bands(rows rowSet, series int, level float64, mix func(dst []float64, b *block, m *mixture, series int)) [][]Estimate {
+	bands := newTable[Estimate](series, rows.n)
+	if series == 0 {
+		return bands
+	}
+	cost := p.atomCost(rows)
+	mixtures := p.densityDraws(rows, cost, series)
+	kept := min(len(mixtures), maxBandDraws)
+	size := clamp(bandNumbers/(series*kept)/8*8, 16, rows.blockSize())
+	p.eachBlock(rows, size, p.freshClusters(cost), func(b *block) {
+		means, density := newTable[float64](series, b.n), make([]float64, b.n)
+		samples := vec.NewMatrix(kept, series*b.n)
+		next := 0
+		for s := range mixtures {
+			b.loadDensities(&mixtures[s])
+			keep := next < kept && s == spaced(next, kept, len(mixtures))
+			for g, mean := range means {
+				mix(density, b, &mixtures[s], g)
+				vec.Axpy(mean, 1/float64(len(mixtures)), density)
+				if keep {
+					samples.From(g*b.n).SetRow(next, density)
+				}
+			}
+			if keep {
+				next++
+			}
+		}
+		for g, mean := range means {
+			for i := range mean {
+				lower, upper := interval(samples.Col(g*b.n+i), level)
+				bands[g][b.lo+i] = Estimate{b.unbounded(i, mean[i]), b.unbounded(i, lower), b.unbounded(i, upper)}
+			}
+		}
+	})
+	return bands
+}
+
+// DensityDraws calls yield with every draw's density at the points, in order, until
+// it fails. Chains and iterations count from 0, groups is as for DensityAt, and the
+// slice is reused.
+func (p *Posterior) DensityDraws(points [][]float64, groups []int, yield func(chain, iteration int, density []float64) error) error {
+	if err := p.checkPoints(points, groups); err != nil {
+		return err
+	}
+	return p.stream(pointSet(points, groups), yield, func(dst []float64, b *block, m *mixture) {
+		b.loadDensities(m)
+		b.sum(dst, m)
+		for i := range dst {
+			dst[i] = b.unbounded(i, dst[i])
+		}
+	})
+}
+
+// stream evaluates the rows under every draw, a batch of draws at a time.
+func (p *Posterior) stream(rows rowSet, yield func(chain, iteration int, values []float64) error, evaluate func(dst []float64, b *block, m *mixture)) error {
+	fresh := p.freshScores(rows, p.atomCost(rows))
+	values := newTable[float64](clamp(4*bandNumbers/max(rows.n, 1), 1, 256), rows.n)
+	mixtures := make([]mixture, len(values))
+	for chain, draws := range p.chains {
+		for start := 0; start < len(draws); start += len(values) {
+			n := min(len(values), len(draws)-start)
+			parallel.For(p.threads, n, func(s int) { mixtures[s] = p.prepare(&draws[start+s]) })
+			p.eachBlock(rows, rows.blockSize(), nil, func(b *block) {
+				copy(b.fresh, fresh[b.lo:])
+				for s := range n {
+					evaluate(values[s][b.lo:b.lo+b.n], b, &mixtures[s])
+				}
+			})
+			for s := range n {
+				if err := yield(chain, start+s, values[s]); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// checkPoints refuses points outside the support, and groups that do not go with them.
+func (p *Posterior) checkPoints(points [][]float64, groups []int) error {
+	if groups != nil && len(groups) != len(points) {
+		return table.Errorf("there are %d points but %d groups; give one group for each point", len(points), len(groups))
+	}
+	lo, hi := -math.MaxFloat64, math.MaxFloat64
+	if p.obs.Kind == space.Angles {
+		lo, hi = 0, p.rightAngle()
+	} else if p.scaleFree() {
+		lo = 0
+	}
+	for i, point := range points {
+		if len(point) != len(p.obs.Columns) {
+			return table.Errorf("point %d has %d values, but the fit's columns are %q", i+1, len(point), p.obs.Columns)
+		}
+		for c, x := range point {
+			if !(x >= lo && x <= hi) {
+				return table.Errorf("point %d, column %q: %v is outside the range of %s data", i+1, p.obs.Columns[c], x, p.obs.Kind)
+			}
+		}
+		if p.scaleFree() && slices.Max(point) == 0 {
+			return table.Errorf("point %d is 0 in every column; at least one must be positive", i+1)
+		}
+	}
+	return p.checkGroups(groups...)
+}

@@ -1,0 +1,102 @@
+package posterior
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/parallel"
+	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+const (
+	freshBudget = 1e8
+	// Atoms are drawn in batches, each under the hyperparameters of one draw.
+	freshBatch      = 32
+	minFreshBatches = 4
+	maxFreshBatches = 2048
+	maxFreshHypers  = 64
+)
+
+// freshClusters stands for the prior predictive: the density of a row that starts a
+// cluster. One average over the learned hyperparameters serves every draw.
+type freshClusters struct {
+	prior  kernel.Prior
+	hypers [][]float64   // for a prior with a closed form
+	atoms  []kernel.Atom // otherwise
+}
+
+// freshClusters returns as good an average as the budget allows, given the work for
+// one atom. It is nil under single mixing, where no row starts a cluster.
+func (p *Posterior) freshClusters(atomCost float64) *freshClusters {
+	if p.model.Mixing.Kind == mixing.Single {
+		return nil
+	}
+	size := p.kernel.Size()
+	batches := clamp(int(freshBudget/freshBatch/(atomCost+100*float64(size))), minFreshBatches, maxFreshBatches)
+	// A power of two lets requests of about the same size share one average.
+	batches = 1 << (bits.Len(uint(batches)) - 1)
+	hyper := func(i, n int) []float64 { return p.draw(spaced(i, n, p.draws())).Hyper }
+
+	f := &freshClusters{prior: p.model.Prior}
+	if _, closed := f.prior.(kernel.Predictor); closed && !p.obs.OneAngle() { // it gives no intervals
+		n := min(batches, maxFreshHypers)
+		if len(p.draw(0).Hyper) == 0 {
+			n = 1
+		}
+		for i := range n {
+			f.hypers = append(f.hypers, hyper(i, n))
+		}
+		return f
+	}
+	f.atoms = make([]kernel.Atom, batches*freshBatch)
+	parallel.For(p.threads, batches, func(i int) {
+		prior, r := f.prior.Clone(), rng.New(fixedSeed, streamPrior, uint64(i))
+		prior.SetHyper(hyper(i, batches))
+		for a, atom := range newTable[float64](freshBatch, size) {
+			prior.Draw(atom, r)
+			f.atoms[i*freshBatch+a] = atom
+		}
+	})
+	return f
+}
+
+// freshScores returns every row's score under a new cluster.
+func (p *Posterior) freshScores(rows rowSet, atomCost float64) []float64 {
+	scores := make([]float64, rows.n)
+	p.eachBlock(rows, rows.blockSize(), p.freshClusters(atomCost), func(b *block) { copy(scores[b.lo:], b.fresh) })
+	return scores
+}
+
+// scoreFresh fills b.fresh. With nil, it gives new clusters no part in any density.
+func (b *block) scoreFresh(f *freshClusters) {
+	if f == nil {
+		vec.Fill(b.fresh, math.Inf(-1))
+		return
+	}
+	sum := newLogSum(b.n)
+	if f.hypers != nil {
+		prior := f.prior.Clone()
+		for _, hyper := range f.hypers {
+			prior.SetHyper(hyper)
+			b.scoreNodes(b.top, func(dst []float64) { prior.(kernel.Predictor).LogPredictive(dst, b.nodes) })
+			sum.add(b.top, nil)
+		}
+		sum.logMean(b.fresh, len(f.hypers))
+		return
+	}
+	b.reserve(freshBatch)
+	var ones [freshBatch]float64
+	vec.Fill(ones[:], 1)
+	for start := 0; start < len(f.atoms); start += freshBatch {
+		for k := range freshBatch {
+			b.score(b.terms.Col(k), f.atoms[start+k])
+		}
+		vec.Softmax(b.terms, freshBatch, b.top)
+		vec.Affine(b.total, 0, ones[:], b.terms)
+		sum.add(b.top, b.total)
+	}
+	sum.logMean(b.fresh, len(f.atoms))
+}

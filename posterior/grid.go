@@ -1,0 +1,156 @@
+package posterior
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/table"
+)
+
+// A Layout is the arrangement of a grid's points.
+type Layout string
+
+// The layouts of grids.
+const (
+	// Line is for one column, two parts or two directions. Axes[0] holds the first
+	// column of each point, and rises.
+	Line Layout = "line"
+	// Plane is for two columns: Points[i*len(Axes[1])+j] is {Axes[0][i], Axes[1][j]}.
+	Plane Layout = "plane"
+	// Triangle is for three parts. The points are the centroids of n*n equal
+	// triangles, and there are no Axes.
+	Triangle Layout = "triangle"
+	// Octant is for three directions. It is laid out as Plane, and its Axes are the
+	// two spherical angles in radians.
+	Octant Layout = "octant"
+)
+
+// A Grid is a set of cell midpoints that covers the support, or for values the
+// data and a margin.
+type Grid struct {
+	Layout Layout
+	Points [][]float64 // [point][column], in input units
+	Sizes  []float64   // each cell's measure: the sum of size times density is the integral
+	Axes   [][]float64
+}
+
+const (
+	maxGridPoints = 4_000_000
+	// gridSample is the size of the predictive sample that shows where the mass is.
+	gridSample = 8000
+)
+
+// Grid returns a grid with n cells a side. With n = 0 it picks enough to resolve
+// narrow clusters. It is an error for data of more than two dimensions.
+func (p *Posterior) Grid(n int) (*Grid, error) {
+	dim := p.dimension()
+	if dim > 2 {
+		return nil, table.Errorf("the columns %s span %d dimensions, too many for a grid; give the points in a file with --at",
+			strings.Join(p.obs.Columns, ","), dim)
+	}
+	if most := int(math.Pow(maxGridPoints, 1/float64(dim))); n < 0 || n > most {
+		return nil, table.Errorf("a grid for these data has from 1 to %d cells a side, but %d was given", most, n)
+	}
+	sample := p.samplePoints(p.mixtures(minDraws), Pooled, gridSample, rng.New(fixedSeed, streamGrid))
+	spans := make([]span, dim)
+	for c := range spans {
+		spans[c] = p.extent(c, sample)
+	}
+	if n == 0 {
+		n = p.gridCells(spans)
+	}
+	switch {
+	case dim == 1:
+		return p.lineGrid(spans[0], n), nil
+	case p.obs.Kind == space.Parts:
+		return triangleGrid(n), nil
+	}
+	return p.planeGrid(spans, n), nil
+}
+
+// gridCells returns a round number of cells a side that resolves the narrowest
+// cluster. The midpoint rule needs one to a standard deviation, and a curve more.
+func (p *Posterior) gridCells(spans []span) int {
+	deviations := p.deviationsAcross(spans)
+	if len(spans) == 1 {
+		return 360 * int(max(2, min(math.Ceil(3*deviations/360), 50)))
+	}
+	return 30 * int(max(3, min(math.Ceil(deviations/30), 15)))
+}
+
+// deviationsAcross returns how many standard deviations of the narrowest cluster
+// that matters fit into a span, in a typical draw.
+func (p *Posterior) deviationsAcross(spans []span) float64 {
+	// The lower quartile of the gaps between normal points is 0.45 standard
+	// deviations. Unlike a variance it is proof against heavy tails and the wrap.
+	const pairs, quartileGap = 64, 0.45
+	sim := p.newSimulator(rng.New(fixedSeed, streamGrid, 1))
+	points, gaps := newTable[float64](2, len(p.obs.Columns)), newTable[float64](len(spans), pairs)
+	mixtures := p.mixtures(9)
+	most := make([]float64, len(mixtures))
+	for s, m := range mixtures {
+		for k, weight := range m.weights(Pooled)[:m.k] {
+			if weight < p.minModeMass() {
+				continue
+			}
+			for i := range pairs {
+				sim.fromAtom(points[0], m.atom(k))
+				sim.fromAtom(points[1], m.atom(k))
+				for c := range spans {
+					gaps[c][i] = math.Abs(p.coordinate(points[0], c) - p.coordinate(points[1], c))
+				}
+			}
+			for c, across := range spans {
+				most[s] = max(most[s], (across.hi-across.lo)*quartileGap/quantile(gaps[c], 0.25))
+			}
+		}
+	}
+	return quantile(most, 0.5)
+}
+
+func (p *Posterior) lineGrid(s span, n int) *Grid {
+	g := &Grid{Layout: Line, Axes: [][]float64{s.midpoints(n)}, Sizes: slices.Repeat([]float64{(s.hi - s.lo) / float64(n)}, n)}
+	for i, t := range g.Axes[0] {
+		g.Points = append(g.Points, p.pointAt(t))
+		g.Axes[0][i] = g.Points[i][0]
+	}
+	return g
+}
+
+func (p *Posterior) planeGrid(spans []span, n int) *Grid {
+	g := &Grid{Layout: Plane, Axes: [][]float64{spans[0].midpoints(n), spans[1].midpoints(n)}}
+	if p.obs.Kind == space.Directions {
+		g.Layout = Octant
+	}
+	area := (spans[0].hi - spans[0].lo) * (spans[1].hi - spans[1].lo) / float64(n*n)
+	for _, x := range g.Axes[0] {
+		size := area
+		if g.Layout == Octant {
+			size *= math.Sin(x)
+		}
+		for _, y := range g.Axes[1] {
+			g.Points, g.Sizes = append(g.Points, p.pointAt(x, y)), append(g.Sizes, size)
+		}
+	}
+	return g
+}
+
+func triangleGrid(n int) *Grid {
+	g := &Grid{Layout: Triangle, Sizes: slices.Repeat([]float64{0.5 / float64(n*n)}, n*n)}
+	add := func(a, b int) {
+		thirds := float64(3 * n)
+		g.Points = append(g.Points, []float64{float64(a) / thirds, float64(b) / thirds, float64(3*n-a-b) / thirds})
+	}
+	for i := range n {
+		for j := range n - i {
+			add(3*i+1, 3*j+1)
+			if i+j+1 < n { // the inverted triangle beside it
+				add(3*i+2, 3*j+2)
+			}
+		}
+	}
+	return g
+}

@@ -1,0 +1,114 @@
+package posterior
+
+import (
+	"math"
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/partition"
+	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+const (
+	// maxItems is the most rows whose labels are redrawn.
+	maxItems = 5000
+	// maxLabels bounds items times draws.
+	maxLabels     = 2 << 20
+	maxLabelDraws = 8000
+	labelBudget   = 3e8
+)
+
+// A labelSample holds clusterings of all the rows, or of an even sample of them.
+// Draws do not store labels, so they are drawn again from the weights and atoms.
+// An item is one occurrence of a row.
+type labelSample struct {
+	partition.Draws
+	mixtures []mixture
+	cells    []int32 // those that have items, in order
+	starts   []int   // the items of cells[i] are starts[i] to starts[i+1]-1
+}
+
+func (p *Posterior) redrawLabels() *labelSample {
+	c := p.cells()
+	items := int(min(p.total, maxItems))
+	l := &labelSample{}
+	picks := systematic(c.count, items)
+	for item, cell := range picks {
+		if item == 0 || cell != picks[item-1] {
+			l.cells, l.starts = append(l.cells, int32(cell)), append(l.starts, item)
+		}
+	}
+	l.starts = append(l.starts, items)
+
+	rows := c.pick(l.cells)
+	l.mixtures = p.mixtures(min(maxLabels/items, maxLabelDraws, p.afford(labelBudget, p.atomCost(rows))))
+	for s := range l.mixtures {
+		l.Clusters = append(l.Clusters, l.mixtures[s].k)
+	}
+	l.Labels = newTable[int32](items, len(l.mixtures))
+	p.eachBlock(rows, rows.blockSize(), nil, func(b *block) {
+		r := rng.New(fixedSeed, streamLabels, uint64(b.lo))
+		for s := range l.mixtures {
+			b.responsibilities(&l.mixtures[s])
+			l.drawShared(b, s, r)
+			l.seatLoners(c, b, s, r)
+		}
+	})
+	return l
+}
+
+// responsibilities fills terms with each row's odds of joining each cluster, and
+// total with their positive sums. A cluster of one is closed to all but its own row.
+func (b *block) responsibilities(m *mixture) {
+	b.reserve(m.k + 1)
+	for k := range m.k + 1 {
+		if k < m.k && m.Sole[k] < 0 {
+			b.score(b.terms.Col(k), m.atom(k))
+		} else {
+			vec.Fill(b.terms.Col(k), math.Inf(-1))
+		}
+	}
+	vec.Softmax(b.terms, m.k+1, b.top)
+	b.weigh(m)
+	vec.Fill(b.top, minWeight)
+	vec.Max(b.total, b.top)
+}
+
+// drawShared labels a block's items in draw s by their responsibilities.
+func (l *labelSample) drawShared(b *block, s int, r *rng.Rand) {
+	last := l.mixtures[s].k - 1
+	for i := range b.n {
+		for _, labels := range l.Labels[l.starts[b.lo+i]:l.starts[b.lo+i+1]] {
+			k, rest := 0, r.Float64()*b.total[i]-b.terms.Data[i]
+			for k < last && rest >= 0 {
+				k++
+				rest -= b.terms.Data[k*b.n+i]
+			}
+			labels[s] = int32(k)
+		}
+	}
+}
+
+// seatLoners gives each cluster of one in draw s its row, if that is among a block's items.
+func (l *labelSample) seatLoners(c *cells, b *block, s int, r *rng.Rand) {
+	var seated []int
+	for k, row := range l.mixtures[s].Sole {
+		if row < 0 {
+			continue
+		}
+		cell := c.of[row]
+		i, found := slices.BinarySearch(l.cells[b.lo:b.lo+b.n], cell)
+		if !found {
+			continue
+		}
+		// Any of the cell's rows may be the one, and only the first few are items.
+		first, end := l.starts[b.lo+i], l.starts[b.lo+i+1]
+		item := first + r.IntN(int(c.count[cell]))
+		for tries := len(seated); tries > 0 && slices.Contains(seated, item); tries-- {
+			item = first + (item-first+1)%int(c.count[cell])
+		}
+		if item < end {
+			l.Labels[item][s], seated = int32(k), append(seated, item)
+		}
+	}
+}

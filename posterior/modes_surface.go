@@ -1,0 +1,123 @@
+package posterior
+
+import (
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/modes"
+	"github.com/stickbreak/stickbreak/internal/parallel"
+)
+
+const (
+	maxSurfaceDraws = 1000
+	// climbSteps is the typical length of a climb.
+	climbSteps = 8
+	// The predictive is climbed from the modes of scoutDraws draws.
+	scoutDraws = 24
+)
+
+// A relief holds the modes of one draw.
+type relief struct {
+	draw  []mixture // just the one
+	peaks []modes.Peak
+	owner []int // the peak that each atom's centre leads to
+}
+
+// surfaceModes finds the modes in several dimensions, and the number that each draw has.
+func (p *Posterior) surfaceModes() (sightings []sighting, counts []int) {
+	t := p.newTerrain()
+	points := float64(climbSteps * (2*p.dimension() + 8))
+	placeCost := 60 * float64(p.kernel.Dim())
+	mixtures := p.mixtures(min(maxSurfaceDraws, p.afford(modeBudget, points*(placeCost+p.clusters*(nodeCost(p.kernel)+8)))))
+	reliefs := make([]relief, len(mixtures))
+	parallel.For(p.threads, len(mixtures), func(s int) { reliefs[s] = t.survey(mixtures[s : s+1]) })
+	for _, r := range reliefs {
+		counts = append(counts, len(r.peaks))
+	}
+
+	pooled := t.newLandscape(thin(mixtures, clamp(int(2000/p.clusters), minDraws, 400)))
+	peaks := pooled.explore(thin(reliefs, scoutDraws))
+	for i, s := range t.sight(peaks, reliefs) {
+		peaks[i].Mass = s.Mass
+	}
+	peaks, _ = modes.Prune(pooled.logDensity, peaks, p.minModeMass())
+	return t.sight(peaks, reliefs), counts
+}
+
+// survey climbs the density of one draw from the centre of each atom.
+func (t *terrain) survey(one []mixture) relief {
+	m, land := &one[0], t.newLandscape(one)
+	var peaks []modes.Peak
+	reached := make([]int, m.k)
+	for k, weight := range m.weights(Pooled)[:m.k] {
+		peaks, reached[k] = land.climb(peaks, t.start(m, k))
+		peaks[reached[k]].Mass += weight
+	}
+	peaks, owner := modes.Prune(land.logDensity, peaks, t.minModeMass())
+	for k, i := range reached {
+		reached[k] = owner[i]
+	}
+	return relief{one, peaks, reached}
+}
+
+// explore climbs from those modes of the draws that no peak found so far explains.
+func (l *landscape) explore(reliefs []relief) []modes.Peak {
+	var peaks []modes.Peak
+	spare := 12 // bounds the climbs that find nothing new
+	for _, r := range reliefs {
+		for own, claimant := range l.claims(r, peaks) {
+			if claimant >= 0 || spare <= 0 && r.peaks[own].Mass < 10*l.minModeMass() || len(peaks) > 3*int(l.clusters)+8 {
+				continue
+			}
+			known := len(peaks)
+			if peaks, _ = l.climb(peaks, slices.Clone(r.peaks[own].At)); len(peaks) == known {
+				spare--
+			}
+		}
+	}
+	return peaks
+}
+
+// claims returns, for each of the draw's modes, the peak of the predictive that it
+// stands for, or -1. A peak claims the mode of the atom that dominates where it lies,
+// and of several the one where the draw's density is highest wins.
+func (t *terrain) claims(r relief, peaks []modes.Peak) []int {
+	claimant := slices.Repeat([]int{-1}, len(r.peaks))
+	if len(peaks) == 0 {
+		return claimant
+	}
+	var points [][]float64
+	for _, peak := range peaks {
+		points = append(points, peak.At)
+	}
+	land := t.newLandscape(r.draw)
+	heights, parts := make([]float64, len(peaks)), make([]float64, len(r.owner))
+	land.logDensity(heights, points)
+	for i, height := range heights {
+		land.terms.Row(parts, i)
+		own := r.owner[max(0, slices.Index(parts, slices.Max(parts)))]
+		if claimant[own] < 0 || height > heights[claimant[own]] {
+			claimant[own] = i
+		}
+	}
+	return claimant
+}
+
+// sight gathers what the draws say about each peak.
+func (t *terrain) sight(peaks []modes.Peak, reliefs []relief) []sighting {
+	sightings := make([]sighting, len(peaks))
+	for i, peak := range peaks {
+		s := &sightings[i]
+		s.At, s.Boundary = t.point(peak.At)
+		s.inside = s.At
+	}
+	for _, r := range reliefs {
+		for own, i := range t.claims(r, peaks) {
+			if i >= 0 {
+				at, _ := t.point(r.peaks[own].At)
+				sightings[i].seen = append(sightings[i].seen, at)
+				sightings[i].Mass += r.peaks[own].Mass / float64(len(reliefs))
+			}
+		}
+	}
+	return sightings
+}

@@ -1,0 +1,96 @@
+package posterior_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stickbreak/stickbreak/internal/draw"
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/space"
+)
+
+func TestModesOfThePapersOverlappingExample(t *testing.T) {
+	m := vonMises(space.Circular, 0, math.Pi/12, math.Pi/4, 9*math.Pi/24).weighted([]float64{0.15, 0.5, 0.35})
+	m.space.Unit = space.Radians
+	m.atoms[0].Kappa, m.atoms[1].Kappa, m.atoms[2].Kappa = 130, 25, 100
+	p, _ := m.fit(100)
+	peaks := p.Modes().Peaks
+	if len(peaks) != 3 {
+		t.Fatalf("modes %+v, want three", peaks)
+	}
+	for i, want := range []float64{0.267, 0.7865, 1.1671} {
+		near(t, "a mode", peaks[i].At[0], want, 1e-3)
+	}
+}
+
+func TestModeIntervalRunsAcrossTheWrap(t *testing.T) {
+	var draws []draw.Draw
+	obs, _ := vonMises(space.Circular, 10, 0).rows(50)
+	for degrees := -4.0; degrees <= 6; degrees++ {
+		_, d := vonMises(space.Circular, 10, degrees*math.Pi/180).rows(50)
+		draws = append(draws, d)
+	}
+	peaks := posteriorOf(obs, kernel.VonMisesName, 2, 10, draws...).Modes().Peaks
+	if len(peaks) != 1 {
+		t.Fatalf("modes %+v, want one", peaks)
+	}
+	near(t, "the mode", peaks[0].At[0], 1, 0.05)
+	near(t, "the lower end", peaks[0].Lower[0], 356, 0.05)
+	near(t, "the upper end", peaks[0].Upper[0], 6, 0.05)
+}
+
+func TestModeThatOnlySomeDrawsHave(t *testing.T) {
+	for _, means := range [][][]float64{{{-1}, {1}}, {{-1, 0, 0}, {1, 1, 0}}} {
+		obs, both := normals(0.2, means...).rows(50)
+		_, one := normals(0.2, means[0]).rows(50)
+		modes := posteriorOf(obs, kernel.GaussianName, 2, 10, both, both, both, one).Modes()
+		if len(modes.Peaks) != 2 || !slices.Equal(modes.Count, []float64{0, 0.25, 0.75}) {
+			t.Fatalf("got %+v", modes)
+		}
+		near(t, "the steady mode's support", modes.Peaks[0].Support, 1, 0)
+		near(t, "the other mode's support", modes.Peaks[1].Support, 0.75, 0)
+		near(t, "the other mode", modes.Peaks[1].At[0], 110, 0.01)
+	}
+}
+
+func TestTrivialBumpsAreNotModes(t *testing.T) {
+	for name, m := range map[string]truth{
+		"small":        normals(0.2, []float64{-1}, []float64{1}).weighted([]float64{0.997, 0.003}),
+		"small, plane": normals(0.2, []float64{-1, 0}, []float64{1, 0}).weighted([]float64{0.997, 0.003}),
+		"shallow":      normals(1, []float64{-1.07}, []float64{1.07}),
+		"shallow, 3-D": normals(1, []float64{-1.07, 0, 0}, []float64{1.07, 0, 0}),
+	} {
+		p, _ := m.fit(100)
+		if modes := p.Modes(); len(modes.Peaks) != 1 || modes.Count.Mode() != 1 {
+			t.Errorf("%s: got %+v, want one mode", name, modes)
+		}
+	}
+}
+
+func TestBoundaryModes(t *testing.T) {
+	for _, m := range []truth{
+		gammas(space.Angles, 1, []float64{6, 0.6}, []float64{30, 90}),
+		gammas(space.Parts, 3, []float64{0.6, 9, 9}, []float64{90, 30, 30}),
+	} {
+		p, _ := m.fit(200)
+		peaks := p.Modes().Peaks
+		if len(peaks) != 2 || !peaks[0].Boundary || peaks[1].Boundary || peaks[0].At[0] > 1e-3 || math.IsInf(peaks[0].Density, 0) {
+			t.Errorf("got %+v, want a mode on the boundary and one inside", peaks)
+		}
+	}
+}
+
+func TestModesOfFourteenParts(t *testing.T) {
+	shapes := [][]float64{slices.Repeat([]float64{8, 30}, 7), slices.Repeat([]float64{25, 5}, 7)}
+	p, _ := gammas(space.Parts, 14, shapes...).fit(200)
+	peaks := p.Modes().Peaks
+	if len(peaks) != 2 {
+		t.Fatalf("modes %+v, want two", peaks)
+	}
+	for k, alpha := range shapes {
+		for c := range alpha {
+			near(t, "a Dirichlet's mode", peaks[k].At[c], (alpha[c]-1)/(7*(alpha[0]+alpha[1])-14), 2e-4)
+		}
+	}
+}

@@ -1,0 +1,160 @@
+// Package posterior turns the draws of a fit into answers in the user's units.
+//
+// Every answer is deterministic and is the same at any number of threads. NaN
+// means "not available". A Posterior is safe for concurrent use; the slices that
+// it returns may be cached, so treat them as read-only.
+package posterior
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/stickbreak/stickbreak/internal/draw"
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/sampler"
+	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/table"
+)
+
+// A group is an index into Groups, or one of these.
+const (
+	// Pooled is all the groups together, each weighted by its size. In an ungrouped
+	// fit it is the same as group 0.
+	Pooled = -1
+	// NewGroup is a group that the fit has not seen.
+	NewGroup = -2
+)
+
+// Each use of random numbers has its own stream of one fixed seed.
+const (
+	fixedSeed = 0x5eed
+
+	streamPrior = iota
+	streamLabels
+	streamGrid
+	streamTail
+	streamCounts
+	streamSimulate
+	streamReplicates
+)
+
+// A Posterior answers questions about one fit.
+type Posterior struct {
+	model   *sampler.Model
+	obs     *space.Observations
+	kernel  kernel.Kernel
+	chains  [][]draw.Draw
+	threads int
+
+	groupSizes []int64 // one entry for an ungrouped fit
+	total      int64
+	clusters   float64 // the mean number in a draw
+
+	cells      func() *cells
+	labels     func() *labelSample
+	logCPO     func() []float64
+	scores     func() *pointwise
+	modes      func() Modes
+	partitions map[Loss]func() *Partition
+}
+
+// New returns the posterior of the model's chains, which have equal lengths of at
+// least 1. It is cheap: answers are computed when they are first asked for.
+func New(m *sampler.Model, chains [][]draw.Draw, threads int) *Posterior {
+	p := &Posterior{model: m, obs: m.Obs, kernel: m.Kernel, chains: chains, threads: max(threads, 1)}
+	p.groupSizes = make([]int64, max(1, len(p.obs.Groups)))
+	for i := range p.obs.Len() {
+		group := int32(0)
+		if p.obs.Group != nil {
+			group = p.obs.Group[i]
+		}
+		p.groupSizes[group] += p.count(i)
+		p.total += p.count(i)
+	}
+	p.clusters = p.ClusterCount().Mean()
+	p.cells = sync.OnceValue(p.findCells)
+	p.labels = sync.OnceValue(p.redrawLabels)
+	p.logCPO = sync.OnceValue(p.findLogCPO)
+	p.scores = sync.OnceValue(p.findScores)
+	p.modes = sync.OnceValue(p.findModes)
+	p.partitions = map[Loss]func() *Partition{}
+	for loss, f := range losses {
+		p.partitions[loss] = sync.OnceValue(func() *Partition { return p.findPartition(loss, f) })
+	}
+	return p
+}
+
+// Groups returns the names of the groups, or nil for an ungrouped fit.
+func (p *Posterior) Groups() []string { return p.obs.Groups }
+
+// GroupsOf returns the group of each new row, matched by name: NewGroup for a name
+// that the fit has not seen, and Pooled when either the fit or the rows have no groups.
+func (p *Posterior) GroupsOf(rows *space.Observations) []int {
+	groups := slices.Repeat([]int{Pooled}, rows.Len())
+	if p.obs.Group == nil || rows.Group == nil {
+		return groups
+	}
+	known := make(map[string]int, len(p.obs.Groups))
+	for j, name := range p.obs.Groups {
+		known[name] = j
+	}
+	for i := range groups {
+		groups[i] = NewGroup
+		if j, ok := known[rows.GroupName(i)]; ok {
+			groups[i] = j
+		}
+	}
+	return groups
+}
+
+// Points returns the rows' values, point by point, as Density takes them.
+func Points(rows *space.Observations) [][]float64 {
+	points := newTable[float64](rows.Len(), len(rows.Columns))
+	for i, point := range points {
+		rows.At(point, nil, i)
+	}
+	return points
+}
+
+func (p *Posterior) checkGroups(groups ...int) error {
+	for _, j := range groups {
+		if j < NewGroup || j >= len(p.groupSizes) {
+			return table.Errorf("there is no group %d: use 0 to %d, Pooled or NewGroup", j, len(p.groupSizes)-1)
+		}
+	}
+	return nil
+}
+
+// hierarchical reports whether groups have weights of their own.
+func (p *Posterior) hierarchical() bool { return p.model.Mixing.Kind == mixing.HDP }
+
+// count returns how often observation i occurred.
+func (p *Posterior) count(i int) int64 {
+	if p.obs.Count == nil {
+		return 1
+	}
+	return p.obs.Count[i]
+}
+
+// draws returns the number of draws in all chains.
+func (p *Posterior) draws() int { return len(p.chains) * len(p.chains[0]) }
+
+// draw returns draw s, counting through one chain after another.
+func (p *Posterior) draw(s int) *draw.Draw {
+	return &p.chains[s/len(p.chains[0])][s%len(p.chains[0])]
+}
+
+// spaced returns the middle index of the i-th of n equal stretches of all indices.
+func spaced(i, n, all int) int { return (2*i + 1) * all / (2 * n) }
+
+func clamp(x, lo, hi int) int { return max(lo, min(x, hi)) }
+
+// newTable returns rows of zeros that share one allocation.
+func newTable[T any](rows, cols int) [][]T {
+	flat, rowsOf := make([]T, rows*cols), make([][]T, rows)
+	for i := range rowsOf {
+		rowsOf[i] = flat[i*cols : (i+1)*cols : (i+1)*cols]
+	}
+	return rowsOf
+}

@@ -1,0 +1,137 @@
+package posterior
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+const (
+	tailBudget    = 1e9
+	tailDraws     = 200
+	minTailSample = 1000
+	maxTailSample = 20_000
+)
+
+// A Prediction describes one new row.
+type Prediction struct {
+	LogDensity  float64 // for a rounded row, of its interval's probability over its size
+	Cluster     int     // the most probable cluster of the partition
+	Probability float64 // of that cluster
+	PNew        float64 // that it starts a cluster of its own
+	PTail       float64 // the predictive mass of lower density: small means atypical
+}
+
+// Predict scores new rows, which ObserveNew has put in the fit's space.
+func (t *Partition) Predict(rows *space.Observations) ([]Prediction, error) {
+	p := t.p
+	if rows.Kind != p.obs.Kind || rows.Unit != p.obs.Unit || len(rows.Columns) != len(p.obs.Columns) {
+		return nil, table.Errorf("the new rows must be %s in the columns %q and in the fit's unit", p.obs.Kind, p.obs.Columns)
+	}
+	groups := p.GroupsOf(rows)
+	c := p.distinct(rows, func(i int) int { return groups[i] })
+	fresh := p.freshClusters(c.cost)
+	mixtures, matches := p.densityDraws(c.rowSet, c.cost, 1), thin(t.matches, p.afford(membershipBudget, c.cost))
+	predictions := make([]Prediction, c.n)
+	p.eachBlock(c.rowSet, c.blockSize(), fresh, func(b *block) {
+		out := predictions[b.lo : b.lo+b.n]
+		logDensity := b.logPredictive(mixtures)
+		for i := range out {
+			leftover := 0.0
+			for s := range mixtures {
+				leftover += mixtures[s].weights(b.groups[i])[mixtures[s].k] / float64(len(mixtures))
+			}
+			out[i].LogDensity = logDensity[i]
+			if fresh != nil {
+				out[i].PNew = min(1, leftover*math.Exp(b.fresh[i]+b.offset[i]-logDensity[i]))
+			}
+		}
+		t.classify(out, b, matches)
+	})
+	p.addTails(predictions, c)
+	return spread(c, predictions), nil
+}
+
+// logPredictive returns the log of each row's mean density under the mixtures.
+func (b *block) logPredictive(mixtures []mixture) []float64 {
+	sum := newLogSum(b.n)
+	for s := range mixtures {
+		m := &mixtures[s]
+		b.load(m)
+		vec.Softmax(b.terms, m.k+1, b.top)
+		b.sum(b.total, m)
+		sum.add(b.top, b.total)
+	}
+	logDensity := make([]float64, b.n)
+	sum.logMean(logDensity, len(mixtures))
+	vec.Axpy(logDensity, 1, b.offset)
+	return logDensity
+}
+
+// classify shares out what PNew leaves. A new row is evidence about the draws too,
+// so each draw counts in proportion to the density that its atoms give the row.
+func (t *Partition) classify(out []Prediction, b *block, matches []match) {
+	shares, sum := vec.NewMatrix(b.n, len(t.Clusters)), newLogSum(b.n)
+	for _, m := range matches {
+		b.load(m.mixture)
+		vec.Fill(b.terms.Col(m.k), math.Inf(-1))
+		vec.Softmax(b.terms, m.k+1, b.top)
+		b.weigh(m.mixture)
+		sum.add(b.top, b.total)
+		for k := range t.Clusters {
+			vec.Mul(shares.Col(k), shares.Col(k), sum.shrink)
+		}
+		b.credit(shares, m, sum.factor)
+	}
+	row := make([]float64, len(t.Clusters))
+	for i := range out {
+		shares.Row(row, i)
+		best := slices.Index(row, slices.Max(row))
+		out[i].Cluster = best + 1
+		if row[best] > 0 {
+			out[i].Probability = (1 - out[i].PNew) * min(1, row[best]/sum.sum[i])
+		}
+	}
+}
+
+// addTails ranks each row's density among those of points simulated from its group's
+// predictive. A few draws are enough, as long as rows and points use the same ones.
+func (p *Posterior) addTails(predictions []Prediction, c *cells) {
+	byGroup := make([][]int32, len(p.groupSizes)-NewGroup)
+	groups := 0
+	for cell := range c.n {
+		j := c.group(cell) - NewGroup
+		if byGroup[j] == nil {
+			groups++
+		}
+		byGroup[j] = append(byGroup[j], int32(cell))
+	}
+	mixtures := p.mixtures(min(tailDraws, p.afford(tailBudget, c.cost)))
+	pointCost := nodeCost(p.kernel) + 3
+	n := int(tailBudget / (float64(max(groups, 1)*len(mixtures)) * (p.clusters + 1) * pointCost))
+	n = clamp(n, minTailSample, maxTailSample)
+	fresh := p.freshClusters(c.cost + float64(groups*n)*pointCost)
+	logDensities := func(rows rowSet) []float64 {
+		all := make([]float64, rows.n)
+		p.eachBlock(rows, rows.blockSize(), fresh, func(b *block) { copy(all[b.lo:], b.logPredictive(mixtures)) })
+		return all
+	}
+	own := logDensities(c.rowSet)
+	for j, cells := range byGroup {
+		if cells == nil {
+			continue
+		}
+		points := p.samplePoints(mixtures, j+NewGroup, n, rng.New(fixedSeed, streamTail, uint64(j)))
+		simulated := logDensities(pointSet(points, slices.Repeat([]int{j + NewGroup}, n)))
+		slices.Sort(simulated)
+		for _, cell := range cells {
+			// The row counts as one of the sample, so that the answer is never 0.
+			predictions[cell].PTail = float64(sort.SearchFloat64s(simulated, own[cell])+1) / float64(n+1)
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package posterior
+
+import (
+	"math"
+
+	"github.com/stickbreak/stickbreak/internal/parallel"
+)
+
+// A Weight is a cluster's share of a group.
+type Weight struct {
+	Estimate
+	// Present is the probability that the cluster holds a row of the group. It is NaN
+	// for groups that were fitted without an HDP, whose draws do not record it.
+	Present float64
+}
+
+// GroupWeights is one row of the weight table. With Other, the means sum to 1.
+type GroupWeights struct {
+	Group    string // empty for an ungrouped fit
+	Size     int64
+	Clusters []Weight // as Partition.Clusters
+	Other    Weight   // clusters that match none of the partition's, and those not yet seen
+}
+
+// Weights returns the weight table, a row for each group. An ungrouped fit is one group.
+func (t *Partition) Weights(level float64) ([]GroupWeights, error) {
+	if err := checkLevel(level); err != nil {
+		return nil, err
+	}
+	p, other := t.p, len(t.Clusters)
+	rows := make([]GroupWeights, len(p.groupSizes))
+	parallel.For(p.threads, len(rows), func(j int) {
+		weights := t.groupWeights(j, level)
+		if len(rows) > 1 && !p.hierarchical() {
+			for k := range weights {
+				weights[k].Present = math.NaN()
+			}
+		}
+		rows[j] = GroupWeights{Size: p.groupSizes[j], Clusters: weights[:other:other], Other: weights[other]}
+		if p.obs.Group != nil {
+			rows[j].Group = p.obs.Groups[j]
+		}
+	})
+	return rows, nil
+}
+
+// groupWeights returns a group's weight of each cluster, and then of all others.
+func (t *Partition) groupWeights(group int, level float64) []Weight {
+	other := len(t.Clusters)
+	draws := newTable[float64](other+1, len(t.matches))
+	weights, present := make([]Weight, other+1), make([]bool, other+1)
+	everywhere := group == Pooled || !t.p.hierarchical()
+	for s, m := range t.matches {
+		w := m.weights(group)
+		draws[other][s] = w[m.k]
+		clear(present)
+		for k, cluster := range m.clusters {
+			to := int(cluster)
+			if to < 0 {
+				to = other
+			}
+			draws[to][s] += w[k]
+			if !present[to] && (everywhere || m.Present[group*m.k+k]) {
+				present[to] = true
+				weights[to].Present++
+			}
+		}
+	}
+	for k := range weights {
+		weights[k].Estimate = estimate(draws[k], level)
+		weights[k].Present /= float64(len(t.matches))
+	}
+	return weights
+}
