@@ -2,6 +2,7 @@ package vec
 
 import "os"
 
+// The assembly is written by the program in gen, and its output is committed.
 //go:generate go run -C gen . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg vec
 
 var (
@@ -14,7 +15,7 @@ var (
 // STICKBREAK_VECTOR=off. The two sets of routines differ in their last digits.
 func Accelerated() bool { return accelerated }
 
-// UsePortable(true) switches to the portable twins, and UsePortable(false) back to
-// the choice made at start-up. It is for benchmarks and tests, and must not be
-// called while another goroutine uses the package.
+// UsePortable switches to the portable twins, or back to the choice made at
+// start-up. It is for benchmarks and tests, and must not be called while another
+// goroutine uses the package.
 func UsePortable(on bool) { accelerated = available && !on }

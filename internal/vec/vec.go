@@ -4,12 +4,13 @@ package vec
 // overlap one at an offset. Inputs may be longer than needed. The bounds are checked
 // here, since the assembly checks nothing.
 
-// span returns the part of m.Data that holds the given numbers of rows and columns.
-func (m Matrix) span(rows, cols int) []float64 {
+// span returns the part of a matrix's data that holds so many rows and columns. It
+// is not a method, because copying the Matrix would slow short calls.
+func span(data []float64, stride, rows, cols int) []float64 {
 	if rows == 0 || cols <= 0 {
 		return nil
 	}
-	return m.Data[:(cols-1)*m.Stride+rows]
+	return data[:(cols-1)*stride+rows]
 }
 
 // Log sets dst to log(x), to about 2 ulp, subnormal x included.
@@ -130,7 +131,7 @@ func DotDiv(x, y []float64) float64 {
 
 // Affine sets dst to c plus the sum of coef[k]*m.Col(k).
 func Affine(dst []float64, c float64, coef []float64, m Matrix) {
-	data := m.span(len(dst), len(coef))
+	data := span(m.Data, m.Stride, len(dst), len(coef))
 	if accelerated {
 		affineAVX2(dst, c, coef, data, m.Stride)
 		return
@@ -140,7 +141,7 @@ func Affine(dst []float64, c float64, coef []float64, m Matrix) {
 
 // Dots sets dst[k] to Dot(x[:m.Rows], m.Col(k)). dst must not overlap the inputs.
 func Dots(dst, x []float64, m Matrix) {
-	x, data := x[:m.Rows], m.span(m.Rows, len(dst))
+	x, data := x[:m.Rows], span(m.Data, m.Stride, m.Rows, len(dst))
 	if m.Rows == 0 {
 		clear(dst)
 		return
@@ -156,7 +157,7 @@ func Dots(dst, x []float64, m Matrix) {
 //
 //	c + sum_k power[k]*m.Col(k) - total*log(sum_k rate[k]*m.Col(D+k)).
 func LogLinear(dst []float64, c float64, power []float64, total float64, rate []float64, m Matrix) {
-	data := m.span(len(dst), len(power)+len(rate))
+	data := span(m.Data, m.Stride, len(dst), len(power)+len(rate))
 	if accelerated {
 		logLinearAVX2(dst, c, power, total, rate, data, m.Stride)
 		return
@@ -168,7 +169,7 @@ func LogLinear(dst []float64, c float64, power []float64, total float64, rate []
 // entries of a row of m, and lower packs the triangle L by rows: L00, L10, L11, L20...
 func Quadratic(dst []float64, c, scale float64, shift, lower []float64, m Matrix) {
 	d := len(shift)
-	lower, data := lower[:d*(d+1)/2], m.span(len(dst), d)
+	lower, data := lower[:d*(d+1)/2], span(m.Data, m.Stride, len(dst), d)
 	if accelerated {
 		quadraticAVX2(dst, c, scale, shift, lower, data, m.Stride)
 		return
@@ -180,7 +181,7 @@ func Quadratic(dst []float64, c, scale float64, shift, lower []float64, m Matrix
 // columns to exp(m - top). A row of -Inf gives top = -Inf and zeros. A NaN is left
 // out of the maximum and stays NaN. top must not overlap m.
 func Softmax(m Matrix, cols int, top []float64) {
-	top, data := top[:m.Rows], m.span(m.Rows, cols)
+	top, data := top[:m.Rows], span(m.Data, m.Stride, m.Rows, cols)
 	if m.Rows == 0 {
 		return
 	}
@@ -198,7 +199,7 @@ func Softmax(m Matrix, cols int, top []float64) {
 // total must not overlap m.
 func Choose(labels []int32, total []float64, m Matrix, cols int, u []float64) {
 	labels, total, u = labels[:m.Rows], total[:m.Rows], u[:m.Rows]
-	data := m.span(m.Rows, max(cols, 1))
+	data := span(m.Data, m.Stride, m.Rows, max(cols, 1))
 	if accelerated {
 		chooseAVX2(labels, total, u, data, m.Stride, cols)
 		return
