@@ -1,0 +1,110 @@
+package sampler
+
+import (
+	"math"
+
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+// A seat says how many of a cell's rows a cluster holds.
+type seat struct {
+	cell, cluster int32
+	count         int64
+}
+
+type cellScratch struct {
+	// mass holds each interval's probability under each cluster in turn, over exp(top).
+	mass, top []float64
+	live      []int64
+	weights   []float64
+	running   []float64
+	counts    []int64
+}
+
+// passCells is the allocation for cells, in which labels become multinomial counts.
+func (c *Chain) passCells(assign bool) likelihood {
+	s, k := &c.allocation.cells, len(c.clusters)
+	c.scaleMasses()
+	s.live = resize(s.live, len(c.data.cells))
+	for i, where := range c.data.cells {
+		s.live[i] = where.count
+	}
+	for _, aside := range c.allocation.asideSeats {
+		s.live[aside.cell] -= aside.count
+	}
+	if assign {
+		c.seats = c.seats[:0]
+	}
+	s.weights, s.running = resize(s.weights, k), resize(s.running, k+1)
+	s.running[0] = 0
+	var sum likelihood
+	for i, where := range c.data.cells {
+		if i == 0 || where.group != c.data.cells[i-1].group {
+			for l, cl := range c.clusters {
+				s.weights[l] = cl.Local[where.group]
+			}
+		}
+		total := 0.0
+		for l, mass := range s.mass[int(where.interval)*k:][:k] {
+			total += s.weights[l] * mass
+			s.running[l+1] = total
+		}
+		logTotal := math.Log(total) + s.top[where.interval]
+		sum.all += float64(where.count) * logTotal
+		if s.live[i] == 0 {
+			continue
+		}
+		if c.heavy < k {
+			logTotal = math.Log(s.running[c.heavy]) + s.top[where.interval]
+		}
+		sum.heavy += float64(s.live[i]) * logTotal
+		if assign {
+			c.seatCell(i, s.live[i], s.running[:c.heavy+1])
+		}
+	}
+	return sum
+}
+
+func (c *Chain) scaleMasses() {
+	s, k, n := &c.allocation.cells, len(c.clusters), len(c.data.intervals)
+	s.mass, s.top = resize(s.mass, n*k), resize(s.top, n)
+	vec.Fill(s.top, -math.MaxFloat64)
+	for _, cl := range c.clusters {
+		vec.Max(s.top, c.logMassOf(cl))
+	}
+	for l, cl := range c.clusters {
+		for i, logMass := range cl.logMass {
+			s.mass[i*k+l] = logMass - s.top[i]
+		}
+	}
+	vec.Exp(s.mass, s.mass)
+}
+
+// seatCell divides rows among the clusters, given the running sums of their chances from 0.
+func (c *Chain) seatCell(cell int, rows int64, running []float64) {
+	s, k := &c.allocation.cells, len(running)-1
+	s.counts = resize(s.counts, k)
+	clear(s.counts)
+	if rows <= int64(4*k) { // quicker one by one
+		for range rows {
+			u, l := c.rand.Float64()*running[k], uint64(0)
+			for _, sum := range running[1:k] {
+				l += math.Float64bits(sum-u) >> 63 // counts the sums below u without a branch
+			}
+			s.counts[l]++
+		}
+	} else {
+		for l := k - 1; l > 0 && rows > 0; l-- {
+			if running[l+1] > running[l] {
+				s.counts[l] = c.rand.Binomial(rows, 1-running[l]/running[l+1])
+				rows -= s.counts[l]
+			}
+		}
+		s.counts[0] = rows
+	}
+	for l, n := range s.counts {
+		if n > 0 {
+			c.seats = append(c.seats, seat{int32(cell), int32(l), n})
+		}
+	}
+}

@@ -1,0 +1,38 @@
+package sampler
+
+import (
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/rng"
+)
+
+// conjugateFitter proposes from the exact posterior, so the evidence is the marginal likelihood.
+type conjugateFitter struct {
+	chain   *Chain
+	worker  *worker
+	prior   kernel.Conjugate
+	moments *kernel.Moments
+}
+
+func (f *conjugateFitter) measure(rows []int32) {
+	d := len(f.moments.Sum)
+	f.moments.Reset()
+	for block := range slices.Chunk(rows, kernel.Block) {
+		f.moments.AddRows(gather(f.worker.block, f.chain.features, d, block))
+	}
+	f.worker.work += float64(len(rows)*(d+d*d/12) + 40*d*d)
+}
+
+func (f *conjugateFitter) evidence(rows []int32, atom kernel.Atom, r *rng.Rand) float64 {
+	f.measure(rows)
+	if r != nil {
+		f.prior.DrawPosterior(atom, f.moments, r)
+	}
+	return f.prior.LogMarginal(f.moments)
+}
+
+func (f *conjugateFitter) update(cl *cluster, r *rng.Rand) {
+	f.measure(cl.rows)
+	f.prior.DrawPosterior(cl.atom, f.moments, r)
+}

@@ -1,0 +1,229 @@
+package sampler
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+// maxPoints limits the rows that need a label each, counts included.
+const maxPoints = 20_000_000
+
+// data holds the observations in the two forms that the sampler handles.
+//
+// A point is one row with its own label. If it is rounded, it has a latent true value.
+// A cell is all the rows of a group that share one interval of one rounded angle, so
+// that such data cost by distinct values and not by rows.
+type data struct {
+	// features has a row for each point, at the middle of its box if it is rounded.
+	// Points are sorted by group, and group j starts at starts[j].
+	features vec.Matrix
+	starts   []int
+	// source is each point's index among the observations.
+	source []int32
+	// rounded lists the points that have latent values, and onBoundary marks those
+	// of them whose box touches the boundary.
+	rounded    []int32
+	onBoundary []bool
+	// line orders the points of one-dimensional data, and is otherwise nil.
+	line []float64
+
+	// intervals are distinct and sorted. cells are sorted by group.
+	intervals []kernel.Interval
+	// intervalSource is an observation that has each interval.
+	intervalSource []int32
+	cells          []cell
+
+	sizes []float64 // of the groups
+	total float64
+	// logJacobian turns the kernel's log likelihood into the user's.
+	logJacobian float64
+
+	views viewCache
+}
+
+type cell struct {
+	group, interval, source int32
+	count                   int64
+}
+
+func (d *data) points() int { return d.features.Rows }
+func (d *data) groups() int { return len(d.sizes) }
+
+// groupOf returns the group of point i.
+func (d *data) groupOf(i int) int {
+	j, _ := slices.BinarySearch(d.starts, i+1)
+	return j - 1
+}
+
+// A box is scratch space for placing a point in one observation's rounding box.
+type box struct{ value, step, t, x, features []float64 }
+
+func newBox(obs *space.Observations, features int) box {
+	n := len(obs.Columns)
+	return box{make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, obs.Dim()), make([]float64, features)}
+}
+
+// load reads observation i, and reports whether it is rounded.
+func (b *box) load(obs *space.Observations, i int) bool {
+	obs.At(b.value, b.step, i)
+	return slices.Max(b.step) > 0
+}
+
+// centres returns every observation in the kernel's coordinates, at the middle of its
+// box if it is rounded, with the log Jacobian there.
+func centres(obs *space.Observations) (kernel.Sample, []float64) {
+	n, b := obs.Len(), newBox(obs, 0)
+	s := kernel.Sample{Points: vec.NewMatrix(n, obs.Dim()), Counts: make([]float64, n), Exact: make([]bool, n)}
+	logJacobians := make([]float64, n)
+	vec.Fill(b.t, -math.Ln2)
+	for i := range n {
+		s.Exact[i], s.Counts[i] = !b.load(obs, i), float64(countOf(obs, i))
+		logJacobians[i] = obs.Place(b.x, b.value, b.step, b.t)
+		for _, step := range b.step {
+			if step > 0 {
+				logJacobians[i] += math.Ln2 // Place's weight is per unit of t
+			}
+		}
+		s.Points.SetRow(i, b.x)
+	}
+	return s, logJacobians
+}
+
+func countOf(obs *space.Observations, i int) int64 {
+	if obs.Count == nil {
+		return 1
+	}
+	return obs.Count[i]
+}
+
+// groupOf returns the group of observation i as the mixing sees it.
+func (m *Model) groupOf(i int) int {
+	if m.Spec.Mixing != mixing.HDP {
+		return 0
+	}
+	return int(m.Obs.Group[i])
+}
+
+// onLine returns the coordinate along which a one-dimensional point lies.
+func onLine(x []float64) float64 {
+	if len(x) == 2 {
+		return x[1] - x[0]
+	}
+	return x[0]
+}
+
+// isLine reports whether the kernel is Smooth and has one location.
+func isLine(k kernel.Kernel) bool {
+	smooth, ok := k.(kernel.Smooth)
+	return ok && smooth.Locations() == 1
+}
+
+func newData(m *Model, sample kernel.Sample, logJacobians []float64) (*data, error) {
+	obs, groups := m.Obs, 1
+	if m.Spec.Mixing == mixing.HDP {
+		groups = len(obs.Groups)
+	}
+	d := &data{sizes: make([]float64, groups), starts: make([]int, groups+1), total: float64(obs.Total())}
+	useCells := obs.OneAngle() && m.Spec.Sampler == Default
+	var inCells []int
+	for i, exact := range sample.Exact {
+		d.sizes[m.groupOf(i)] += sample.Counts[i]
+		if useCells && !exact {
+			inCells = append(inCells, i)
+			continue
+		}
+		d.starts[m.groupOf(i)+1] += int(sample.Counts[i])
+		d.logJacobian += sample.Counts[i] * logJacobians[i]
+	}
+	for j := range groups {
+		if d.starts[j+1] += d.starts[j]; d.sizes[j] == 0 {
+			return nil, table.Errorf("%s: group %q has no rows", obs.Source, obs.Groups[j])
+		}
+	}
+	n := d.starts[groups]
+	if n > maxPoints {
+		return nil, table.Errorf("%s: the counts add up to %d rows, and the limit is %d unless the data are one rounded angle "+
+			"(see --resolution) under the default sampler", obs.Source, n, maxPoints)
+	}
+	d.makeRoom(m.Kernel, n)
+	next, b := slices.Clone(d.starts), newBox(obs, m.Kernel.Features())
+	for i, exact := range sample.Exact {
+		if useCells && !exact {
+			continue
+		}
+		sample.Points.Row(b.x, i)
+		for range countOf(obs, i) {
+			at := &next[m.groupOf(i)]
+			if d.setPoint(*at, i, m.Kernel, &b); !exact {
+				d.rounded = append(d.rounded, int32(*at))
+			}
+			*at++
+		}
+	}
+	slices.Sort(d.rounded)
+	d.onBoundary = make([]bool, len(d.rounded))
+	for i, point := range d.rounded {
+		b.load(obs, int(d.source[point]))
+		for s, step := range b.step {
+			d.onBoundary[i] = d.onBoundary[i] || step > 0 && obs.Touches(b.value[s], step)
+		}
+	}
+	d.setCells(m, inCells)
+	return d, nil
+}
+
+func (d *data) makeRoom(k kernel.Kernel, points int) {
+	d.features, d.source = vec.NewMatrix(points, k.Features()), make([]int32, points)
+	if isLine(k) {
+		d.line = make([]float64, points)
+	}
+}
+
+// setPoint makes point at from the coordinates in b.
+func (d *data) setPoint(at, source int, k kernel.Kernel, b *box) {
+	k.Encode(b.features, b.x)
+	d.features.SetRow(at, b.features)
+	d.source[at] = int32(source)
+	if d.line != nil {
+		d.line[at] = onLine(b.x)
+	}
+}
+
+// setCells gathers the given observations into cells.
+func (d *data) setCells(m *Model, rows []int) {
+	type key struct {
+		group       int
+		value, step float64
+	}
+	obs, index := m.Obs, map[key]int{}
+	for _, i := range rows {
+		k := key{m.groupOf(i), obs.Values[0][i], obs.Steps[0][i]}
+		if _, seen := index[k]; !seen {
+			index[k] = len(d.cells)
+			d.cells = append(d.cells, cell{group: int32(k.group), source: int32(i)})
+		}
+		d.cells[index[k]].count += countOf(obs, i)
+	}
+	value := func(c cell) float64 { return obs.Values[0][c.source] }
+	step := func(c cell) float64 { return obs.Steps[0][c.source] }
+	slices.SortStableFunc(d.cells, func(a, b cell) int {
+		return cmp.Or(cmp.Compare(step(a), step(b)), cmp.Compare(value(a), value(b)))
+	})
+	for i := range d.cells {
+		c := &d.cells[i]
+		lo, hi, logSize := obs.Interval(value(*c), step(*c))
+		if span := (kernel.Interval{Lo: lo, Hi: hi}); i == 0 || span != d.intervals[len(d.intervals)-1] {
+			d.intervals, d.intervalSource = append(d.intervals, span), append(d.intervalSource, c.source)
+		}
+		c.interval = int32(len(d.intervals) - 1)
+		d.logJacobian -= float64(c.count) * logSize
+	}
+	slices.SortStableFunc(d.cells, func(a, b cell) int { return cmp.Compare(a.group, b.group) })
+}

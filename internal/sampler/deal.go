@@ -1,0 +1,163 @@
+package sampler
+
+import (
+	"math"
+
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/tri"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+// A splitter deals rows out between two sides. Each row chooses by a Student t
+// fitted, in the kernel's embedding, to the rows dealt before it. Refitting after
+// batches that grow by a fixed ratio, and not after every row, lets it use vectors.
+type splitter struct {
+	// rows are in the order of dealing. The first two anchor the sides.
+	rows  []int32
+	sides [2]side
+	whole *kernel.Moments
+
+	wholeCov, mean, cov, row []float64
+}
+
+type side struct {
+	rows    []int32
+	moments *kernel.Moments
+	// narrow scales the whole cluster's covariance to give this side's before it has rows.
+	narrow            float64
+	whiten, shift     []float64
+	freedom, constant float64
+	logs              [kernel.Block]float64
+}
+
+// batchGrowth is the ratio of the rows dealt at one refit and at the one before.
+const batchGrowth = 1.25
+
+func (s *splitter) shuffle(from int, r *rng.Rand) {
+	rows := s.rows[from:]
+	for i := len(rows) - 1; i > 0; i-- {
+		j := r.IntN(i + 1)
+		rows[i], rows[j] = rows[j], rows[i]
+	}
+}
+
+// begin measures the whole cluster and empties the sides.
+func (s *splitter) begin(c *Chain) {
+	first, d := c.kernel.Embedding()
+	if s.whole == nil {
+		s.whole, s.wholeCov, s.cov = kernel.NewMoments(d), make([]float64, d*d), make([]float64, d*d)
+		s.mean, s.row = make([]float64, d), make([]float64, d)
+		for i := range s.sides {
+			s.sides[i] = side{moments: kernel.NewMoments(d), whiten: make([]float64, tri.Packed(d)), shift: make([]float64, d)}
+		}
+	}
+	s.whole.Reset()
+	// The rows are shuffled, so the first few hundred measure the whole well enough.
+	s.whole.AddRows(gather(c.team.lead().block, c.features.From(first), d, s.rows[:min(len(s.rows), kernel.Block)]))
+	s.whole.Scatter(s.mean, s.wholeCov)
+	for i := range d {
+		s.wholeCov[i*d+i] *= 1 + float64(d)/s.whole.N
+		s.wholeCov[i*d+i] += 1e-9 * c.model.spread[i]
+	}
+	for i := range s.sides {
+		side := &s.sides[i]
+		side.rows = side.rows[:0]
+		side.moments.Reset()
+		// A side that starts narrow can peel a tight cluster off a broad one.
+		side.narrow = math.Exp(-2*c.rand.Exp()) / s.whole.N
+	}
+}
+
+// refit fits a side's t density to its rows so far.
+func (s *splitter) refit(side *side) {
+	d, n := len(s.mean), side.moments.N
+	side.moments.Scatter(s.mean, s.cov)
+	pseudoRows := float64(d + 1)
+	side.freedom = n + 3
+	scale := (n + 1) / (n * (n + pseudoRows - 1))
+	for i := range d {
+		for j := range i + 1 {
+			s.cov[i*d+j] = scale * (s.cov[i*d+j] + pseudoRows*max(side.narrow, 1e-7)*s.wholeCov[i*d+j])
+		}
+	}
+	tri.Cholesky(s.cov, d) // a failure spoils only the proposal, whose chances deal keeps in range
+	tri.Invert(side.whiten, s.cov, d)
+	tri.MulPacked(side.shift, side.whiten, s.mean)
+	side.constant = -tri.LogDet(s.cov, d)
+}
+
+// odds returns the ratio of the second side's density to the first's at each row.
+func (s *splitter) odds(block vec.Matrix) []float64 {
+	var power [2]float64
+	for i := range s.sides {
+		side := &s.sides[i]
+		logs := side.logs[:block.Rows]
+		vec.Quadratic(logs, 1, 1/side.freedom, side.shift, side.whiten, block)
+		vec.Log(logs, logs)
+		power[i] = (side.freedom + float64(len(s.mean))) / 2
+	}
+	odds, constant := s.sides[0].logs[:block.Rows], s.sides[1].constant-s.sides[0].constant
+	for i, v := range s.sides[1].logs[:block.Rows] {
+		x := constant + power[0]*odds[i] - power[1]*v
+		if !(x > -30) { // also catches not-a-number
+			x = -30
+		}
+		odds[i] = min(x, 30)
+	}
+	vec.Exp(odds, odds)
+	return odds
+}
+
+// deal fills the sides and the counts of a and b, and returns the log probability of
+// the deal. If second is a label, it replays the deal that gives b that cluster's rows.
+func (s *splitter) deal(c *Chain, a, b *cluster, weight float64, second int32) float64 {
+	s.begin(c)
+	first, d := c.kernel.Embedding()
+	clusters := [2]*cluster{a, b}
+	// In an HDP a group with no row on a side yet leans on the other groups.
+	lean := 0.0
+	if c.data.groups() > 1 {
+		lean = max(c.process.Alpha*weight, 0.5)
+	}
+	logChance, chance, refitAt := 0.0, 1.0, 2
+	for lo := 0; lo < len(s.rows); {
+		if lo == refitAt {
+			s.refit(&s.sides[0])
+			s.refit(&s.sides[1])
+			refitAt = max(lo+1, int(float64(lo)*batchGrowth))
+		}
+		rows := s.rows[lo:min(refitAt, lo+kernel.Block, len(s.rows))]
+		block := gather(c.team.lead().block, c.features.From(first), d, rows)
+		var odds []float64
+		if lo > 0 {
+			odds = s.odds(block)
+		}
+		leanA, leanB := lean*float64(a.Size)/float64(lo), lean*float64(b.Size)/float64(lo)
+		for i, point := range rows {
+			to, j := i, 0
+			if lean > 0 {
+				j = c.data.groupOf(int(point))
+			}
+			if lo > 0 {
+				pull := [2]float64{float64(a.Counts[j]) + leanA, (float64(b.Counts[j]) + leanB) * odds[i]}
+				to = 0
+				if second >= 0 && c.labels[point] == second || second < 0 && c.rand.Float64()*(pull[0]+pull[1]) < pull[1] {
+					to = 1
+				}
+				if chance *= pull[to] / (pull[0] + pull[1]); chance < 1e-200 {
+					logChance, chance = logChance+math.Log(chance), 1
+				}
+			}
+			side := &s.sides[to]
+			block.Row(s.row, i)
+			side.moments.Add(s.row, 1)
+			side.rows = append(side.rows, point)
+			clusters[to].Size++
+			clusters[to].Counts[j]++
+		}
+		lo += len(rows)
+	}
+	c.work += float64(len(s.rows)*(20+d*d) + 400*d*d + 4000)
+	return logChance + math.Log(chance)
+}

@@ -1,0 +1,353 @@
+package sampler
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/space"
+)
+
+// These are joint-distribution tests (Geweke 2004). A state and data drawn from the
+// prior are a draw from that data's posterior, so right moves leave the distribution
+// of any function of both unchanged. Replicates are independent, so the standard
+// error of the mean change is exact, however slowly a chain would mix.
+
+type jointCase struct {
+	name    string
+	kernel  string
+	kind    space.Kind
+	columns int
+	mixing  mixing.Kind
+	rows    int
+	// step rounds the data. With mixed, every other row stays exact.
+	step  float64
+	mixed bool
+	// prior is a prior file, or empty for the default prior.
+	prior string
+	paper bool
+	// plan, if set, picks the moves under test.
+	plan       *plan
+	replicates int
+}
+
+const (
+	pg      = kernel.ProjectedGammaName
+	sixth   = math.Pi / 12 // of the quadrant
+	gammas  = `{"base": {"alpha": {"shape": 3, "rate": 0.7}, "beta": {"shape": 3, "rate": 2}}, "concentration": {"M": {"shape": 2, "rate": 2}}}`
+	heavier = `{"base": {"alpha": {"shape": 3, "rate": 2}, "beta": {"shape": 3, "rate": 2}}}`
+)
+
+func jointCases() []jointCase {
+	splits := &plan{splitMerges: 4}
+	births := &plan{rounds: 1, births: 10}
+	pairs := &plan{rounds: 1, pairs: 20}
+	paths := &plan{rounds: 2, trajectories: 1, steps: 5}
+	cases := []jointCase{
+		{name: "allocation", columns: 1, rows: 6, plan: &plan{learn: true}, replicates: 6000},
+		{name: "allocation-groups", columns: 1, rows: 12, mixing: mixing.HDP, plan: &plan{}, replicates: 6000},
+		{name: "splitmerge", columns: 1, rows: 20, plan: splits},
+		{name: "splitmerge-groups", kernel: kernel.GaussianName, columns: 2, rows: 20, mixing: mixing.HDP, plan: splits},
+		{name: "births", columns: 1, rows: 8, plan: births},
+		{name: "births-guided", kernel: kernel.GaussianName, columns: 2, rows: 8, plan: births},
+		{name: "births-groups", kernel: kernel.GaussianName, columns: 2, rows: 18, mixing: mixing.HDP, plan: births},
+		{name: "pairs", columns: 1, rows: 15, plan: pairs},
+		{name: "pairs-groups", kernel: kernel.VonMisesName, kind: space.Circular, columns: 1, rows: 15, mixing: mixing.HDP, plan: pairs},
+		{name: "trajectories", columns: 1, rows: 20, prior: gammas, plan: paths},
+		{name: "trajectories-groups", columns: 1, rows: 30, mixing: mixing.HDP, plan: paths},
+		{name: "two-angles", columns: 2, rows: 12, prior: gammas},
+		{name: "three-angles", columns: 3, rows: 12},
+		{name: "two-angles-paper", columns: 2, rows: 8, prior: gammas, paper: true},
+		{name: "three-angles-paper", columns: 3, rows: 8, paper: true},
+		{name: "bins", columns: 1, rows: 120, replicates: 500},
+		{name: "cells", columns: 1, rows: 40, step: 2 * sixth, prior: gammas},
+		{name: "cells-and-points-groups", columns: 1, rows: 30, step: sixth, mixed: true, mixing: mixing.HDP},
+		{name: "cells-paper", columns: 1, rows: 8, step: 2 * sixth, paper: true},
+		{name: "boxes", columns: 2, rows: 8, step: 2 * sixth, prior: heavier},
+		{name: "boxes-gaussian", kernel: kernel.GaussianName, columns: 2, rows: 8, step: 1.5},
+		{name: "gaussian-line", kernel: kernel.GaussianName, columns: 1, rows: 15},
+		{name: "gaussian-paper", kernel: kernel.GaussianName, columns: 3, rows: 9, mixing: mixing.HDP, paper: true},
+	}
+	// Every kernel under every mixing, with one of the three rounded.
+	for i, name := range kernel.Names() {
+		for j, kind := range []mixing.Kind{mixing.Single, mixing.DP, mixing.HDP} {
+			c := jointCase{name: name + "-" + string(kind), kernel: name, columns: 1, rows: 12, mixing: kind, replicates: 400}
+			if name == kernel.VonMisesName || name == kernel.ProjectedNormalName {
+				c.kind = space.Circular
+			}
+			if (i+j)%3 == 1 {
+				c.step = sixth
+			}
+			cases = append(cases, c)
+		}
+	}
+	return cases
+}
+
+func TestJointDistribution(t *testing.T) {
+	for _, c := range jointCases() {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			newForward(t, c).check()
+		})
+	}
+}
+
+// A forward simulates states and data from the prior.
+type forward struct {
+	jointCase
+	t      *testing.T
+	rand   *rng.Rand
+	model  *Model
+	prior  kernel.Prior
+	groups []int32
+}
+
+func newForward(t *testing.T, c jointCase) *forward {
+	f := &forward{jointCase: c, t: t, rand: rng.New(7)}
+	if f.kernel == "" {
+		f.kernel = pg
+	}
+	switch {
+	case f.kernel == kernel.GaussianName:
+		f.kind = space.Values
+	case f.kind == "":
+		f.kind = space.Angles
+	}
+	if f.mixing == "" {
+		f.mixing = mixing.DP
+	}
+	if f.replicates == 0 {
+		f.replicates = 1500
+	}
+	spec := Spec{Kernel: f.kernel, Mixing: f.mixing, Sampler: Default, Prior: Default}
+	if c.prior != "" {
+		spec.Prior, spec.PriorJSON = File, []byte(c.prior)
+	}
+	if c.paper {
+		spec.Sampler = Paper
+	}
+	// A default prior takes its centre and spread from data, so fix them once.
+	columns := make([][]float64, f.columns)
+	for i := range f.rows {
+		for c := range columns {
+			columns[c] = append(columns[c], 0.2+1.1*f.rand.Float64())
+		}
+		if f.mixing == mixing.HDP {
+			f.groups = append(f.groups, int32(min(i%6, 2))) // unequal sizes
+		}
+	}
+	f.model = mustModel(t, observations(t, f.kernel, f.kind, columns, f.groups), spec)
+	f.prior = f.model.Prior.Clone()
+	for range 200 {
+		f.drawHyper()
+	}
+	return f
+}
+
+// drawHyper advances a Gibbs chain on the hyperprior, which package kernel tests.
+// Its dependence does not matter, since each replicate's expected change is 0 whatever came before.
+func (f *forward) drawHyper() {
+	atoms := []kernel.Atom{make(kernel.Atom, f.model.Kernel.Size())}
+	for range 4 {
+		f.prior.Draw(atoms[0], f.rand)
+		f.prior.Learn(atoms, f.rand)
+	}
+}
+
+// A truth is a state drawn from the prior, with its clusters in the order of their sticks.
+type truth struct {
+	gamma, alpha float64
+	weights      []float64
+	atoms        []kernel.Atom
+	labels       []int32
+}
+
+func (f *forward) drawTruth() truth {
+	r, spec := f.rand, f.model.Mixing
+	var s truth
+	if f.mixing != mixing.Single {
+		s.gamma = spec.Gamma.Given(0, 0, r)
+	}
+	if f.mixing == mixing.HDP {
+		s.alpha = spec.Alpha.Given(0, 0, r)
+	}
+	left := 1.0
+	fromTop := func() int32 {
+		for k, u := 0, r.Float64(); ; k++ {
+			if k == len(s.weights) {
+				v := 1 - math.Pow(r.Float64(), 1/s.gamma)
+				s.weights, s.atoms, left = append(s.weights, left*v), append(s.atoms, make(kernel.Atom, f.model.Kernel.Size())), left*(1-v)
+				f.prior.Draw(s.atoms[k], r)
+			}
+			if u -= s.weights[k]; u < 0 {
+				return int32(k)
+			}
+		}
+	}
+	earlier := map[int32][]int32{}
+	for i := range f.rows {
+		if f.mixing != mixing.HDP {
+			s.labels = append(s.labels, fromTop())
+			continue
+		}
+		// Pólya's urn in each group, about the top-level weights.
+		urn := earlier[f.groups[i]]
+		if u := r.Float64() * (float64(len(urn)) + s.alpha); u < float64(len(urn)) {
+			s.labels = append(s.labels, urn[int(u)])
+		} else {
+			s.labels = append(s.labels, fromTop())
+		}
+		earlier[f.groups[i]] = append(urn, s.labels[i])
+	}
+	return s
+}
+
+// drawData returns observations and their values before rounding, or nil if a value
+// is too near the boundary for float64. Selecting on the data changes no posterior.
+func (f *forward) drawData(s truth) (obs *space.Observations, exact [][]float64) {
+	u, x, columns := make([]float64, f.model.Obs.Dim()), make([]float64, f.columns), make([][]float64, f.columns)
+	for _, k := range s.labels {
+		f.model.Kernel.Draw(u, s.atoms[k], f.rand)
+		f.model.Obs.FromKernel(x, u)
+		for c, v := range x {
+			if f.kind == space.Angles && !(v > 1e-12 && v < math.Pi/2-1e-12) {
+				return nil, nil
+			}
+			columns[c] = append(columns[c], v)
+		}
+	}
+	for _, column := range columns {
+		exact = append(exact, slices.Clone(column))
+	}
+	obs = observations(f.t, f.kernel, f.kind, columns, f.groups)
+	if f.step > 0 {
+		roundTo(obs, f.step)
+	}
+	for i := 0; f.mixed && i < f.rows; i += 2 {
+		obs.Values[0][i], obs.Steps[0][i] = exact[0][i], 0
+	}
+	return obs, exact
+}
+
+// chain returns a chain on fresh data, in the state that generated them.
+func (f *forward) chain() *Chain {
+	f.drawHyper()
+	s := f.drawTruth()
+	obs, exact := f.drawData(s)
+	if obs == nil {
+		return f.chain()
+	}
+	m := &Model{Obs: obs, Spec: f.model.Spec, Kernel: f.model.Kernel, Prior: f.prior, Mixing: f.model.Mixing, spread: f.model.spread}
+	sample, logJacobians := centres(obs)
+	var err error
+	if m.data, err = newData(m, sample, logJacobians); err != nil {
+		f.t.Fatal(err)
+	}
+	c := NewChain(m, f.rand.Uint64(), 0, 0)
+	if f.plan != nil {
+		c.plan = *f.plan
+	}
+	c.process.Gamma, c.process.Alpha, c.process.Rest = s.gamma, s.alpha, 1
+	for k, atom := range s.atoms {
+		cl := c.newCluster()
+		cl.atom, cl.Weight, cl.stick = atom, s.weights[k], k
+		c.clusters, c.process.Rest = append(c.clusters, cl), max(0, c.process.Rest-cl.Weight)
+	}
+	for i, source := range c.data.source {
+		c.labels[i] = s.labels[source]
+	}
+	for i, k := range s.labels {
+		if at := slices.IndexFunc(c.data.cells, func(e cell) bool {
+			return int(e.group) == m.groupOf(i) && obs.Values[0][e.source] == obs.Values[0][i] && obs.Steps[0][i] > 0
+		}); at >= 0 {
+			c.seats = append(c.seats, seat{int32(at), k, 1})
+		}
+	}
+	for i, point := range c.data.rounded {
+		for column, values := range exact {
+			row := c.data.source[point]
+			c.latentOf(i)[column] = f.logFraction(values[row], obs.Values[column][row])
+		}
+	}
+	c.placeLatents()
+	c.regroup()
+	return c
+}
+
+// logFraction returns the place of a value on its side of a rounding box.
+func (f *forward) logFraction(exact, rounded float64) float64 {
+	if f.model.Obs.Touches(rounded, f.step) {
+		return math.Log(math.Abs(exact-rounded) / (f.step / 2))
+	}
+	return math.Log((exact-rounded)/f.step + 0.5)
+}
+
+// statistics are bounded or light-tailed functions of a state and its data, blind to labels.
+func statistics(c *Chain) map[string]float64 {
+	s := map[string]float64{"clusters": float64(len(c.clusters)), "gamma": c.process.Gamma, "alpha": c.process.Alpha}
+	if hyper := c.prior.Hyper(); len(hyper) > 0 {
+		s["hyperparameter"] = math.Asinh(hyper[0])
+	}
+	w, fit := c.team.lead(), func(logDensity float64) float64 { return math.Asinh(logDensity) / c.data.total }
+	for _, cl := range c.clusters {
+		share := float64(cl.Size) / c.data.total
+		s["singletons"] += indicator(cl.Size == 1)
+		s["sum of squared shares"] += share * share
+		s["groups per cluster"] += float64(len(cl.Counts)-countZeros(cl.Counts)) / float64(len(c.clusters))
+		if c.process.Kind == mixing.HDP {
+			s["top-level weight"] += share * cl.Weight
+		}
+		for name, i := range map[string]int{"first": 0, "middle": c.kernel.Params() / 2, "last": c.kernel.Params() - 1} {
+			v := math.Asinh(cl.atom[i])
+			if _, periodic := c.kernel.(kernel.Periodic); periodic && i == 0 {
+				v = math.Sin(cl.atom[i])
+			}
+			s[name+" coordinate"] += share * v
+			s[name+" coordinate squared"] += share * v * v
+			s[name+" coordinate, unweighted"] += v / float64(len(c.clusters))
+		}
+		for _, i := range cl.rows {
+			c.features.Row(w.box.features, int(i))
+			s["fit"] += fit(w.logDensityAt(c.kernel, cl.atom, w.box.features))
+		}
+	}
+	for _, seat := range c.seats {
+		s["fit"] += float64(seat.count) * fit(c.logMassOf(c.clusters[seat.cluster])[c.data.cells[seat.cell].interval])
+	}
+	for _, t := range c.latent {
+		s["latent place"] += math.Exp(t)
+	}
+	return s
+}
+
+func countZeros(counts []int64) (zeros int) {
+	for _, n := range counts {
+		zeros += int(indicator(n == 0))
+	}
+	return zeros
+}
+
+func (f *forward) check() {
+	const sweeps = 6
+	changes := tallies{1, map[string]*tally{}}
+	for range effort(f.replicates * int(tune("REP", 1))) {
+		c := f.chain()
+		before := statistics(c)
+		for range sweeps {
+			c.Sweep()
+		}
+		for name, after := range statistics(c) {
+			changes.of(name).add(after - before[name])
+		}
+	}
+	if _, se := changes.of("fit").estimate(); !(se > 0) {
+		f.t.Fatal("the chains did not move")
+	}
+	for name, change := range changes.byName {
+		change.expect(f.t, "the mean change in "+name, 0, 1e-12)
+	}
+}

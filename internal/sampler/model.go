@@ -1,0 +1,185 @@
+package sampler
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/table"
+)
+
+// The choices of Spec.Sampler and Spec.Prior.
+const (
+	Default = "default"
+	Paper   = "paper"
+	File    = "file"
+)
+
+// A Spec says which model to fit, and how.
+type Spec struct {
+	Kernel string
+	Mixing mixing.Kind
+	// Sampler is Default or Paper.
+	Sampler string
+	// Prior is Default, Paper, or File, whose text is PriorJSON.
+	Prior     string
+	PriorJSON []byte
+}
+
+// A Model is a Spec applied to observations. Chains share it and never change it.
+type Model struct {
+	Obs    *space.Observations
+	Spec   Spec
+	Kernel kernel.Kernel
+	// Prior is a template. Clone it before use.
+	Prior  kernel.Prior
+	Mixing mixing.Spec
+
+	data   *data
+	probes probes
+	// spread is the variance of each column of the kernel's embedding.
+	spread []float64
+}
+
+// NewModel checks a spec against the observations and prepares them for sampling.
+func NewModel(obs *space.Observations, spec Spec) (*Model, error) {
+	if err := spec.check(obs); err != nil {
+		return nil, err
+	}
+	k, err := kernel.New(spec.Kernel, obs.Dim())
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{Obs: obs, Spec: spec, Kernel: k}
+	sample, logJacobians := centres(obs)
+	if err := m.setPriors(sample); err != nil {
+		return nil, table.Errorf("prior file: %v", err)
+	}
+	if m.data, err = newData(m, sample, logJacobians); err != nil {
+		return nil, err
+	}
+	m.spread = embeddingSpread(m)
+	m.probes = newProbes(m, sample, logJacobians)
+	return m, nil
+}
+
+func (s Spec) check(obs *space.Observations) error {
+	geometry, err := kernel.Geometry(s.Kernel, obs.Kind, len(obs.Columns))
+	switch {
+	case err != nil:
+		return err
+	case geometry != obs.Geometry:
+		return fmt.Errorf("the %s kernel needs %s coordinates, not %s", s.Kernel, geometry, obs.Geometry)
+	case s.Mixing != mixing.Single && s.Mixing != mixing.DP && s.Mixing != mixing.HDP:
+		return table.Errorf("there is no mixing %q: choose single, dp or hdp", s.Mixing)
+	case s.Mixing == mixing.HDP && obs.Group == nil:
+		return table.Errorf("hdp mixing needs groups: name their column with --group")
+	case s.Sampler != Default && s.Sampler != Paper:
+		return table.Errorf("there is no sampler %q: choose default or paper", s.Sampler)
+	case s.Prior != Default && s.Prior != Paper && s.Prior != File:
+		return table.Errorf("there is no prior %q: choose default, paper or a file", s.Prior)
+	}
+	return nil
+}
+
+// A priorFile replaces parts of the papers' priors.
+type priorFile struct {
+	Base          json.RawMessage
+	Concentration map[string]json.RawMessage
+}
+
+func (m *Model) setPriors(sample kernel.Sample) error {
+	unit := mixing.Concentration{Shape: 1, Rate: 1}
+	m.Mixing = mixing.Spec{Kind: m.Spec.Mixing, Gamma: unit, Alpha: unit}
+	if m.Spec.Prior == Default {
+		m.Prior = kernel.DefaultPrior(m.Kernel, sample)
+		return nil
+	}
+	if m.Spec.Mixing == mixing.DP && m.Spec.Kernel != kernel.GaussianName {
+		m.Mixing.Gamma = mixing.Concentration{Shape: 2, Rate: 8}
+	}
+	var file priorFile
+	if m.Spec.Prior == File {
+		if err := kernel.DecodeStrict(append([]byte{}, m.Spec.PriorJSON...), &file); err != nil {
+			return fmt.Errorf(`%w (it must be a JSON object with "base", "concentration" or both)`, err)
+		}
+	}
+	names := map[mixing.Kind]map[string]*mixing.Concentration{
+		mixing.DP:  {"M": &m.Mixing.Gamma},
+		mixing.HDP: {"alpha": &m.Mixing.Alpha, "gamma": &m.Mixing.Gamma},
+	}
+	for name, text := range file.Concentration {
+		target := names[m.Spec.Mixing][name]
+		if target == nil {
+			return fmt.Errorf(`%s mixing has no concentration %q: dp has "M", and hdp has "alpha" and "gamma"`, m.Spec.Mixing, name)
+		}
+		if err := readConcentration(target, text); err != nil {
+			return fmt.Errorf("concentration %q: %w", name, err)
+		}
+	}
+	var err error
+	if m.Prior, err = kernel.PaperPrior(m.Kernel, file.Base, &m.Obs.Space, sample); err != nil {
+		return fmt.Errorf("base: %w", err)
+	}
+	return nil
+}
+
+// maxConcentration bounds a prior's mean, as each sweep draws about that many empty clusters.
+const maxConcentration = 1e4
+
+func readConcentration(c *mixing.Concentration, text []byte) error {
+	var given struct{ Fixed, Shape, Rate *float64 }
+	if err := kernel.DecodeStrict(text, &given); err != nil {
+		return err
+	}
+	valid := given.Fixed == nil
+	if given.Shape != nil {
+		c.Shape = *given.Shape
+	}
+	if given.Rate != nil {
+		c.Rate = *given.Rate
+	}
+	if given.Fixed != nil {
+		*c, valid = mixing.Concentration{Fixed: *given.Fixed}, given.Shape == nil && given.Rate == nil
+	}
+	if !valid || c.Fixed <= 0 && min(c.Shape, c.Rate) <= 0 || c.Mean() > maxConcentration {
+		return fmt.Errorf(`give either "fixed", or "shape" and "rate", above 0 and with a mean of at most %g`, maxConcentration)
+	}
+	return nil
+}
+
+// Describe states the priors in words.
+func (m *Model) Describe() string {
+	text := fmt.Sprintf("In the base measure, %v.", m.Prior)
+	switch m.Mixing.Kind {
+	case mixing.DP:
+		text += fmt.Sprintf(" The concentration M is %v.", m.Mixing.Gamma)
+	case mixing.HDP:
+		text += fmt.Sprintf(" The concentration gamma is %v, and alpha is %v.", m.Mixing.Gamma, m.Mixing.Alpha)
+	}
+	return text
+}
+
+// Warmup returns the default number of warm-up sweeps.
+func (m *Model) Warmup() int {
+	switch {
+	case m.Spec.Sampler == Paper:
+		return 1000
+	case m.data.points() > 50_000:
+		return 60 // the start has already fitted growing subsamples
+	}
+	return 200
+}
+
+// MinSweeps returns the number of sweeps after warm-up before convergence is first checked.
+func (m *Model) MinSweeps() int {
+	switch n := m.data.points(); {
+	case n > 50_000:
+		return 200
+	case n > 1000 || m.data.total > 5000:
+		return 500
+	}
+	return 1000
+}

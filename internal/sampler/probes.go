@@ -1,0 +1,125 @@
+package sampler
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+// probes are the places where each draw records its density, so that convergence can
+// be judged on quantities that ignore labels. They are rows of the data, evenly
+// spread in rank; an HDP adds the middle row of a few groups, under that group's weights.
+type probes struct {
+	features     vec.Matrix
+	logJacobians []float64
+	groups       []int // -1 for all groups together
+	names        []string
+}
+
+const (
+	pooledProbes = 7
+	groupProbes  = 4
+	// probeCandidates is the most rows that are sorted to choose the probes.
+	probeCandidates = 20_000
+)
+
+func newProbes(m *Model, sample kernel.Sample, logJacobians []float64) probes {
+	p := probes{features: vec.NewMatrix(pooledProbes+groupProbes, m.Kernel.Features())}
+	b := newBox(m.Obs, m.Kernel.Features())
+	add := func(i, group int) {
+		name := "density at " + describeRow(m, &b, i)
+		if group >= 0 {
+			name += fmt.Sprintf(" in group %d", group+1)
+		}
+		if slices.Contains(p.names, name) {
+			return
+		}
+		sample.Points.Row(b.x, i)
+		m.Kernel.Encode(b.features, b.x)
+		p.features.SetRow(len(p.names), b.features)
+		p.logJacobians, p.groups, p.names = append(p.logJacobians, logJacobians[i]), append(p.groups, group), append(p.names, name)
+	}
+	rows := rankedRows(m, -1)
+	for q := range pooledProbes {
+		add(quantileRow(rows, sample.Counts, (float64(q)+0.5)/pooledProbes), -1)
+	}
+	if groups := m.data.groups(); groups > 1 {
+		bySize := make([]int, groups)
+		for j := range bySize {
+			bySize[j] = j
+		}
+		slices.SortStableFunc(bySize, func(a, b int) int { return cmp.Compare(m.data.sizes[b], m.data.sizes[a]) })
+		for q := range groupProbes {
+			j := bySize[q*groups/groupProbes]
+			add(quantileRow(rankedRows(m, j), sample.Counts, 0.5), j)
+		}
+	}
+	p.features = p.features.Slice(0, len(p.names))
+	return p
+}
+
+// rankedRows returns observations of a group, or of all if it is -1, sorted by their first column.
+func rankedRows(m *Model, group int) []int {
+	var rows []int
+	for i := range m.Obs.Len() {
+		if group < 0 || m.groupOf(i) == group {
+			rows = append(rows, i)
+		}
+	}
+	if n := len(rows); n > probeCandidates {
+		for i := range probeCandidates {
+			rows[i] = rows[i*n/probeCandidates]
+		}
+		rows = rows[:probeCandidates]
+	}
+	first := m.Obs.Values[0]
+	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(first[a], first[b]) })
+	return rows
+}
+
+func quantileRow(rows []int, counts []float64, q float64) int {
+	left := 0.0
+	for _, i := range rows {
+		left += q * counts[i]
+	}
+	for _, i := range rows {
+		if left -= counts[i]; left < 0 {
+			return i
+		}
+	}
+	return rows[len(rows)-1]
+}
+
+func describeRow(m *Model, b *box, i int) string {
+	if len(b.value) > 2 {
+		return fmt.Sprintf("row %d", m.Obs.Row[i])
+	}
+	b.load(m.Obs, i)
+	return strings.ReplaceAll(strings.Trim(fmt.Sprintf("%.6g", b.value), "[]"), " ", ", ")
+}
+
+// ProbeNames describes each entry of a draw's Probes.
+func (m *Model) ProbeNames() []string { return m.probes.names }
+
+// probeDensities returns the density of the occupied clusters at each probe.
+func (c *Chain) probeDensities() []float64 {
+	p := &c.model.probes
+	densities, logs := make([]float64, len(p.names)), make([]float64, len(p.names))
+	for _, cl := range c.clusters {
+		c.kernel.LogDensity(logs, cl.atom, p.features, 0)
+		pooled := vec.Dot(cl.Local, c.data.sizes) / c.data.total
+		for i, group := range p.groups {
+			weight := pooled
+			if group >= 0 {
+				weight = cl.Local[group]
+			}
+			densities[i] += weight * math.Exp(logs[i]+p.logJacobians[i])
+		}
+	}
+	return densities
+}

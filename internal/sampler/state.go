@@ -1,0 +1,127 @@
+package sampler
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/rng"
+)
+
+// A State is all that a chain needs to continue bit for bit. It is part of the fit
+// file, so its fields may be added to but not renamed or reinterpreted.
+type State struct {
+	Index, Warmup, Sweeps int
+	Rand                  [4]uint64
+	Work                  float64
+
+	// What warm-up tuned.
+	LogStep, Misses    float64
+	Level, TunedToSize int
+
+	Gamma, Alpha, Rest float64
+	Hyper              []float64
+	// Params, Weights and Sticks describe each cluster in turn.
+	Params, Weights []float64
+	Sticks          []int
+	// Labels has an entry for each point, in order of group and then of row.
+	Labels []int32
+	// Seats has triples of a cell, a cluster and a count.
+	Seats []int64
+	// Latent has a place in its box for each rounded point.
+	Latent []float64
+}
+
+// State returns a copy of the chain's state between sweeps.
+func (c *Chain) State() State {
+	s := State{
+		Index: c.index, Warmup: c.warmup, Sweeps: c.sweeps, Rand: c.rand.S, Work: c.work,
+		LogStep: c.tuning.logStep, Misses: c.tuning.misses, Level: c.tuning.level, TunedToSize: c.tuning.clusters,
+	}
+	if c.sweeps == 0 {
+		return s
+	}
+	s.Gamma, s.Alpha, s.Rest = c.process.Gamma, c.process.Alpha, c.process.Rest
+	s.Hyper, s.Labels, s.Latent = slices.Clone(c.prior.Hyper()), slices.Clone(c.labels), slices.Clone(c.latent)
+	for _, cl := range c.clusters {
+		s.Params = append(s.Params, cl.atom[:c.kernel.Params()]...)
+		s.Weights, s.Sticks = append(s.Weights, cl.Weight), append(s.Sticks, cl.stick)
+	}
+	for _, seat := range c.seats {
+		s.Seats = append(s.Seats, int64(seat.cell), int64(seat.cluster), seat.count)
+	}
+	return s
+}
+
+// Restore returns the chain that had the given state. It must sweep before it draws.
+func Restore(m *Model, s State) (*Chain, error) {
+	c := NewChain(m, 0, s.Index, s.Warmup)
+	if !s.fits(c) {
+		return nil, errors.New("a chain's saved state does not fit the model")
+	}
+	c.sweeps, c.rand, c.work = s.Sweeps, rng.Rand{S: s.Rand}, s.Work
+	c.tuning = tuning{logStep: s.LogStep, misses: s.Misses, level: s.Level, clusters: s.TunedToSize}
+	if s.Sweeps == 0 {
+		return c, nil
+	}
+	c.process.Gamma, c.process.Alpha, c.process.Rest = s.Gamma, s.Alpha, s.Rest
+	c.prior.SetHyper(s.Hyper)
+	copy(c.labels, s.Labels)
+	copy(c.latent, s.Latent)
+	c.placeLatents()
+	for params := range slices.Chunk(s.Params, m.Kernel.Params()) {
+		cl := c.newCluster()
+		copy(cl.atom, params)
+		m.Kernel.Prepare(cl.atom)
+		cl.Weight, cl.stick = s.Weights[len(c.clusters)], s.Sticks[len(c.clusters)]
+		c.clusters = append(c.clusters, cl)
+	}
+	for triple := range slices.Chunk(s.Seats, 3) {
+		c.seats = append(c.seats, seat{int32(triple[0]), int32(triple[1]), triple[2]})
+	}
+	c.regroup()
+	c.work = s.Work
+	return c, nil
+}
+
+// maxSticks bounds the place of a saved cluster among ordered sticks.
+const maxSticks = 1 << 20
+
+func (s *State) fits(c *Chain) bool {
+	k := len(s.Weights)
+	if min(s.Index, s.Warmup, s.Sweeps) < 0 || s.Rand == [4]uint64{} || !allFinite([]float64{s.LogStep, s.Misses, s.Work}) ||
+		!within([]int{s.Level}, 0, maxLevel) || !within([]int{s.TunedToSize}, 0, int(min(c.data.total, maxSticks))) {
+		return false
+	}
+	if s.Sweeps == 0 {
+		return true
+	}
+	if k == 0 || k > 1 && c.process.Kind == mixing.Single || len(s.Params) != k*c.kernel.Params() || len(s.Sticks) != k ||
+		len(s.Labels) != len(c.labels) || len(s.Latent) != len(c.latent) || len(s.Hyper) != len(c.prior.Hyper()) ||
+		(s.Gamma > 0) != (c.process.Gamma > 0) || (s.Alpha > 0) != (c.process.Alpha > 0) {
+		return false
+	}
+	if c.usesSticks() && len(slices.Compact(slices.Sorted(slices.Values(s.Sticks)))) != k {
+		return false
+	}
+	return allFinite(s.Params) && allFinite(s.Hyper) && within(s.Weights, 0, 1+1e-9) && within([]float64{s.Rest}, 0, 1+1e-9) &&
+		within([]float64{s.Gamma, s.Alpha}, 0, 1e3*maxConcentration) && within(s.Sticks, 0, maxSticks) &&
+		within(s.Labels, 0, int32(k-1)) && within(s.Latent, -math.MaxFloat64, 0) && s.seatsFit(c.data.cells)
+}
+
+// seatsFit reports whether the seats hold exactly the rows of the cells.
+func (s *State) seatsFit(cells []cell) bool {
+	if len(s.Seats)%3 != 0 || !within(s.Seats, 0, math.MaxInt64) {
+		return false
+	}
+	seated := make([]int64, len(cells))
+	for triple := range slices.Chunk(s.Seats, 3) {
+		cell, cluster, count := triple[0], triple[1], triple[2]
+		if cell >= int64(len(cells)) || cluster >= int64(len(s.Weights)) || count == 0 || count > cells[cell].count-seated[cell] {
+			return false
+		}
+		seated[cell] += count
+	}
+	return slices.EqualFunc(seated, cells, func(n int64, c cell) bool { return n == c.count })
+}
