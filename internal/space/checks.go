@@ -124,18 +124,18 @@ func (o *Observations) checkSupport() error {
 }
 
 func (o *Observations) checkValue(c, i int) error {
-	const orMissing = "if it stands for a missing value, use --na %v"
+	const orMissing = "name it with --na if it stands for a missing value"
 	switch x := o.Values[c][i]; {
 	case math.IsNaN(x) || math.Abs(x) > maxMagnitude:
-		return o.cellError(c, i, "is not a finite number within ±%v; correct it, or "+orMissing, maxMagnitude, x)
+		return o.cellError(c, i, "is not a finite number within ±%v; correct it, or "+orMissing, maxMagnitude)
 	case o.Kind.scaleFree() && x < 0:
-		return o.cellError(c, i, "is negative, and --%s cannot be; use --values for real measurements, or "+orMissing, o.Kind, x)
+		return o.cellError(c, i, "is negative, and --%s cannot be; use --values for real measurements, or "+orMissing, o.Kind)
 	case o.Kind == Angles && (x < 0 || x > o.Unit.rightAngle()):
 		limits := "0 to 90 degrees"
 		if o.Unit == Radians {
 			limits = "0 to π/2 radians (see --unit)"
 		}
-		return o.cellError(c, i, "is outside %s, the range of --angles; use --axial for lines of period 180 degrees or --circular for directions of period 360, or "+orMissing, limits, x)
+		return o.cellError(c, i, "is outside %s, the range of --angles; use --axial for lines of period 180 degrees or --circular for directions of period 360, or "+orMissing, limits)
 	}
 	return nil
 }

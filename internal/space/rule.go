@@ -3,6 +3,7 @@ package space
 import (
 	"math"
 	"math/big"
+	"slices"
 
 	"gonum.org/v1/gonum/integrate/quad"
 )
@@ -21,10 +22,11 @@ type node struct {
 	logWeight float64
 }
 
-// Rule returns quadrature nodes for the rounding box of value, in kernel coordinates.
-// The log of the box's mean density, in the user's measure, is the log-sum-exp over
-// the nodes of the kernel's log density plus the log weight. An exact row has one node.
-func (s *Space) Rule(value, step []float64) (points [][]float64, logWeights []float64) {
+// Rule visits the quadrature nodes of the rounding box of value. The log of the box's
+// mean density, in the user's measure, is the log-sum-exp over the nodes of the kernel's
+// log density plus logWeight. An exact row has one node. The point is in kernel
+// coordinates, and valid only during the call.
+func (s *Space) Rule(value, step []float64, visit func(point []float64, logWeight float64)) {
 	var edges, inner []int
 	for c := range step {
 		if s.Touches(value[c], step[c]) {
@@ -33,18 +35,15 @@ func (s *Space) Rule(value, step []float64) (points [][]float64, logWeights []fl
 			inner = append(inner, c)
 		}
 	}
-	nodes := boxRule(len(edges), len(inner))
-	sides, dim := append(edges, inner...), s.Dim()
-	t, storage := make([]float64, len(value)), make([]float64, len(nodes)*dim)
-	points, logWeights = make([][]float64, len(nodes)), make([]float64, len(nodes))
-	for j, n := range nodes {
+	sides := slices.Concat(edges, inner)
+	t, point := make([]float64, len(value)), make([]float64, s.Dim())
+	for _, n := range boxRule(len(edges), len(inner)) {
 		for k, c := range sides {
 			t[c] = n.t[k]
 		}
-		points[j] = storage[j*dim : (j+1)*dim : (j+1)*dim]
-		logWeights[j] = n.logWeight + s.Place(points[j], value, step, t)
+		logWeight := n.logWeight + s.Place(point, value, step, t)
+		visit(point, logWeight)
 	}
-	return points, logWeights
 }
 
 // boxRule returns the nodes for some sides that touch the boundary, followed by some

@@ -141,7 +141,10 @@ func (b *builder) addLabels(cells []string, at position) error {
 			continue
 		}
 		f := &b.factors[k]
-		code, seen := f.index[norm.NFC.String(cellAt(cells, place))]
+		code, seen := f.index[cellAt(cells, place)]
+		if !seen {
+			code, seen = f.index[groupLabel(cellAt(cells, place))]
+		}
 		if !seen {
 			if len(f.levels) == MaxGroups {
 				return cellError(at, b.columns.names[place], "there are more groups than the limit of %d; for a column that names the rows, use --id", MaxGroups)
@@ -150,7 +153,7 @@ func (b *builder) addLabels(cells []string, at position) error {
 			if err != nil {
 				return err
 			}
-			code = int32(len(f.levels))
+			code, label = int32(len(f.levels)), groupLabel(label)
 			f.index[label], f.levels = code, append(f.levels, label)
 		}
 		f.codes.add(code)
@@ -199,6 +202,7 @@ func (b *builder) table(notes []string) (*Table, error) {
 	}
 	for k := range b.factors {
 		t.Texts = append(t.Texts, Factor{b.factors[k].levels, b.factors[k].codes.join()})
+		t.Notes = append(t.Notes, nearTwins(t.TextNames[k], b.factors[k].levels)...)
 	}
 	for k := range b.tags {
 		t.Tags = append(t.Tags, Tag{b.tags[k].text.join(), b.tags[k].absent.join()})

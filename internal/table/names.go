@@ -29,6 +29,24 @@ var spellings = []func(string) string{exactName, foldedName, nameWords}
 
 func exactName(s string) string { return norm.NFC.String(trim(s)) }
 
+// groupLabel also makes a no-break space, which looks like any other, a plain one.
+func groupLabel(s string) string { return strings.ReplaceAll(exactName(s), "\u00a0", " ") }
+
+// nearTwins returns a note if two labels differ only in case, width or punctuation,
+// which is more often a slip than two groups.
+func nearTwins(column string, labels []string) []string {
+	seen := make(map[string]string, len(labels))
+	for _, label := range labels {
+		key := nameWords(norm.NFKC.String(label))
+		if twin, ok := seen[key]; ok {
+			return []string{fmt.Sprintf("kept %s and %s in column %s as two groups; if they are one, spell them alike",
+				quote(twin), quote(label), quote(column))}
+		}
+		seen[key] = label
+	}
+	return nil
+}
+
 func foldedName(s string) string { return strings.ToLower(exactName(s)) }
 
 // nameWords makes "Bill length", "bill.length" and "bill_length" the same.
@@ -157,9 +175,9 @@ func (s selection) errAbsent(name string) error {
 	case slices.ContainsFunc(names, looksNumeric):
 		message += "; if the file has no header, add a first row of column names"
 	case len(names) > 0:
-		message += "; did you mean " + quote(nearest(name, names)) + "?"
+		message += " (the nearest is " + quote(nearest(name, names)) + ")"
 	}
-	return fmt.Errorf("%s\nThe columns are: %s", message, quoteAll(names))
+	return fmt.Errorf("%s; the columns are %s", message, quoteAll(names))
 }
 
 // nearest returns the candidate that takes fewest edits to reach from name. One that

@@ -127,7 +127,7 @@ func (l *layout) align(rec record) ([]string, error) {
 }
 
 // unitPattern matches the usual ways to write a unit, in lower case.
-var unitPattern = regexp.MustCompile(`^([(\[].*[)\]]|\D*[°º%‰].*|[\pL\d ]*\pL[\d²³]?/\pL.*|(in )?(` +
+var unitPattern = regexp.MustCompile(`^([-–—]+|[(\[].*[)\]]|\D*[°º%‰].*|[\pL\d ]*\pL[\d²³]?/\pL.*|(in )?(` +
 	`deg\.?|degrees?|rad|radians?|grad|units?|counts?|n|percent|pct|pp[mbt]|[kcmnuµμ]?[mgsl][23²³]?|min|h|days?|years?|[km]?pa|k` +
 	`))$`)
 

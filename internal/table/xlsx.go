@@ -34,6 +34,10 @@ func readWorkbook(data []byte, req Request, opt Options) (t *Table, err error) {
 	if err != nil {
 		return nil, damaged("xlsx", err)
 	}
+	return searchSheets(book, req, opt)
+}
+
+func searchSheets(book *excelize.File, req Request, opt Options) (*Table, error) {
 	all := book.GetSheetList()
 	names, err := chooseSheets(book, all, opt.Sheet)
 	if err != nil {
@@ -50,14 +54,15 @@ func readWorkbook(data []byte, req Request, opt Options) (t *Table, err error) {
 			return t, nil
 		case err == nil:
 			return t, nil
-		case rows < 0:
-			return nil, fmt.Errorf("sheet %s: %w", quote(name), err)
-		case rows > longest: // the longest sheet is the likeliest to have been meant
+		case rows < 0 || rows > longest: // the longest sheet is the likeliest to have been meant
 			failure, longest = fmt.Errorf("sheet %s: %w", quote(name), err), rows
+		}
+		if rows < 0 {
+			break
 		}
 	}
 	if len(all) > 1 {
-		failure = fmt.Errorf("%w\nThe sheets, for --sheet, are: %s", failure, quoteAll(all))
+		failure = fmt.Errorf("%w; the sheets, for --sheet, are %s", failure, quoteAll(all))
 	}
 	return nil, failure
 }
@@ -97,7 +102,10 @@ func readSheet(book *excelize.File, name string, req Request, opt Options) (t *T
 	}
 	l, err := findLayout([]view{{from: func(start int) records { return &sheetReader{ahead: top[start:]} }}}, len(top), req, opt)
 	if err != nil {
-		if l != nil && holdsAll(l.header.cells, req) {
+		// Numbers under some of the names show the sheet that was meant: another that
+		// happens to have them all would be the wrong data.
+		hasNumber := func(r record) bool { return slices.ContainsFunc(r.cells, looksNumeric) }
+		if l != nil && countHeld(l.header.cells, req) > 0 && slices.ContainsFunc(l.sample, hasNumber) {
 			return nil, -1, err
 		}
 		return nil, len(top), err
