@@ -66,10 +66,7 @@ func (p *Posterior) newBlock(rows rowSet, lo, hi int) *block {
 			b.offset[i], b.source[i], rounded = -logSize, ^b.addInterval(from, to), true
 			continue
 		default:
-			nodes, logWeights := sp.Rule(value, step)
-			for j, node := range nodes {
-				addNode(node, logWeights[j])
-			}
+			sp.Rule(value, step, addNode)
 			rounded = true
 		}
 		b.source[i] = len(b.ends)

@@ -12,6 +12,7 @@ import (
 const (
 	// maxItems is the most rows whose labels are redrawn.
 	maxItems = 5000
+	fewItems = 128
 	// maxLabels bounds items times draws.
 	maxLabels     = 2 << 20
 	maxLabelDraws = 8000
@@ -46,15 +47,41 @@ func (p *Posterior) redrawLabels() *labelSample {
 		l.Clusters = append(l.Clusters, l.mixtures[s].k)
 	}
 	l.Labels = newTable[int32](items, len(l.mixtures))
-	p.eachBlock(rows, rows.blockSize(), nil, func(b *block) {
+	// Labels should leave no cluster of the draw with fewer than two rows, its loners
+	// apart. That matters only when rows are few, and then trying again is cheap.
+	size, tries := rows.blockSize(), 1
+	if items <= fewItems {
+		size, tries = rows.n, max(1, int(labelBudget/(float64(items*len(l.mixtures))*p.clusters)))
+	}
+	p.eachBlock(rows, size, nil, func(b *block) {
 		r := rng.New(fixedSeed, streamLabels, uint64(b.lo))
 		for s := range l.mixtures {
 			b.responsibilities(&l.mixtures[s])
-			l.drawShared(b, s, r)
-			l.seatLoners(c, b, s, r)
+			for try := 1; ; try++ {
+				l.drawShared(b, s, r)
+				l.seatLoners(c, b, s, r)
+				if try == tries || l.fillsClusters(s) {
+					break
+				}
+			}
 		}
 	})
 	return l
+}
+
+// fillsClusters reports whether draw s has two items in each cluster that should.
+func (l *labelSample) fillsClusters(s int) bool {
+	m := &l.mixtures[s]
+	sizes := make([]int, m.k)
+	for _, labels := range l.Labels {
+		sizes[labels[s]]++
+	}
+	for k, size := range sizes {
+		if size < 2 && m.Sizes[k] > 1 {
+			return false
+		}
+	}
+	return true
 }
 
 // responsibilities fills terms with each row's odds of joining each cluster, and
