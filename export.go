@@ -1,0 +1,65 @@
+package stickbreak
+
+import (
+	"io"
+	"strconv"
+
+	"github.com/stickbreak/stickbreak/internal/store"
+)
+
+// MaxPointwise is the largest number of pointwise log likelihoods, draws times rows,
+// that ExportZarr writes.
+const MaxPointwise = 50_000_000
+
+// ExportCSV writes the draws of the label-free quantities for R's posterior package.
+func (r *Result) ExportCSV(w io.Writer) error { return store.WriteCSV(w, r.variables(false)) }
+
+// ExportZarr writes those draws, and the density at the probe points, as a Zarr store
+// for ArviZ. It reports whether the log likelihood of each row was included, as it is
+// for up to MaxPointwise values.
+func (r *Result) ExportZarr(path string, replace bool) (pointwise bool, err error) {
+	obs, info := r.Data(), r.Info()
+	if obs.Total() > MaxPointwise/int64(info.Draws*len(info.Chains)) {
+		return false, store.WriteZarr(path, replace, r.variables(true), nil)
+	}
+	// ArviZ has no weights, so a row with a count is repeated.
+	var source []int
+	var rows []int64
+	for i, row := range obs.Row {
+		count := int64(1)
+		if obs.Count != nil {
+			count = obs.Count[i]
+		}
+		for range count {
+			source, rows = append(source, i), append(rows, int64(row))
+		}
+	}
+	values := make([]float64, len(rows))
+	each := func(yield func([]float64) error) error {
+		return r.Posterior().LogLikelihood(func(_, _ int, logLik []float64) error {
+			for j, i := range source {
+				values[j] = logLik[i]
+			}
+			return yield(values)
+		})
+	}
+	return true, store.WriteZarr(path, replace, r.variables(true), &store.Pointwise{Rows: rows, Each: each})
+}
+
+// variables returns the cluster count, the log likelihood and the concentrations, and
+// the densities at the probe points if asked.
+func (r *Result) variables(withProbes bool) []store.Variable {
+	var variables []store.Variable
+	probes := 0
+	for _, t := range r.Posterior().Traces() {
+		if t.Probe {
+			// A probe's name may hold the user's text, which must not name a folder.
+			probes++
+			t.Name = "probe_" + strconv.Itoa(probes)
+		}
+		if withProbes || !t.Probe {
+			variables = append(variables, store.Variable{Name: t.Name, Chains: t.Chains})
+		}
+	}
+	return variables
+}

@@ -1,0 +1,88 @@
+package stickbreak
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stickbreak/stickbreak/internal/testenv"
+)
+
+// exampleFit has enough rows and draws for a chain's log likelihood to span two chunks.
+func exampleFit(t *testing.T) *Result {
+	t.Helper()
+	truth, err := PaperExample("4.1")
+	check(t, err)
+	counts := make([]float64, 60)
+	for i := range counts {
+		counts[i] = float64(1 + i%2*180)
+	}
+	data := Columns(map[string][]float64{"theta": truth.Draw(len(counts), 1).Values[0], "n": counts}, nil)
+	fit, err := Fit(t.Context(), data, Options{
+		Kind: Angles, Columns: []string{"theta"}, Unit: "rad", Count: "n", Resolution: "0.05", Chains: 2, Warmup: new(20), Draws: 200,
+	})
+	check(t, err)
+	return fit
+}
+
+// wantDiagnostics runs a program that prints lines of a name, R-hat, bulk ESS and
+// mean, and compares them with the fit's own.
+func wantDiagnostics(t *testing.T, fit *Result, command *exec.Cmd, lines int) {
+	t.Helper()
+	var stderr strings.Builder
+	command.Stderr = &stderr
+	out, err := command.Output()
+	if err != nil || strings.Count(string(out), "\n") != lines {
+		t.Fatalf("%v\n%s\n%s", err, out, &stderr)
+	}
+	own := map[string]Quantity{}
+	for _, q := range fit.Diagnostics().Quantities {
+		own[q.Name] = q
+	}
+	for line := range strings.Lines(string(out)) {
+		var name string
+		var rHat, ess, mean float64
+		_, err := fmt.Sscan(line, &name, &rHat, &ess, &mean)
+		check(t, err)
+		if q := own[name]; !(math.Abs(rHat/q.RHat-1) < 1e-6 && math.Abs(ess/q.BulkESS-1) < 0.02 && math.Abs(mean/q.Mean-1) < 1e-5) {
+			t.Errorf("got %s, want %v %v %v", line, q.RHat, q.BulkESS, q.Mean)
+		}
+	}
+}
+
+func TestRReadsTheCSV(t *testing.T) {
+	rscript := testenv.Program(t, "Rscript")
+	testenv.Need(t, exec.Command(rscript, "-e", "library(posterior)").Run())
+	fit := exampleFit(t)
+	var csv strings.Builder
+	check(t, fit.ExportCSV(&csv))
+	command := exec.Command(rscript, "-e", `library(posterior); d <- as_draws_df(read.csv("stdin")); `+
+		`for (v in c("log_lik", "M")) { x <- extract_variable_matrix(d, v); writeLines(paste(v, rhat(x), ess_bulk(x), mean(x))) }`)
+	command.Stdin = strings.NewReader(csv.String())
+	wantDiagnostics(t, fit, command, 2)
+}
+
+func TestArviZReadsTheZarrStore(t *testing.T) {
+	python := os.Getenv("STICKBREAK_ARVIZ_PYTHON")
+	if python == "" {
+		testenv.Need(t, errors.New("STICKBREAK_ARVIZ_PYTHON names no Python with ArviZ"))
+	}
+	fit, path := exampleFit(t), filepath.Join(t.TempDir(), "draws.zarr")
+	pointwise, err := fit.ExportZarr(path, false)
+	if err != nil || !pointwise {
+		t.Fatalf("pointwise %v, %v", pointwise, err)
+	}
+	// The last line shows that the rows' log likelihoods sum to each draw's.
+	wantDiagnostics(t, fit, exec.Command(python, "-c", `
+import sys, arviz as az
+d = az.from_zarr(sys.argv[1])
+az.loo(d)
+for name, x in [("log_lik", d.posterior["log_lik"]), ("M", d.posterior["M"]), ("log_lik", d.log_likelihood["y"].sum("row"))]:
+    print(name, float(az.rhat(x.values)), float(az.ess(x.values)), float(x.mean()))
+`, path), 3)
+}

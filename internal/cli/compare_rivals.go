@@ -1,0 +1,150 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/store"
+	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/words"
+)
+
+// compareRivals fits the paper's six models to the data in args, and reports on them.
+func (a *app) compareRivals(args []string, analysis *analysisFlags, folder string, asJSON bool, out *output) error {
+	if len(args) != 1 {
+		return table.Errorf("with --angles, compare takes one data file, not %d arguments", len(args))
+	}
+	opt, err := analysis.options()
+	if err != nil {
+		return err
+	}
+	rivals, err := stickbreak.Rivals(a.data(args[0], analysis.format), opt)
+	if err != nil {
+		return err
+	}
+	if folder != "" {
+		if err := placeRivals(rivals, folder, out.force); err != nil {
+			return err
+		}
+	}
+	fits, err := a.fitRivals(rivals)
+	if err != nil {
+		return err
+	}
+	return reportRivals(rivals, fits, asJSON, out)
+}
+
+// placeRivals gives each model an output in folder, and checks them all before any sampling.
+func placeRivals(rivals []stickbreak.Rival, folder string, force bool) error {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return table.Errorf("cannot make the folder for --save: %w", err)
+	}
+	for i := range rivals {
+		opt := &rivals[i].Options
+		opt.Output, opt.Force = filepath.Join(folder, rivals[i].Name+fitExtension), force
+		if err := store.CheckOutput(opt.Output, force); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *app) fitRivals(rivals []stickbreak.Rival) ([]*stickbreak.Result, error) {
+	var fits []*stickbreak.Result
+	for i, rival := range rivals {
+		label := fmt.Sprintf("Model %d of %d", i+1, len(rivals))
+		fit, interrupted, err := a.sample(label, rival.Options.Control, fitting(rival.Data, rival.Options))
+		switch {
+		case err != nil:
+			return nil, err
+		case interrupted && rival.Options.Output != "":
+			return nil, &unfinishedError{"interrupted. The fits so far are saved in " + filepath.Dir(rival.Options.Output) + ", and resume continues the last"}
+		case interrupted:
+			return nil, errors.New("interrupted. Nothing was saved: --save FOLDER keeps the fits")
+		}
+		a.note("%s fitted: %s", label, rival.Name)
+		fits = append(fits, fit)
+	}
+	return fits, nil
+}
+
+// reportRivals writes the comparison, and returns an unfinishedError if automatic
+// stopping left a model unconverged.
+func reportRivals(rivals []stickbreak.Rival, fits []*stickbreak.Result, asJSON bool, out *output) error {
+	var names, unconverged []string
+	for i, rival := range rivals {
+		names = append(names, rival.Name)
+		if rival.Options.Draws == 0 && !fits[i].Diagnostics().Density {
+			unconverged = append(unconverged, rival.Name)
+		}
+	}
+	standings, err := rank(names, fits)
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		err = out.json(standings)
+	} else {
+		var p page
+		p.data(fits[slices.IndexFunc(rivals, func(r stickbreak.Rival) bool { return r.Bounded })])
+		p.rivalScores(rivals, standings)
+		p.rivalCounts(rivals, standings)
+		err = out.write(p.writeTo)
+	}
+	if err == nil && unconverged != nil {
+		return &unfinishedError{words.List(unconverged, listed) + " did not converge. With --save FOLDER the fits are kept: resume those, then compare the files"}
+	}
+	return err
+}
+
+func (p *page) rivalScores(rivals []stickbreak.Rival, standings []standing) {
+	p.heading("Table 3. Predictive scores of the six models, best first (higher is better)")
+	rows := [][]string{{"model", "kernel and mixing", "support", "LPML", "difference", "se", "elpd_loo", "WAIC"}}
+	for _, s := range standings {
+		row := []string{strconv.Itoa(s.index + 1), s.Fit, "whole circle"}
+		if rivals[s.index].Bounded {
+			row[2] = "0° to 90°"
+		}
+		for _, x := range []stickbreak.Number{s.LPML, s.LPMLDiff, s.LPMLDiffSE, s.LOO, s.WAIC} {
+			row = append(row, words.Fixed(float64(x), 1))
+		}
+		rows = append(rows, row)
+	}
+	p.table(3, rows)
+	p.line("")
+	for _, s := range standings {
+		for _, remark := range s.Remarks {
+			p.paragraph(remark)
+		}
+	}
+	p.paragraph("A model on the whole circle puts some mass outside 0° to 90°, where there can be no data.")
+}
+
+func (p *page) rivalCounts(rivals []stickbreak.Rival, standings []standing) {
+	p.heading("Table 4. Posterior probability of the number of occupied clusters")
+	mixtures := slices.DeleteFunc(slices.Clone(standings), func(s standing) bool { return rivals[s.index].Options.Mixing == "single" })
+	slices.SortFunc(mixtures, func(a, b standing) int { return a.index - b.index })
+	rows, seen := [][]string{{"clusters"}}, map[int]float64{}
+	for _, s := range mixtures {
+		rows[0] = append(rows[0], fmt.Sprintf("model %d", s.index+1))
+		maps.Copy(seen, s.Clusters)
+	}
+	for _, count := range slices.Sorted(maps.Keys(seen)) {
+		row := []string{strconv.Itoa(count)}
+		for _, s := range mixtures {
+			cell := "-"
+			if probability, ok := s.Clusters[count]; ok {
+				cell = words.Fixed(probability, 3)
+			}
+			row = append(row, cell)
+		}
+		rows = append(rows, row)
+	}
+	p.table(0, rows)
+}

@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/posterior"
+)
+
+func (a *app) densityCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "density FIT",
+		Short: "Write the predictive density, with a credible band",
+		Long: `Write the predictive density and its pointwise credible band as CSV: on a grid, or at
+the points in a file that has the fit's columns. A grouped fit has a density for each
+group. Data of more than two dimensions have no grid, and need --at.`,
+		Example: `  stickbreak density leaves.sbfit --grid 90 -o density.csv
+  stickbreak density leaves.sbfit --at points.csv --draws`,
+		Args: arguments(false, "FIT"),
+	}
+	var (
+		cells         int
+		at            string
+		draws, pooled bool
+	)
+	flags := command.Flags()
+	flags.Var(positive{&cells}, "grid", "use `N` cells a side (default: enough for the narrowest cluster)")
+	flags.StringVar(&at, "at", "", "use the points in `FILE`, or - for stdin")
+	flags.BoolVar(&draws, "draws", false, "with --at: write each draw's density")
+	flags.BoolVar(&pooled, "pooled", false, "write the density of all groups together")
+	level, format, out := addLevel(flags), addFormat(flags), a.addOutput(command)
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		switch {
+		case at != "" && cells > 0:
+			return table.Errorf("--grid and --at each choose the points: give only one")
+		case at == "" && draws:
+			return table.Errorf("--draws needs points: give a file of them with --at")
+		}
+		fit, err := a.openAnswers(out, args[0], at)
+		if err != nil {
+			return err
+		}
+		if at == "" {
+			return writeGrid(out, fit, cells, pooled, *level)
+		}
+		rows, err := fit.ReadPoints(a.data(at, format))
+		if err != nil {
+			return err
+		}
+		if pooled {
+			rows.Group, rows.GroupColumn = nil, ""
+		}
+		a.noteRows(rows)
+		if draws {
+			return writeDensityDraws(out, fit.Posterior(), rows)
+		}
+		return writeDensityAt(out, fit.Posterior(), rows, *level)
+	}
+	return command
+}
+
+func densityHeader(columns []string, grouped bool) []string {
+	header := slices.Clone(columns)
+	if grouped {
+		header = append(header, "group")
+	}
+	return append(header, "density", "lower", "upper")
+}
+
+func writeDensityRow(w *table.Writer, point []float64, group string, e posterior.Estimate) {
+	for _, x := range point {
+		w.Number(x)
+	}
+	if group != "" {
+		w.Text(group)
+	}
+	endRow(w, e.Mean, e.Lower, e.Upper)
+}
+
+func writeGrid(out *output, fit *stickbreak.Result, cells int, pooled bool, level float64) error {
+	p := fit.Posterior()
+	grid, err := p.Grid(cells)
+	if err != nil {
+		return err
+	}
+	names, groups := []string{""}, []int{posterior.Pooled}
+	grouped := p.Groups() != nil && !pooled
+	if grouped {
+		names, groups = p.Groups(), nil
+		for j := range names {
+			groups = append(groups, j)
+		}
+	}
+	densities, err := p.GroupDensities(grid.Points, groups, level)
+	if err != nil {
+		return err
+	}
+	return out.table(densityHeader(fit.Data().Columns, grouped), func(w *table.Writer) error {
+		for j, name := range names {
+			for i, point := range grid.Points {
+				writeDensityRow(w, point, name, densities[j][i])
+			}
+		}
+		return nil
+	})
+}
+
+func writeDensityAt(out *output, p *posterior.Posterior, rows *stickbreak.Observations, level float64) error {
+	points := posterior.Points(rows)
+	densities, err := p.DensityAt(points, p.GroupsOf(rows), level)
+	if err != nil {
+		return err
+	}
+	return out.table(densityHeader(rows.Columns, rows.Group != nil), func(w *table.Writer) error {
+		for i, point := range points {
+			writeDensityRow(w, point, rows.GroupName(i), densities[i])
+		}
+		return nil
+	})
+}
+
+func writeDensityDraws(out *output, p *posterior.Posterior, rows *stickbreak.Observations) error {
+	return out.table([]string{".chain", ".iteration", "row", "density"}, func(w *table.Writer) error {
+		return p.DensityDraws(posterior.Points(rows), p.GroupsOf(rows), func(chain, iteration int, density []float64) error {
+			for i, row := range rows.Row {
+				w.Int(int64(chain + 1))
+				w.Int(int64(iteration + 1))
+				w.Int(int64(row))
+				endRow(w, density[i])
+			}
+			return nil
+		})
+	})
+}

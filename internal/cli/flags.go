@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/posterior"
+)
+
+// positive is a flag for a whole number of at least 1, so that 0 can mean "not given".
+type positive struct{ value *int }
+
+func (p positive) Type() string   { return "int" }
+func (p positive) String() string { return strconv.Itoa(*p.value) }
+
+func (p positive) Set(text string) error {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 {
+		return errors.New("give a whole number of at least 1")
+	}
+	*p.value = n
+	return nil
+}
+
+// addChoice adds a flag that takes one of a few words, which the shell can complete.
+func addChoice(command *cobra.Command, value *string, name, usage string, choices ...string) {
+	command.Flags().StringVar(value, name, *value, strings.ReplaceAll(usage, "%s", strings.Join(choices, ", ")))
+	cobra.CheckErr(command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// addFormat adds the flags that say how a data file is read.
+func addFormat(flags *pflag.FlagSet) *stickbreak.Format {
+	format := new(stickbreak.Format)
+	flags.StringVar(&format.Sheet, "sheet", "", "the worksheet `NAME` of a workbook (default: the first)")
+	flags.StringVar(&format.Encoding, "encoding", "", "the encoding `NAME` of a text file, such as windows-1252 (default: UTF-8)")
+	flags.StringVar(&format.Decimal, "decimal", "", "the decimal `MARK`, a point or a comma (default: found from the numbers)")
+	flags.StringSliceVar(&format.NA, "na", nil, "further `CODES` for a missing value, such as -999")
+	return format
+}
+
+// data returns the table in a file, or on stdin if the path is "-".
+func (a *app) data(path string, format *stickbreak.Format) stickbreak.Data {
+	data := stickbreak.File(path)
+	if path == "-" {
+		data = stickbreak.Reader(a.stdin, "stdin")
+	}
+	data.Format = *format
+	return data
+}
+
+// level is a flag for the probability of an interval.
+type level float64
+
+func (l *level) Type() string   { return "float" }
+func (l *level) String() string { return fmt.Sprint(float64(*l)) }
+
+func (l *level) Set(text string) error {
+	p, err := strconv.ParseFloat(text, 64)
+	if err != nil || !(p > 0 && p < 1) {
+		return errors.New("give a probability between 0 and 1, such as 0.95")
+	}
+	*l = level(p)
+	return nil
+}
+
+func addLevel(flags *pflag.FlagSet) *float64 {
+	p := new(posterior.DefaultLevel)
+	flags.Var((*level)(p), "level", "the probability `P` of each interval")
+	return p
+}
+
+// addLoss adds --loss, and returns a function that gives the partition that it chose.
+func addLoss(command *cobra.Command) func(*stickbreak.Result) (*posterior.Partition, error) {
+	loss := string(posterior.VI)
+	addChoice(command, &loss, "loss", "the `LOSS` that the partition minimises: %s", loss, string(posterior.Binder))
+	return func(fit *stickbreak.Result) (*posterior.Partition, error) {
+		return fit.Posterior().Partition(posterior.Loss(loss))
+	}
+}
+
+// addControl adds the flags that every command that samples has.
+func addControl(flags *pflag.FlagSet, c *stickbreak.Control) {
+	flags.Var(positive{&c.Threads}, "threads", "use `N` threads, which never changes the draws (default: all processors)")
+	flags.DurationVar(&c.MaxTime, "max-time", 0, "stop and save after this `TIME`, such as 90s, 20m or 2h")
+	flags.DurationVar(&c.CheckpointEvery, "checkpoint", 0, "save a long run about this often, as a `TIME` (default 1m)")
+}
+
+// addStage adds the flag with which a workflow engine keeps lone chains in step.
+func addStage(flags *pflag.FlagSet, c *stickbreak.Control) {
+	flags.Var(positive{&c.Stage}, "stage", "without --draws: run to the end of stage `N` and stop there, converged or not")
+}
+
+// dataKinds lists the flags that say what the columns are.
+var dataKinds = []struct {
+	kind  stickbreak.Kind
+	usage string
+}{
+	{stickbreak.Angles, "`COLS` are angles from 0° to 90° (spherical coordinates, if several)"},
+	{stickbreak.Directions, "`COLS` are the non-negative coordinates of a direction, of any length"},
+	{stickbreak.Parts, "`COLS` are the parts of a composition, of any total"},
+	{stickbreak.Circular, "`COL` is an angle of period 360°"},
+	{stickbreak.Axial, "`COL` is an angle of period 180°"},
+	{stickbreak.Values, "`COLS` are real measurements"},
+}
+
+// analysisFlags are the flags that describe an analysis, which fit and compare share.
+type analysisFlags struct {
+	flags   *pflag.FlagSet
+	columns map[stickbreak.Kind]*[]string
+	format  *stickbreak.Format
+	warmup  int
+	opt     stickbreak.Options
+}
+
+func addAnalysis(command *cobra.Command) *analysisFlags {
+	flags := command.Flags()
+	flags.SortFlags = false
+	f := &analysisFlags{flags: flags, columns: map[stickbreak.Kind]*[]string{}}
+	o := &f.opt
+	for _, k := range dataKinds {
+		f.columns[k.kind] = flags.StringSlice(string(k.kind), nil, k.usage)
+	}
+	addChoice(command, &o.Unit, "unit", "the `UNIT` of angles: %s (default: deg if a value exceeds 2π)", "deg", "rad")
+	flags.StringVar(&o.Group, "group", "", "`COL` holds groups, which share clusters in their own proportions")
+	flags.StringVar(&o.ID, "id", "", "`COL` holds a name for each row, to carry through")
+	flags.StringVar(&o.Count, "count", "", "`COL` says how often each row occurred")
+	flags.StringVar(&o.Labels, "labels", "", "`COL` holds known classes, to compare with the clusters; the fit does not use them")
+	flags.StringVar(&o.Resolution, "resolution", "auto", "the `STEP` to which values were rounded, or 0 for exact values")
+	f.format = addFormat(flags)
+	addChoice(command, &o.Kernel, "kernel", "the shape of a cluster, by `NAME`: %s (default: suits the data)", stickbreak.Kernels()...)
+	addChoice(command, &o.Mixing, "mixing", "the `KIND` of mixture: %s (default: dp, or hdp with --group)", "single", "dp", "hdp")
+	flags.StringVar(&o.Prior, "prior", "default", "default, paper, or a JSON `FILE`")
+	o.Sampler = "default"
+	addChoice(command, &o.Sampler, "sampler", "the algorithm, by `NAME`: %s", "default", "paper")
+	flags.Var(positive{&o.Chains}, "chains", fmt.Sprintf("run `N` chains (default %d)", stickbreak.DefaultChains))
+	flags.Uint64Var(&o.Seed, "seed", 0, "the `SEED` of the random numbers (default 0)")
+	flags.IntVar(&f.warmup, "warmup", 0, "discard the first `N` sweeps of each chain (default: suits the model)")
+	flags.Var(positive{&o.Draws}, "draws", "keep `N` draws a chain (default: run until converged)")
+	flags.Var(positive{&o.Thin}, "thin", "make `N` sweeps a draw (default 1)")
+	addControl(flags, &o.Control)
+	return f
+}
+
+// kinds returns the kinds of data whose flags were given.
+func (f *analysisFlags) kinds() []stickbreak.Kind {
+	var given []stickbreak.Kind
+	for _, k := range dataKinds {
+		if f.flags.Changed(string(k.kind)) {
+			given = append(given, k.kind)
+		}
+	}
+	return given
+}
+
+// options returns the analysis that the flags describe.
+func (f *analysisFlags) options() (stickbreak.Options, error) {
+	opt, kinds := f.opt, f.kinds()
+	if len(kinds) > 1 {
+		return opt, table.Errorf("--%s and --%s each say what the columns are: give only one", kinds[0], kinds[1])
+	}
+	if len(kinds) == 1 {
+		opt.Kind, opt.Columns = kinds[0], *f.columns[kinds[0]]
+	}
+	if f.flags.Changed("warmup") {
+		opt.Warmup = &f.warmup
+	}
+	return opt, nil
+}

@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/store"
+	"github.com/stickbreak/stickbreak/internal/table"
+)
+
+// An output is where a command's result goes: stdout, or the file that -o names.
+type output struct {
+	path   string
+	force  bool
+	stdout io.Writer
+}
+
+// addOutput gives a command the flags -o and --force.
+func (a *app) addOutput(command *cobra.Command) *output {
+	out := &output{stdout: a.stdout}
+	command.Flags().StringVarP(&out.path, "output", "o", "", "write to `FILE` instead of stdout")
+	command.Flags().BoolVar(&out.force, "force", false, "let -o replace a fit, or a file named like the fit's data")
+	return out
+}
+
+func (o *output) toStdout() bool { return o.path == "" || o.path == "-" }
+
+// check refuses an output that cannot be written, that is one of the command's
+// inputs, or that is a fit. Earlier results may be replaced.
+func (o *output) check(inputs ...string) error {
+	if o.toStdout() {
+		return nil
+	}
+	if err := checkDistinct(o.path, inputs...); err != nil {
+		return err
+	}
+	if isRegular(o.path) && store.IsFit(o.path) && !o.force {
+		return table.Errorf("%s is a fit: choose another name with -o, or replace it with --force", o.path)
+	}
+	return store.CheckOutput(o.path, true)
+}
+
+// checkSource refuses an output that may be the file from which a fit was made.
+func (o *output) checkSource(fit *stickbreak.Result) error {
+	if isRegular(o.path) && filepath.Base(o.path) == filepath.Base(fit.Data().Source) && !o.force {
+		return table.Errorf("%s has the name of the fit's data: choose another name with -o, or replace it with --force", o.path)
+	}
+	return nil
+}
+
+// write sends what content writes to the output. A file gets all of it or none.
+func (o *output) write(content func(io.Writer) error) error {
+	if o.toStdout() {
+		return content(o.stdout)
+	}
+	return store.WriteFile(o.path, true, content)
+}
+
+// table writes CSV with this header.
+func (o *output) table(header []string, rows func(*table.Writer) error) error {
+	return o.write(func(w io.Writer) error {
+		out := table.NewWriter(w)
+		out.Header(header...)
+		if err := rows(out); err != nil {
+			return err
+		}
+		return out.Flush()
+	})
+}
+
+func (o *output) json(value any) error {
+	return o.write(func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(value)
+	})
+}
+
+// endRow ends a row of a table with these numbers.
+func endRow(w *table.Writer, values ...float64) {
+	for _, x := range values {
+		w.Number(x)
+	}
+	w.EndRow()
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// checkDistinct refuses an output that is one of the inputs under any name.
+func checkDistinct(path string, inputs ...string) error {
+	target, err := os.Stat(path)
+	if err != nil {
+		return nil // there is nothing to lose, and writing reports any other fault
+	}
+	for _, input := range inputs {
+		if info, err := os.Stat(input); err == nil && info.Mode().IsRegular() && os.SameFile(info, target) {
+			return table.Errorf("the output %s is also an input: choose another name with -o", path)
+		}
+	}
+	return nil
+}
+
+// openFit opens a fit for a command that also reads other inputs and writes to out.
+func (o *output) openFit(path string, others ...string) (*stickbreak.Result, error) {
+	if err := o.check(append(others, path)...); err != nil {
+		return nil, err
+	}
+	fit, err := stickbreak.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return fit, o.checkSource(fit)
+}
+
+// openAnswers is openFit for a command whose output has no room for the verdict.
+func (a *app) openAnswers(out *output, path string, others ...string) (*stickbreak.Result, error) {
+	fit, err := out.openFit(path, others...)
+	if err == nil && !fit.Diagnostics().Density {
+		a.warn("Warning: %s has not converged, so these results are rough. See `stickbreak summary %s`.", path, shellPath(path))
+	}
+	return fit, err
+}

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/words"
+)
+
+// listed is the most names that a sentence lists.
+const listed = 8
+
+func (a *app) predictCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "predict FIT DATA",
+		Short: "Score new rows, and assign them to clusters",
+		Long: `Write CSV with each new row's log density, its most probable cluster, the probability
+p_new that it starts a cluster of its own, and p_tail, the predictive mass of lower
+density: a small p_tail marks an atypical row. DATA has the fit's columns, in its units.`,
+		Example: "  stickbreak predict leaves.sbfit next-year.csv -o scores.csv",
+		Args:    arguments(false, "FIT", "DATA"),
+	}
+	partitionOf, format, out := addLoss(command), addFormat(command.Flags()), a.addOutput(command)
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		fit, err := a.openAnswers(out, args[0], args[1])
+		if err != nil {
+			return err
+		}
+		rows, err := fit.ReadRows(a.data(args[1], format))
+		if err != nil {
+			return err
+		}
+		a.noteRows(rows)
+		partition, err := partitionOf(fit)
+		if err != nil {
+			return err
+		}
+		predictions, err := partition.Predict(rows)
+		if err != nil {
+			return err
+		}
+		return out.table([]string{"row", "log_density", "cluster", "probability", "p_new", "p_tail"}, func(w *table.Writer) error {
+			for i, p := range predictions {
+				w.Int(int64(rows.Row[i]))
+				endRow(w, p.LogDensity, float64(p.Cluster), p.Probability, p.PNew, p.PTail)
+			}
+			return nil
+		})
+	}
+	return command
+}
+
+// noteRows says what was passed over or assumed in reading new rows.
+func (a *app) noteRows(rows *stickbreak.Observations) {
+	for _, note := range rows.Notes {
+		a.note("%s: %s", rows.Source, note)
+	}
+	if rows.Skipped > 0 {
+		a.warn("%s: skipped %s with a missing value", rows.Source, words.Count(rows.Skipped, "row"))
+	}
+	if rows.Wrapped > 0 {
+		a.note("%s: reduced %s to one period", rows.Source, words.Count(rows.Wrapped, "angle"))
+	}
+	if rows.GroupColumn != "" && rows.Group == nil {
+		a.warn("%s has no column %q, so its rows are taken as from all groups together", rows.Source, rows.GroupColumn)
+	}
+	if unseen := slices.Compact(slices.Sorted(maps.Values(rows.Unseen))); len(unseen) > 0 {
+		a.warn("%s: the fit has not seen %s, so each is taken as a new group", rows.Source, words.List(unseen, listed))
+	}
+}

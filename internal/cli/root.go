@@ -1,0 +1,134 @@
+// Package cli is the stickbreak command: flags in, a library call, output. Each
+// command has a file.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/table"
+)
+
+// The exit statuses.
+const (
+	exitDone       = 0
+	exitFailure    = 1
+	exitUsage      = 2
+	exitUnfinished = 3
+)
+
+// An unfinishedError reports a fit that was saved but needs more sampling.
+type unfinishedError struct{ message string }
+
+func (e *unfinishedError) Error() string { return e.message }
+
+// An app is one run of the program.
+type app struct {
+	args           []string
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	// terminal tells that stderr is a terminal, and rawStderr reaches it unfiltered.
+	terminal  bool
+	rawStderr io.Writer
+	quiet     bool
+	// started tells that the command line was understood.
+	started bool
+}
+
+// Main runs the command with these arguments, and returns its exit status.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{
+		args: args, stdin: stdin, stdout: stdout,
+		stderr: printable(stderr), rawStderr: stderr, terminal: isTerminal(stderr),
+	}
+	if isTerminal(stdout) {
+		a.stdout = printable(stdout)
+	}
+	command, err := a.rootCommand().ExecuteC()
+	if err == nil {
+		return exitDone
+	}
+	fmt.Fprintf(a.stderr, "stickbreak: %v\n", err)
+	if !a.started {
+		fmt.Fprintf(a.stderr, "Run `%s --help` for usage.\n", command.CommandPath())
+		return exitUsage
+	}
+	if _, ok := errors.AsType[*unfinishedError](err); ok {
+		return exitUnfinished
+	}
+	if _, ok := errors.AsType[*table.Error](err); ok {
+		return exitUsage
+	}
+	return exitFailure
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "stickbreak",
+		Short: "Bayesian nonparametric mixtures for angles, directions, compositions and measurements",
+		Long: `stickbreak estimates a density, its modes and its clusters, with their uncertainty,
+and without being told how many there are. Start with fit; the other commands read
+the file that it saves.
+
+Exit status: 0 done; 1 failure; 2 bad usage or input; 3 the fit was saved, but needs
+more sampling.`,
+		Example: `  stickbreak simulate --example 4.1 -o angles.csv
+  stickbreak fit angles.csv --angles theta --unit rad
+  stickbreak density angles.sbfit`,
+		Version:       stickbreak.Version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		// This runs once the flags and arguments have been accepted.
+		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+	}
+	root.PersistentFlags().BoolVarP(&a.quiet, "quiet", "q", false, "print no progress or notes")
+	root.AddCommand(
+		a.fitCommand(),
+		a.summaryCommand(),
+		a.densityCommand(),
+		a.clustersCommand(),
+		a.weightsCommand(),
+		a.predictCommand(),
+		a.exportCommand(),
+		a.compareCommand(),
+		a.simulateCommand(),
+		a.resumeCommand(),
+		a.mergeCommand(),
+	)
+	root.SetArgs(append([]string{}, a.args...))
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	return root
+}
+
+// note tells the user something on stderr, unless asked to be quiet.
+func (a *app) note(format string, args ...any) {
+	if !a.quiet {
+		a.warn(format, args...)
+	}
+}
+
+// warn tells the user on stderr something that bears on the results.
+func (a *app) warn(format string, args ...any) {
+	fmt.Fprintln(a.stderr, clean(fmt.Sprintf(format, args...)))
+}
+
+// commandLine returns the command that is running, to be recorded in a fit.
+func (a *app) commandLine() []string { return append([]string{"stickbreak"}, a.args...) }
+
+// arguments accepts exactly the named arguments, or with more set any number of the last.
+func arguments(more bool, names ...string) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		switch {
+		case len(args) < len(names):
+			return fmt.Errorf("%s needs %s: the usage is `%s`", command.Name(), names[len(args)], command.UseLine())
+		case len(args) > len(names) && !more:
+			return fmt.Errorf("%q is one argument too many: the usage is `%s`. Lists of columns take commas and no spaces", args[len(names)], command.UseLine())
+		}
+		return nil
+	}
+}

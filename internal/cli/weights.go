@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/posterior"
+)
+
+func (a *app) weightsCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "weights FIT",
+		Short: "Write each cluster's share of each group",
+		Long: `Write CSV with the weight of each cluster in each group, its credible interval, and the
+probability that the cluster holds a row of the group. With the cluster "other", each
+group's weights sum to 1. A fit without groups has the one group "all".`,
+		Example: "  stickbreak weights birds.sbfit --level 0.9",
+		Args:    arguments(false, "FIT"),
+	}
+	partitionOf, level, out := addLoss(command), addLevel(command.Flags()), a.addOutput(command)
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		fit, err := a.openAnswers(out, args[0])
+		if err != nil {
+			return err
+		}
+		partition, err := partitionOf(fit)
+		if err != nil {
+			return err
+		}
+		groups, err := partition.Weights(*level)
+		if err != nil {
+			return err
+		}
+		return out.table([]string{"group", "cluster", "weight", "lower", "upper", "p_present"}, func(w *table.Writer) error {
+			for _, g := range groups {
+				row := func(cluster string, weight posterior.Weight) {
+					w.Text(cmp.Or(g.Group, "all"))
+					w.Text(cluster)
+					endRow(w, weight.Mean, weight.Lower, weight.Upper, weight.Present)
+				}
+				for k, weight := range g.Clusters {
+					row(strconv.Itoa(k+1), weight)
+				}
+				row("other", g.Other)
+			}
+			return nil
+		})
+	}
+	return command
+}

@@ -1,0 +1,130 @@
+package run
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/stickbreak/stickbreak/diagnostics"
+	"github.com/stickbreak/stickbreak/internal/draw"
+)
+
+// A quantity has converged when its R-hat is at most MaxRHat and its bulk
+// effective sample size at least MinESS.
+const (
+	MaxRHat = 1.01
+	MinESS  = 400
+)
+
+// The verdicts to which a quantity may count.
+const (
+	DensityVerdict  = "density"
+	ClustersVerdict = "clusters"
+)
+
+// A Quantity is one label-free summary of the draws, with its diagnostics. A figure
+// that is not available is NaN.
+type Quantity struct {
+	Name string
+	// Verdict is "density" or "clusters", or empty if it counts to neither.
+	Verdict string
+	// Chains holds its value in each draw, by chain.
+	Chains                             [][]float64
+	Mean, MCSE, RHat, BulkESS, TailESS float64
+	// Constant tells that every draw of every chain has the same value.
+	Constant  bool
+	Converged bool
+}
+
+// Diagnostics holds the two verdicts and the quantities behind them.
+type Diagnostics struct {
+	Density, Clusters bool
+	Quantities        []Quantity
+}
+
+// Worst returns the largest R-hat and the smallest bulk ESS behind a verdict. They
+// are NaN if none is available.
+func (d Diagnostics) Worst(verdict string) (rHat, ess float64) {
+	rHat, ess = math.NaN(), math.NaN()
+	for _, q := range d.Quantities {
+		if q.Verdict != verdict {
+			continue
+		}
+		if q.RHat > rHat || math.IsNaN(rHat) {
+			rHat = q.RHat
+		}
+		if q.BulkESS < ess || math.IsNaN(ess) {
+			ess = q.BulkESS
+		}
+	}
+	return rHat, ess
+}
+
+// Diagnose judges the draws of a run. Probes without a name are numbered.
+func Diagnose(r *Run, probeNames []string) Diagnostics {
+	draws := r.Draws()
+	first := &draws[0][0]
+	d := Diagnostics{Density: true, Clusters: true}
+	add := func(name, verdict string, value func(*draw.Draw) float64) {
+		q := measure(trace(draws, value))
+		q.Name, q.Verdict = name, verdict
+		q.Converged = q.Converged && !r.Provisional()
+		d.Density = d.Density && (q.Converged || verdict != DensityVerdict)
+		d.Clusters = d.Clusters && (q.Converged || verdict != ClustersVerdict)
+		d.Quantities = append(d.Quantities, q)
+	}
+	add("log_lik", DensityVerdict, func(d *draw.Draw) float64 { return d.LogLik })
+	for p := range first.Probes {
+		name := fmt.Sprintf("density at probe %d", p+1)
+		if p < len(probeNames) {
+			name = probeNames[p]
+		}
+		add(name, DensityVerdict, func(d *draw.Draw) float64 { return d.Probes[p] })
+	}
+	add("major_clusters", ClustersVerdict, func(d *draw.Draw) float64 { return float64(d.MajorClusters()) })
+	add("clusters", "", func(d *draw.Draw) float64 { return float64(d.Clusters()) })
+	gamma := func(d *draw.Draw) float64 { return d.Gamma }
+	if len(first.GroupWeights) > 0 {
+		add("alpha", "", func(d *draw.Draw) float64 { return d.Alpha })
+		add("gamma", "", gamma)
+	} else if first.Gamma > 0 {
+		add("M", "", gamma)
+	}
+	return d
+}
+
+// trace returns a value of each draw, by chain.
+func trace(draws [][]draw.Draw, value func(*draw.Draw) float64) [][]float64 {
+	chains := make([][]float64, len(draws))
+	for c := range draws {
+		chains[c] = make([]float64, len(draws[c]))
+		for i := range draws[c] {
+			chains[c][i] = value(&draws[c][i])
+		}
+	}
+	return chains
+}
+
+func measure(chains [][]float64) Quantity {
+	q := Quantity{
+		Chains:  chains,
+		MCSE:    diagnostics.MCSE(chains),
+		RHat:    diagnostics.RHat(chains),
+		BulkESS: diagnostics.BulkESS(chains),
+		TailESS: diagnostics.TailESS(chains),
+	}
+	all := slices.Concat(chains...)
+	for _, x := range all {
+		q.Mean += x
+	}
+	q.Mean /= float64(len(all))
+	q.Constant = slices.Min(all) == slices.Max(all) && !math.IsInf(all[0], 0)
+	if q.Constant {
+		// R-hat is undefined, but chains that began apart and agree in every one of
+		// many draws have nothing left to settle.
+		q.Converged = len(all) >= MinESS
+	} else {
+		q.Converged = q.RHat <= MaxRHat && q.BulkESS >= MinESS
+	}
+	return q
+}

@@ -1,0 +1,173 @@
+package store
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"strings"
+
+	"github.com/fxamacker/cbor/v2"
+	"github.com/klauspost/compress/snappy"
+
+	"github.com/stickbreak/stickbreak/internal/run"
+	"github.com/stickbreak/stickbreak/internal/sampler"
+	"github.com/stickbreak/stickbreak/internal/table"
+)
+
+// maxExpansion is more than Snappy can pack (3 bytes for 64), so a reader's memory
+// is bounded by a multiple of the file's size.
+const maxExpansion = 24
+
+// decoder checks that an item is whole before it allocates for it.
+var decoder = must(cbor.DecOptions{
+	MaxArrayElements: math.MaxInt32,
+	IndefLength:      cbor.IndefLengthForbidden,
+	TagsMd:           cbor.TagsForbidden,
+	// File names and arguments are stored as given, and need not be UTF-8.
+	UTF8: cbor.UTF8DecodeInvalid,
+}.DecMode())
+
+// Open reads the fit file at path. Any fault of the file is a *table.Error.
+func Open(path string) (*Fit, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, table.Errorf("cannot open the fit %s: %v", path, reason(err))
+	}
+	defer file.Close()
+	return Read(file, path)
+}
+
+// IsFit reports whether the regular file at path begins as a fit file does.
+func IsFit(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start := make([]byte, len(magic))
+	_, err = io.ReadFull(file, start)
+	return err == nil && string(start) == magic
+}
+
+// Read reads a fit file from r. Its name is for messages.
+func Read(r io.Reader, name string) (*Fit, error) {
+	body, err := unseal(r)
+	if err != nil {
+		return nil, table.Errorf("%s %v", name, err)
+	}
+	fit, err := decode(io.LimitReader(snappy.NewReader(bytes.NewReader(body)), maxExpansion*int64(len(body))))
+	if err != nil {
+		return nil, table.Errorf("%s is corrupt: %v", name, err)
+	}
+	return fit, nil
+}
+
+var errTruncated = errors.New("is truncated: its end is missing or damaged. Copy it again, or fit again")
+
+// unseal checks the header and the footer, and returns what lies between. Its
+// errors continue a sentence that begins with the file's name.
+func unseal(r io.Reader) ([]byte, error) {
+	var file bytes.Buffer
+	if _, err := file.ReadFrom(io.LimitReader(r, int64(headerSize))); err != nil {
+		return nil, fmt.Errorf("cannot be read: %w", reason(err))
+	}
+	start := file.String()
+	switch {
+	case start == "":
+		return nil, errors.New("is empty, so it is not a fit file")
+	case !strings.HasPrefix(magic, start[:min(len(start), len(magic))]):
+		return nil, errors.New("is not a fit file: make one with `stickbreak fit`")
+	case len(start) < headerSize:
+		return nil, errTruncated
+	}
+	switch version := binary.LittleEndian.Uint32(file.Bytes()[len(magic):]); {
+	case version > Version:
+		return nil, fmt.Errorf("has format version %d, newer than this program reads (%d): upgrade stickbreak", version, Version)
+	case version == 0:
+		return nil, errors.New("is corrupt: there is no format version 0")
+	}
+	if _, err := file.ReadFrom(r); err != nil {
+		return nil, fmt.Errorf("cannot be read: %w", reason(err))
+	}
+	data := file.Bytes()
+	end := len(data) - footerSize
+	if end < headerSize || !bytes.HasSuffix(data, []byte(endMark)) {
+		return nil, errTruncated
+	}
+	if sum := sha256.Sum256(data[:end]); !bytes.HasPrefix(data[end:], sum[:]) {
+		return nil, errors.New("is corrupt: its checksum does not match. Copy it again, or fit again")
+	}
+	return data[headerSize:end], nil
+}
+
+func decode(r io.Reader) (*Fit, error) {
+	items := decoder.NewDecoder(r)
+	var h head
+	if err := items.Decode(&h); err != nil {
+		return nil, err
+	}
+	if h.Data == nil {
+		return nil, errors.New("it holds no data")
+	}
+	if err := checkData(h.Data); err != nil {
+		return nil, err
+	}
+	model, err := sampler.NewModel(h.Data, h.Model)
+	if err != nil {
+		return nil, err
+	}
+	chains := &run.Run{Plan: h.Plan, Outcome: h.Outcome, BudgetFrom: h.BudgetFrom, DensityWork: h.DensityWork}
+	for range min(h.Chains, run.MaxChains) {
+		record, err := decodeChain(items, model)
+		if err != nil {
+			return nil, err
+		}
+		chains.Chains = append(chains.Chains, record)
+	}
+	if !errors.Is(items.Skip(), io.EOF) {
+		return nil, errors.New("something follows its last draw")
+	}
+	if err := chains.Check(); err != nil {
+		return nil, err
+	}
+	return &Fit{Program: h.Program, Commands: h.Commands, Model: model, Run: chains}, nil
+}
+
+func decodeChain(items *cbor.Decoder, model *sampler.Model) (run.Record, error) {
+	var h chainHead
+	if err := items.Decode(&h); err != nil {
+		return run.Record{}, err
+	}
+	record := run.Record{Index: h.Index, Sweeps: h.Sweeps, Work: h.Work, Provisional: h.Provisional, State: h.State}
+	// The slice grows as draws prove valid, so a false count costs nothing.
+	for i := range h.Draws {
+		var item drawItem
+		if err := items.Decode(&item); err != nil {
+			return run.Record{}, err
+		}
+		d := item.unpack()
+		if err := sampler.CheckDraw(model, &d); err != nil {
+			return run.Record{}, fmt.Errorf("chain %d, draw %d: %w", h.Index+1, i+1, err)
+		}
+		record.Draws = append(record.Draws, d)
+	}
+	return record, nil
+}
+
+// reason strips the operation and the path, which may be a temporary file's, from
+// an error of the file system.
+func reason(err error) error {
+	if path, ok := errors.AsType[*fs.PathError](err); ok {
+		return path.Err
+	}
+	if link, ok := errors.AsType[*os.LinkError](err); ok {
+		return link.Err
+	}
+	return err
+}

@@ -1,0 +1,96 @@
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"io"
+
+	"github.com/fxamacker/cbor/v2"
+	"github.com/klauspost/compress/s2"
+
+	"github.com/stickbreak/stickbreak/internal/space"
+)
+
+// Version is the format that this release writes, and the newest that it reads.
+const Version = 1
+
+// A file is: magic, the version, the packed items, a SHA-256 of all that, endMark.
+// As in PNG, the magic shows up a transfer that treated the file as text.
+const (
+	magic      = "\x89SBFIT\r\n"
+	endMark    = "SBFITEND"
+	headerSize = len(magic) + 4
+	footerSize = sha256.Size + len(endMark)
+)
+
+// encoder gives the same bytes for the same value.
+var encoder = must(cbor.EncOptions{
+	Sort:          cbor.SortCoreDeterministic,
+	ShortestFloat: cbor.ShortestFloat16,
+}.EncMode())
+
+func must[T any](mode T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return mode
+}
+
+// Write writes a fit file to w.
+func Write(w io.Writer, fit *Fit) error {
+	return seal(w, func(items io.Writer) error { return encode(items, fit) })
+}
+
+// seal wraps what body writes in the header, the packing and the footer.
+func seal(w io.Writer, body func(io.Writer) error) error {
+	sum := sha256.New()
+	summed := io.MultiWriter(w, sum)
+	if _, err := summed.Write(binary.LittleEndian.AppendUint32([]byte(magic), Version)); err != nil {
+		return err
+	}
+	packer := s2.NewWriter(summed, s2.WriterSnappyCompat(), s2.WriterConcurrency(1))
+	if err := body(packer); err != nil {
+		return err
+	}
+	if err := packer.Close(); err != nil {
+		return err
+	}
+	_, err := w.Write(append(sum.Sum(nil), endMark...))
+	return err
+}
+
+func encode(w io.Writer, fit *Fit) error {
+	items, r := encoder.NewEncoder(w), fit.Run
+	err := items.Encode(head{
+		Program: fit.Program, Commands: fit.Commands, Data: fit.Model.Obs, Model: fit.Model.Spec,
+		Plan: r.Plan, Outcome: r.Outcome, BudgetFrom: r.BudgetFrom, DensityWork: r.DensityWork, Chains: len(r.Chains),
+	})
+	if err != nil {
+		return err
+	}
+	for _, c := range r.Chains {
+		err := items.Encode(chainHead{
+			Index: c.Index, Sweeps: c.Sweeps, Work: c.Work, Provisional: c.Provisional, State: c.State, Draws: len(c.Draws),
+		})
+		if err != nil {
+			return err
+		}
+		for i := range c.Draws {
+			if err := items.Encode(packDraw(&c.Draws[i])); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Fingerprint returns a digest of the data that a sampler sees. It ignores where
+// they were read from, and what was passed over on the way.
+func Fingerprint(o *space.Observations) [sha256.Size]byte {
+	return sha256.Sum256(must(encoder.Marshal([]any{o.Space, o.Values, o.Steps, o.Row, o.Count, o.Group, o.Groups})))
+}
+
+// Save writes a fit file to path, as WriteFile does.
+func Save(path string, replace bool, fit *Fit) error {
+	return WriteFile(path, replace, func(w io.Writer) error { return Write(w, fit) })
+}

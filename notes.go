@@ -1,0 +1,114 @@
+package stickbreak
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/run"
+	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/words"
+)
+
+// listed is the most names that a sentence lists.
+const listed = 6
+
+// Notes says in sentences what was skipped, inferred and found in the data. They
+// hold the user's text as it was given.
+func (r *Result) Notes() []string {
+	o := r.Data()
+	var notes []string
+	add := func(when bool, format string, args ...any) {
+		if when {
+			notes = append(notes, fmt.Sprintf(format, args...))
+		}
+	}
+	var missing []string
+	for _, m := range o.Missing {
+		missing = append(missing, fmt.Sprintf("%s in %s", m.Column, words.Int(m.Rows)))
+	}
+	add(o.Skipped > 0, "Skipped %s with a missing value: %s.", words.Count(o.Skipped, "row"), words.List(missing, listed))
+	add(o.ZeroCounts > 0, "Left out %s with a count of 0.", words.Count(o.ZeroCounts, "row"))
+	for _, note := range o.Notes {
+		add(true, "Note: %s.", strings.TrimSuffix(note, "."))
+	}
+	add(o.UnitInferred, "The angles are taken as degrees, since some exceed 2π.")
+	add(o.Wrapped > 0, "Reduced %s to one period.", words.Count(o.Wrapped, "angle"))
+	notes = append(notes, roundingNotes(o)...)
+	add(o.Boundary > 0, "On the boundary: %s, each taken as the interval that reaches it.", words.Count(o.Boundary, "row"))
+	add(o.Kind == Angles && wholeCircle(r.fit.Model.Spec.Kernel),
+		"The %s kernel covers the whole circle, so some of its mass lies outside 0° to 90°, and the density within that range integrates to less than 1.",
+		r.fit.Model.Spec.Kernel)
+	return notes
+}
+
+// wholeCircle reports whether a kernel has mass at every angle.
+func wholeCircle(name string) bool {
+	return name == kernel.ProjectedNormalName || name == kernel.VonMisesName
+}
+
+// roundingNotes gives one sentence to each set of columns that were rounded alike.
+func roundingNotes(o *Observations) []string {
+	var order []string
+	columns := map[string][]string{}
+	for _, rounding := range o.Rounding {
+		if len(rounding.Steps) == 0 {
+			continue
+		}
+		var steps []string
+		for _, step := range rounding.Steps {
+			steps = append(steps, describeStep(step, o))
+		}
+		text := words.List(steps, listed)
+		if columns[text] == nil {
+			order = append(order, text)
+		}
+		columns[text] = append(columns[text], rounding.Column)
+	}
+	var notes []string
+	for _, text := range order {
+		notes = append(notes, fmt.Sprintf("Rounding in %s: %s.", words.List(columns[text], listed), text))
+	}
+	return notes
+}
+
+func describeStep(step space.Step, o *Observations) string {
+	text := "steps of " + strconv.FormatFloat(step.Size, 'g', 6, 64)
+	if o.Unit != "" {
+		text += " " + string(o.Unit)
+	}
+	remark := "each value stands for its interval"
+	if step.Negligible {
+		remark = "fine enough to treat as exact"
+	}
+	if step.Rows < o.Len() {
+		remark = words.Count(step.Rows, "row") + "; " + remark
+	}
+	return text + " (" + remark + ")"
+}
+
+// Verdicts says in a sentence each whether the density and the clusters converged,
+// and on what evidence.
+func (r *Result) Verdicts() (density, clusters string) {
+	d := r.Diagnostics()
+	return r.verdict("The density has", d.Density, run.DensityVerdict),
+		r.verdict("The number of clusters has", d.Clusters, run.ClustersVerdict)
+}
+
+func (r *Result) verdict(subject string, converged bool, name string) string {
+	rHat, ess := r.Diagnostics().Worst(name)
+	evidence := fmt.Sprintf("R-hat %s, effective sample size %s", words.Fixed(rHat, 3), words.Fixed(ess, 0))
+	switch {
+	case r.fit.Run.Provisional():
+		return subject + " NOT converged: sampling stopped before its first draw, so these results come from warm-up."
+	case converged && math.IsNaN(rHat):
+		return subject + " converged: it is the same in every draw of every chain."
+	case converged:
+		return fmt.Sprintf("%s converged (%s).", subject, evidence)
+	case math.IsNaN(ess):
+		return subject + " NOT converged: the draws are too few, or vary too little, to tell."
+	}
+	return fmt.Sprintf("%s NOT converged (%s; it needs at most %v and at least %d).", subject, evidence, run.MaxRHat, run.MinESS)
+}

@@ -1,0 +1,228 @@
+package stickbreak
+
+import (
+	"cmp"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/run"
+	"github.com/stickbreak/stickbreak/internal/sampler"
+	"github.com/stickbreak/stickbreak/internal/simulate"
+	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/table"
+)
+
+// A Kind says what the columns of an analysis are.
+type Kind = space.Kind
+
+// The kinds of data.
+const (
+	Angles     = space.Angles     // spherical coordinates, each from 0 to 90 degrees
+	Directions = space.Directions // non-negative coordinates of any length
+	Parts      = space.Parts      // a composition of any total
+	Circular   = space.Circular   // one angle of period 360 degrees
+	Axial      = space.Axial      // one angle of period 180 degrees
+	Values     = space.Values     // real measurements
+)
+
+// DefaultChains is the number of chains where none is asked for.
+const DefaultChains = 4
+
+// Options describe an analysis. Only Kind and Columns are required. Each field is
+// the flag of the same name, which docs/commands.md describes.
+type Options struct {
+	Kind    Kind
+	Columns []string
+	// Unit is "deg" or "rad". It may be empty if some angle exceeds 2π.
+	Unit string
+	// Group, ID, Count and Labels each name an optional column: of groups, of row
+	// names, of how often a row occurred, and of known classes to compare with.
+	Group, ID, Count, Labels string
+	// Resolution is "auto", the default, or the step to which the values were
+	// rounded, or "0" for exact values.
+	Resolution string
+
+	// Kernel is one of [Kernels]. The default suits the kind of data.
+	Kernel string
+	// Mixing is "single", "dp" or "hdp". The default is "dp", or "hdp" with a Group.
+	Mixing string
+	// Prior is "default", "paper" or the path of a JSON file. PriorJSON gives the
+	// content of such a file instead.
+	Prior     string
+	PriorJSON []byte
+	// Sampler is "default" or "paper".
+	Sampler string
+
+	Seed   uint64
+	Chains int
+	// Chain, counted from 1, runs that chain alone, to be joined to others by [Merge].
+	Chain int
+	// Warmup is the number of sweeps that each chain discards. Nil suits the model.
+	Warmup *int
+	// Draws is the number of draws that each chain keeps. With 0, chains run until
+	// they converge or their budget of work is spent.
+	Draws int
+	// Thin is the number of sweeps a draw, by default 1.
+	Thin int
+
+	Control
+}
+
+// Progress says how far a run has come.
+type Progress = run.Progress
+
+// Control says how a run uses the machine. Nothing in it changes a draw.
+type Control struct {
+	// Threads is by default the number of processors.
+	Threads int
+	// MaxTime, if positive, stops sampling after that long.
+	MaxTime time.Duration
+	// Stage, if positive, takes a run without Draws to the end of that stage and holds
+	// it there, so that chains run apart keep in step. See [Result.NextStage].
+	Stage int
+	// Progress, if set, is called many times a second, from the caller's goroutine.
+	Progress func(Progress)
+	// Output, if set, is the file to which the fit is saved, at checkpoints and at the
+	// end. It is checked before sampling, and may exist only if Force is set.
+	Output string
+	Force  bool
+	// CheckpointEvery is the least time between checkpoints, by default a minute.
+	CheckpointEvery time.Duration
+	// Command holds the arguments to record in the fit, if a command made it.
+	Command []string
+}
+
+// Kernels returns the names of the kernels.
+func Kernels() []string { return kernel.Names() }
+
+func threadsOr(threads int) int { return cmp.Or(threads, runtime.GOMAXPROCS(0)) }
+
+// A bound is the allowed range of a setting.
+type bound struct {
+	flag        string
+	value, most int
+}
+
+func checkBounds(bounds ...bound) error {
+	for _, b := range bounds {
+		if b.value < 0 {
+			return table.Errorf("--%s is %d, and cannot be negative", b.flag, b.value)
+		}
+		if b.value > b.most {
+			return table.Errorf("--%s is %d, and can be at most %d", b.flag, b.value, b.most)
+		}
+	}
+	return nil
+}
+
+func (c Control) check(draws int) error {
+	const maxThreads = 4096
+	switch {
+	case c.MaxTime < 0:
+		return table.Errorf("--max-time is %v, and cannot be negative", c.MaxTime)
+	case c.Stage > 0 && draws > 0:
+		return table.Errorf("--stage applies to automatic stopping, which --draws turns off: give one of them")
+	}
+	return checkBounds(bound{"threads", c.Threads, maxThreads}, bound{"stage", c.Stage, run.MaxStage}, bound{"draws", draws, run.MaxSweeps})
+}
+
+// specs checks the options, and returns what they ask of the data and of the sampler.
+func (o Options) specs() (space.Spec, sampler.Spec, error) {
+	data := space.Spec{
+		Kind: o.Kind, Columns: o.Columns, Unit: space.Unit(o.Unit),
+		Group: o.Group, ID: o.ID, Count: o.Count, Labels: o.Labels,
+	}
+	var model sampler.Spec
+	err := cmp.Or(data.Check(), o.checkSampling())
+	if err == nil {
+		data.Resolution, err = space.ParseResolution(o.Resolution)
+	}
+	if err == nil {
+		model, err = o.modelSpec()
+	}
+	if err == nil {
+		data.Geometry, err = kernel.Geometry(model.Kernel, o.Kind, len(o.Columns))
+	}
+	return data, model, err
+}
+
+func (o Options) checkSampling() error {
+	if o.Chains > 0 && o.Chain > o.Chains {
+		return table.Errorf("--chain is %d, but --chains is %d: chains count from 1", o.Chain, o.Chains)
+	}
+	return cmp.Or(o.check(o.Draws), checkBounds(
+		bound{"chains", o.Chains, run.MaxChains}, bound{"chain", o.Chain, run.MaxChains},
+		bound{"warmup", o.warmupOr(0), run.MaxSweeps}, bound{"thin", o.Thin, run.MaxSweeps},
+	))
+}
+
+func (o Options) warmupOr(sweeps int) int {
+	if o.Warmup != nil {
+		return *o.Warmup
+	}
+	return sweeps
+}
+
+func (o Options) modelSpec() (sampler.Spec, error) {
+	spec := sampler.Spec{
+		Kernel:  cmp.Or(o.Kernel, simulate.DefaultKernel(o.Kind)),
+		Mixing:  cmp.Or(mixing.Kind(o.Mixing), o.nonparametric()),
+		Sampler: cmp.Or(o.Sampler, "default"),
+		Prior:   cmp.Or(o.Prior, "default"),
+	}
+	err := cmp.Or(
+		oneOf("kernel", spec.Kernel, Kernels()...),
+		oneOf("mixing", string(spec.Mixing), string(mixing.Single), string(mixing.DP), string(mixing.HDP)),
+		oneOf("sampler", spec.Sampler, "default", "paper"),
+	)
+	switch {
+	case err != nil:
+	case spec.Mixing == mixing.HDP && o.Group == "":
+		err = table.Errorf("--mixing hdp shares clusters among groups: name their column with --group")
+	case o.PriorJSON != nil && o.Prior != "":
+		err = table.Errorf("give Prior or PriorJSON, not both")
+	case o.PriorJSON != nil:
+		spec.Prior, spec.PriorJSON = "file", o.PriorJSON
+	case spec.Prior != "default" && spec.Prior != "paper":
+		spec.Prior = "file"
+		if spec.PriorJSON, err = os.ReadFile(o.Prior); err != nil {
+			err = table.Errorf("--prior is default, paper or a JSON file: %w", err)
+		}
+	}
+	return spec, err
+}
+
+// nonparametric returns the mixing that suits the data.
+func (o Options) nonparametric() mixing.Kind {
+	if o.Group != "" {
+		return mixing.HDP
+	}
+	return mixing.DP
+}
+
+func oneOf(flag, value string, allowed ...string) error {
+	if slices.Contains(allowed, value) {
+		return nil
+	}
+	return table.Errorf("--%s %q: give one of %s", flag, value, strings.Join(allowed, ", "))
+}
+
+// newRun returns the chains that the options ask for.
+func (o Options) newRun(m *sampler.Model) *run.Run {
+	plan := run.Plan{
+		Seed: o.Seed, Warmup: o.warmupOr(m.Warmup()), Thin: cmp.Or(o.Thin, 1), Draws: o.Draws, FirstCheck: m.MinSweeps(),
+	}
+	if o.Chain > 0 {
+		return run.New(plan, []int{o.Chain - 1})
+	}
+	indices := make([]int, cmp.Or(o.Chains, DefaultChains))
+	for i := range indices {
+		indices[i] = i
+	}
+	return run.New(plan, indices)
+}

@@ -1,0 +1,136 @@
+package stickbreak
+
+import (
+	"sync"
+
+	"github.com/stickbreak/stickbreak/internal/run"
+	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/store"
+	"github.com/stickbreak/stickbreak/posterior"
+)
+
+type (
+	// Diagnostics holds the two verdicts, Density and Clusters, and the Quantities behind them.
+	Diagnostics = run.Diagnostics
+	// A Quantity is one label-free summary of the draws, with its R-hat, ESS and MCSE.
+	Quantity = run.Quantity
+	// An Outcome says why sampling last stopped.
+	Outcome = run.Outcome
+)
+
+// The outcomes of sampling.
+const (
+	Unfinished = run.Unfinished // stopped early, and can be resumed
+	Complete   = run.Complete   // every chain has the draws that were asked for
+	Converged  = run.Converged  // stopped by itself with the density converged
+	Exhausted  = run.Exhausted  // stopped by itself with the density unconverged
+)
+
+// A Result is a fitted model: its data, settings, draws and chains. It is safe for
+// concurrent use. Treat what its methods return as read-only.
+type Result struct {
+	fit       *store.Fit
+	path      string
+	posterior func() *posterior.Posterior
+	diagnose  func() Diagnostics
+}
+
+func newResult(fit *store.Fit, threads int) *Result {
+	return &Result{
+		fit: fit,
+		posterior: sync.OnceValue(func() *posterior.Posterior {
+			return posterior.New(fit.Model, fit.Run.Draws(), threadsOr(threads))
+		}),
+		diagnose: sync.OnceValue(func() Diagnostics { return run.Diagnose(fit.Run, fit.Model.ProbeNames()) }),
+	}
+}
+
+// Open reads a fit file.
+func Open(path string) (*Result, error) {
+	fit, err := store.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	r := newResult(fit, 0)
+	r.path = path
+	return r, nil
+}
+
+// Save writes a fit file, whole or not at all. An existing file is an error unless
+// replace is set.
+func (r *Result) Save(path string, replace bool) error { return store.Save(path, replace, r.fit) }
+
+// Posterior returns the answers: densities, modes, clusters, weights and scores.
+func (r *Result) Posterior() *posterior.Posterior { return r.posterior() }
+
+// Diagnostics returns the convergence verdicts.
+func (r *Result) Diagnostics() Diagnostics { return r.diagnose() }
+
+// Data returns the rows that were fitted.
+func (r *Result) Data() *Observations { return r.fit.Model.Obs }
+
+// Info describes how a fit was made.
+type Info struct {
+	Kernel  string `json:"kernel"`
+	Mixing  string `json:"mixing"`
+	Sampler string `json:"sampler"`
+	// Prior is "default", "paper" or "file", and Priors states it in a sentence or two.
+	Prior  string `json:"prior"`
+	Priors string `json:"priors"`
+	Seed   uint64 `json:"seed"`
+	// Chains holds the number of each chain, from 1.
+	Chains []int `json:"chains"`
+	Warmup int   `json:"warmup"`
+	// Sweeps is the most that any chain has made, warm-up included.
+	Sweeps int `json:"sweeps"`
+	Thin   int `json:"thin"`
+	// Draws is the number that answers use from each chain.
+	Draws int `json:"draws"`
+	// Planned is the number of draws a chain that was asked for, or 0 for automatic stopping.
+	Planned int `json:"planned_draws"`
+	// Stage is the number of stages of an automatic run that every chain has finished.
+	Stage   int     `json:"stage"`
+	Outcome Outcome `json:"outcome"`
+	// Provisional tells that sampling stopped in warm-up, so that the draws are not
+	// yet from the posterior.
+	Provisional bool `json:"provisional"`
+	// Version is that of the program that last sampled or merged the fit.
+	Version string `json:"version"`
+	// Commands holds the arguments of each command that made it, oldest first.
+	Commands [][]string `json:"commands"`
+}
+
+// Info returns the model, the settings and the state of the run.
+func (r *Result) Info() Info {
+	spec, chains := r.fit.Model.Spec, r.fit.Run
+	info := Info{
+		Kernel: spec.Kernel, Mixing: string(spec.Mixing), Sampler: spec.Sampler, Prior: spec.Prior, Priors: r.fit.Model.Describe(),
+		Seed: chains.Plan.Seed, Warmup: chains.Plan.Warmup, Sweeps: chains.Sweeps(), Thin: chains.Thin(),
+		Draws: len(chains.Draws()[0]), Planned: chains.Plan.Draws, Outcome: chains.Outcome, Provisional: chains.Provisional(),
+		Stage: chains.StagesDone(), Version: r.fit.Program, Commands: r.fit.Commands,
+	}
+	for _, chain := range chains.Chains {
+		info.Chains = append(info.Chains, chain.Index+1)
+	}
+	return info
+}
+
+// ReadRows reads new observations by the fit's column names, for
+// [posterior.Partition.Predict]. They count as rounded as the fit's rows were. The
+// group column may be absent, which stands for all groups together.
+func (r *Result) ReadRows(data Data) (*Observations, error) {
+	return r.readNew(data, space.NewRows{GroupOptional: true})
+}
+
+// ReadPoints is like ReadRows for exact points, at which to evaluate the density.
+func (r *Result) ReadPoints(data Data) (*Observations, error) {
+	return r.readNew(data, space.NewRows{GroupOptional: true, Exact: true})
+}
+
+func (r *Result) readNew(data Data, rows space.NewRows) (*Observations, error) {
+	t, err := data.read(r.Data().RequestNew(rows))
+	if err != nil {
+		return nil, err
+	}
+	return r.Data().ObserveNew(t, rows)
+}

@@ -1,0 +1,54 @@
+package stickbreak
+
+import (
+	"sync"
+
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/table"
+)
+
+// A Rival is one of the six models for an angle between 0 and 90 degrees that Table 3
+// of the projected Gamma paper compares.
+type Rival struct {
+	// Name joins its kernel and mixing, as in "projected-gamma-dp".
+	Name string
+	// Bounded tells that it puts all its mass between 0 and 90 degrees.
+	Bounded bool
+	// Data and Options are the arguments with which to [Fit] it.
+	Data    Data
+	Options Options
+}
+
+// Rivals returns the six models in the paper's order. They share the data, which are
+// read once, and every option but Kernel and Mixing. With a Group, the four mixtures
+// are hierarchical.
+func Rivals(data Data, opt Options) ([]Rival, error) {
+	switch {
+	case opt.Kind != Angles || len(opt.Columns) != 1:
+		return nil, table.Errorf("the six models are for one angle: name one column with --angles. For other data, make the fits and compare those")
+	case opt.Kernel != "" || opt.Mixing != "":
+		return nil, table.Errorf("the six models have their own kernels and mixings: leave out --kernel and --mixing")
+	case opt.PriorJSON != nil || oneOf("prior", opt.Prior, "", "default", "paper") != nil:
+		return nil, table.Errorf("one prior file cannot suit six kernels: give --prior default or --prior paper")
+	}
+	spec, _, err := opt.specs()
+	if err != nil {
+		return nil, err
+	}
+	read := sync.OnceValues(func() (*table.Table, error) { return data.read(spec.Request()) })
+	shared := Data{source: func(table.Request, Format) (*table.Table, error) { return read() }}
+	rival := func(name string, mix mixing.Kind) Rival {
+		opt.Kernel, opt.Mixing = name, string(mix)
+		return Rival{Name: name + "-" + opt.Mixing, Bounded: !wholeCircle(name), Data: shared, Options: opt}
+	}
+	mixture := opt.nonparametric()
+	return []Rival{
+		rival(kernel.ProjectedNormalName, mixture),
+		rival(kernel.ProjectedNormalName, mixing.Single),
+		rival(kernel.ProjectedGammaName, mixture),
+		rival(kernel.ProjectedGammaName, mixing.Single),
+		rival(kernel.TruncatedProjectedNormalName, mixture),
+		rival(kernel.TruncatedVonMisesName, mixture),
+	}, nil
+}
