@@ -80,14 +80,12 @@ func (s sample) lattice(unit Unit) (step Step, found bool) {
 	}
 	digit, decimal := s.lastDigit()
 	if decimal {
-		if coarse := s.coarsen(digit); coarse != digit {
-			return coarse, true
-		}
+		digit = s.coarsen(digit)
 	}
 	// A lattice that changed its unit lies off the decimals, by the error of storage.
 	for _, noise := range []float64{doubleError * s.largest, s.noise()} {
 		if unit == Radians {
-			if step, found = s.degrees(noise); found {
+			if step, found = s.degrees(noise); found && step.Size > 1.5*digit.Size {
 				return s.coarsen(step), true
 			}
 		}

@@ -22,11 +22,10 @@ type node struct {
 	logWeight float64
 }
 
-// Rule visits the quadrature nodes of the rounding box of value. The log of the box's
-// mean density, in the user's measure, is the log-sum-exp over the nodes of the kernel's
-// log density plus logWeight. An exact row has one node. The point is in kernel
-// coordinates, and valid only during the call.
-func (s *Space) Rule(value, step []float64, visit func(point []float64, logWeight float64)) {
+// Rule returns quadrature nodes for the rounding box of value, in kernel coordinates.
+// The log of the box's mean density, in the user's measure, is the log-sum-exp over
+// the nodes of the kernel's log density plus the log weight. An exact row has one node.
+func (s *Space) Rule(value, step []float64) (points [][]float64, logWeights []float64) {
 	var edges, inner []int
 	for c := range step {
 		if s.Touches(value[c], step[c]) {
@@ -35,15 +34,18 @@ func (s *Space) Rule(value, step []float64, visit func(point []float64, logWeigh
 			inner = append(inner, c)
 		}
 	}
-	sides := slices.Concat(edges, inner)
-	t, point := make([]float64, len(value)), make([]float64, s.Dim())
-	for _, n := range boxRule(len(edges), len(inner)) {
+	nodes := boxRule(len(edges), len(inner))
+	sides, dim := slices.Concat(edges, inner), s.Dim()
+	t, storage := make([]float64, len(value)), make([]float64, len(nodes)*dim)
+	points, logWeights = make([][]float64, len(nodes)), make([]float64, len(nodes))
+	for j, n := range nodes {
 		for k, c := range sides {
 			t[c] = n.t[k]
 		}
-		logWeight := n.logWeight + s.Place(point, value, step, t)
-		visit(point, logWeight)
+		points[j] = storage[j*dim : (j+1)*dim : (j+1)*dim]
+		logWeights[j] = n.logWeight + s.Place(points[j], value, step, t)
 	}
+	return points, logWeights
 }
 
 // boxRule returns the nodes for some sides that touch the boundary, followed by some
@@ -140,7 +142,9 @@ func innerRule(n, sides int) []node {
 // that touch the boundary log(-t) is logistic, and centred on the shapes near 1 and
 // below at which a value of 0 is likely.
 func scatterRule(edges, inner int) []node {
-	const centre, scale = 0.4, 1.1
+	// With few such sides there are nodes to spare for extreme shapes.
+	const centre = 0.7
+	scale := 0.8 + 2.4/float64(max(edges, 3))
 	var roots []float64
 	for p := int64(2); len(roots) < edges+inner; p++ {
 		if big.NewInt(p).ProbablyPrime(0) {
