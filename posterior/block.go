@@ -66,7 +66,10 @@ func (p *Posterior) newBlock(rows rowSet, lo, hi int) *block {
 			b.offset[i], b.source[i], rounded = -logSize, ^b.addInterval(from, to), true
 			continue
 		default:
-			sp.Rule(value, step, addNode)
+			nodes, logWeights := sp.Rule(value, step)
+			for j, node := range nodes {
+				addNode(node, logWeights[j])
+			}
 			rounded = true
 		}
 		b.source[i] = len(b.ends)
