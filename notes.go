@@ -27,9 +27,9 @@ func (r *Result) Notes() []string {
 	}
 	var missing []string
 	for _, m := range o.Missing {
-		missing = append(missing, fmt.Sprintf("%s in %s", m.Column, words.Int(m.Rows)))
+		missing = append(missing, fmt.Sprintf("%s (%s)", m.Column, words.Int(m.Rows)))
 	}
-	add(o.Skipped > 0, "Skipped %s with a missing value: %s.", words.Count(o.Skipped, "row"), words.List(missing, listed))
+	add(o.Skipped > 0, "Skipped %s with a missing value in %s.", words.Count(o.Skipped, "row"), words.List(missing, listed))
 	add(o.ZeroCounts > 0, "Left out %s with a count of 0.", words.Count(o.ZeroCounts, "row"))
 	for _, note := range o.Notes {
 		add(true, "Note: %s.", strings.TrimSuffix(note, "."))

@@ -33,7 +33,7 @@ func smallModel(t *testing.T) *sampler.Model {
 	}
 	obs, err := space.Observe(data, space.Spec{Kind: space.Angles, Columns: example.Columns, Unit: space.Radians})
 	check(t, err)
-	m, err := sampler.NewModel(obs, sampler.Spec{Kernel: kernel.ProjectedGammaName, Mixing: mixing.DP, Sampler: "default", Prior: "default"})
+	m, err := sampler.NewModel(obs, sampler.Spec{Kernel: kernel.ProjectedGammaName, Mixing: mixing.DP, Sampler: "default", Prior: "paper"})
 	check(t, err)
 	return m
 }

@@ -120,20 +120,15 @@ func TestDamageIsNamed(t *testing.T) {
 
 func TestInconsistentContentIsRefused(t *testing.T) {
 	for want, spoil := range map[string]func(*Fit){
-		"kind of data":     func(f *Fit) { f.Model.Obs.Kind = "shapes" },
-		"values":           func(f *Fit) { f.Model.Obs.Values[0][3] = math.NaN() },
-		"rounding steps":   func(f *Fit) { f.Model.Obs.Steps[0] = nil },
-		"counts":           func(f *Fit) { f.Model.Obs.Count[0] = 0 },
-		"groups":           func(f *Fit) { f.Model.Obs.Group[0] = 3 },
-		"labels":           func(f *Fit) { f.Model.Obs.Labels[0] = 2 },
-		"row names":        func(f *Fit) { f.Model.Obs.IDs = []string{"one"} },
-		"no kernel":        func(f *Fit) { f.Model.Spec.Kernel = "cauchy" },
-		"out of range":     func(f *Fit) { f.Run.Plan.Thin = 0 },
-		"outcome":          func(f *Fit) { f.Run.Outcome = "" },
-		"no chains":        func(f *Fit) { f.Run.Chains = nil },
-		"wrongly numbered": func(f *Fit) { f.Run.Chains[1].Index = 0 },
-		"incomplete":       func(f *Fit) { f.Run.Chains[1].Draws = nil },
-		"chain 2, draw 1":  func(f *Fit) { f.Run.Chains[1].Draws[0].Params = nil },
+		"observations are damaged": func(f *Fit) { f.Model.Obs.Values[0][3] = math.NaN() },
+		"no data":                  func(f *Fit) { f.Model.Obs = nil },
+		"no kernel":                func(f *Fit) { f.Model.Spec.Kernel = "cauchy" },
+		"out of range":             func(f *Fit) { f.Run.Plan.Thin = 0 },
+		"outcome":                  func(f *Fit) { f.Run.Outcome = "" },
+		"no chains":                func(f *Fit) { f.Run.Chains = nil },
+		"wrongly numbered":         func(f *Fit) { f.Run.Chains[1].Index = 0 },
+		"incomplete":               func(f *Fit) { f.Run.Chains[1].Draws = nil },
+		"chain 2, draw 1":          func(f *Fit) { f.Run.Chains[1].Draws[0].Params = nil },
 	} {
 		fit := smallFit(t, 2)
 		spoil(fit)

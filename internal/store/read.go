@@ -115,7 +115,7 @@ func decode(r io.Reader) (*Fit, error) {
 	if h.Data == nil {
 		return nil, errors.New("it holds no data")
 	}
-	if err := checkData(h.Data); err != nil {
+	if err := h.Data.Validate(); err != nil {
 		return nil, err
 	}
 	model, err := sampler.NewModel(h.Data, h.Model)

@@ -7,8 +7,6 @@ import (
 
 	"github.com/fxamacker/cbor/v2"
 	"github.com/klauspost/compress/s2"
-
-	"github.com/stickbreak/stickbreak/internal/space"
 )
 
 // Version is the format that this release writes, and the newest that it reads.
@@ -82,12 +80,6 @@ func encode(w io.Writer, fit *Fit) error {
 		}
 	}
 	return nil
-}
-
-// Fingerprint returns a digest of the data that a sampler sees. It ignores where
-// they were read from, and what was passed over on the way.
-func Fingerprint(o *space.Observations) [sha256.Size]byte {
-	return sha256.Sum256(must(encoder.Marshal([]any{o.Space, o.Values, o.Steps, o.Row, o.Count, o.Group, o.Groups})))
 }
 
 // Save writes a fit file to path, as WriteFile does.
