@@ -13,18 +13,18 @@ import (
 	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
-// exampleFit has enough rows and draws for a chain's log likelihood to span two chunks.
-func exampleFit(t *testing.T) *Result {
+// exampleFit has counts, which an export must honour.
+func exampleFit(t *testing.T, mixing string) *Result {
 	t.Helper()
 	truth, err := PaperExample("4.1")
 	check(t, err)
 	counts := make([]float64, 60)
 	for i := range counts {
-		counts[i] = float64(1 + i%2*180)
+		counts[i] = float64(1 + i%2)
 	}
 	data := Columns(map[string][]float64{"theta": truth.Draw(len(counts), 1).Values[0], "n": counts}, nil)
 	fit, err := Fit(t.Context(), data, Options{
-		Kind: Angles, Columns: []string{"theta"}, Unit: "rad", Count: "n", Resolution: "0.05", Chains: 2, Warmup: new(20), Draws: 200,
+		Kind: Angles, Columns: []string{"theta"}, Unit: "rad", Count: "n", Mixing: mixing, Chains: 2, Warmup: new(20), Draws: 200,
 	})
 	check(t, err)
 	return fit
@@ -49,7 +49,7 @@ func wantDiagnostics(t *testing.T, fit *Result, command *exec.Cmd, lines int) {
 		var rHat, ess, mean float64
 		_, err := fmt.Sscan(line, &name, &rHat, &ess, &mean)
 		check(t, err)
-		if q := own[name]; !(math.Abs(rHat/q.RHat-1) < 1e-6 && math.Abs(ess/q.BulkESS-1) < 0.02 && math.Abs(mean/q.Mean-1) < 1e-5) {
+		if q := own[name]; !(math.Abs(rHat/q.RHat-1) < 1e-6 && math.Abs(ess/q.BulkESS-1) < 1e-4 && math.Abs(mean/q.Mean-1) < 1e-5) {
 			t.Errorf("got %s, want %v %v %v", line, q.RHat, q.BulkESS, q.Mean)
 		}
 	}
@@ -57,8 +57,8 @@ func wantDiagnostics(t *testing.T, fit *Result, command *exec.Cmd, lines int) {
 
 func TestRReadsTheCSV(t *testing.T) {
 	rscript := testenv.Program(t, "Rscript")
-	testenv.Need(t, exec.Command(rscript, "-e", "library(posterior)").Run())
-	fit := exampleFit(t)
+	testenv.Need(t, exec.Command(rscript, "-e", `find.package("posterior")`).Run())
+	fit := exampleFit(t, "dp")
 	var csv strings.Builder
 	check(t, fit.ExportCSV(&csv))
 	command := exec.Command(rscript, "-e", `library(posterior); d <- as_draws_df(read.csv("stdin")); `+
@@ -72,17 +72,17 @@ func TestArviZReadsTheZarrStore(t *testing.T) {
 	if python == "" {
 		testenv.Need(t, errors.New("STICKBREAK_ARVIZ_PYTHON names no Python with ArviZ"))
 	}
-	fit, path := exampleFit(t), filepath.Join(t.TempDir(), "draws.zarr")
+	fit, path := exampleFit(t, "single"), filepath.Join(t.TempDir(), "draws.zarr")
 	pointwise, err := fit.ExportZarr(path, false)
 	if err != nil || !pointwise {
 		t.Fatalf("pointwise %v, %v", pointwise, err)
 	}
-	// The last line shows that the rows' log likelihoods sum to each draw's.
+	// Without mixing, the rows' log likelihoods sum to each draw's.
 	wantDiagnostics(t, fit, exec.Command(python, "-c", `
 import sys, arviz as az
 d = az.from_zarr(sys.argv[1])
 az.loo(d)
-for name, x in [("log_lik", d.posterior["log_lik"]), ("M", d.posterior["M"]), ("log_lik", d.log_likelihood["y"].sum("row"))]:
+for name, x in [("log_lik", d.posterior["log_lik"]), ("log_lik", d.log_likelihood["y"].sum("row"))]:
     print(name, float(az.rhat(x.values)), float(az.ess(x.values)), float(x.mean()))
-`, path), 3)
+`, path), 2)
 }

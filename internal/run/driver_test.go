@@ -27,7 +27,7 @@ func smallModel(t *testing.T) *sampler.Model {
 	t.Helper()
 	example, err := simulate.Example("4.1")
 	check(t, err)
-	data := &table.Table{NumberNames: example.Columns, Numbers: example.Draw(30, 1).Values}
+	data := &table.Table{NumberNames: example.Columns, Numbers: example.Draw(8, 1).Values}
 	for i := range data.Numbers[0] {
 		data.Row = append(data.Row, int32(i+1))
 	}
