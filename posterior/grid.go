@@ -78,7 +78,8 @@ func (p *Posterior) gridCells(spans []span) int {
 	if len(spans) == 1 {
 		return 360 * int(max(2, min(math.Ceil(3*deviations/360), 50)))
 	}
-	return 30 * int(max(3, min(math.Ceil(deviations/30), 15)))
+	affordable := math.Sqrt(2 * densityBudget / (minDraws * (p.clusters + 1) * (nodeCost(p.kernel) + 3)))
+	return 30 * int(max(3, min(math.Ceil(deviations/30), affordable/30, 15)))
 }
 
 // deviationsAcross returns how many standard deviations of the narrowest cluster

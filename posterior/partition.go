@@ -22,7 +22,7 @@ const (
 var losses = map[Loss]partition.Loss{VI: partition.VI, Binder: partition.Binder}
 
 const (
-	membershipBudget = 7e8
+	membershipBudget = 3e8
 	maxCoClustering  = 1000
 )
 
