@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/special"
 )
 
 // circle is embedded by kernels for one angle anywhere on the circle. Their free
@@ -34,8 +35,12 @@ func circlePrior(k Smooth, s Sample) describedPrior {
 		x, y, n = x+s.Counts[i]*cos, y+s.Counts[i]*sin, n+s.Counts[i]
 	}
 	variance := min(max(-2*math.Log(math.Hypot(x, y)/n), 1e-14), 9)
-	return newScaledBase(k, wrappedCauchy{math.Atan2(y, x), math.Sqrt(variance)},
-		min(variance, 2), s.tieScatter(s.Points.Col(0)), nil)
+	// Gaps are measured about the centre, so that it does not matter where zero lies.
+	centre, offsets := math.Atan2(y, x), make([]float64, s.Points.Rows)
+	for i, theta := range s.Points.Col(0) {
+		offsets[i] = wrap(theta - centre)
+	}
+	return newScaledBase(k, wrappedCauchy{centre, math.Sqrt(variance)}, min(variance, 2), s.tieScatter(offsets), nil)
 }
 
 // quadrant is embedded by kernels for one angle in [0, π/2]. Their direction is
@@ -55,7 +60,8 @@ func (quadrant) Encode(dst, x []float64) {
 }
 
 func (quadrant) Centre(dst []float64, a Atom) {
-	dst[0] = midQuadrant + 0.999*min(max(wrap(a[0]), -midQuadrant), midQuadrant)
+	edge := midQuadrant - 1e-3*min(math.Exp(a[1]), 1) // just inside, on the cluster's own scale
+	dst[0] = midQuadrant + min(max(wrap(a[0]), -edge), edge)
 }
 
 func quadrantPrior(k Smooth, s Sample) describedPrior {
@@ -66,17 +72,17 @@ func quadrantPrior(k Smooth, s Sample) describedPrior {
 
 // drawInQuadrant draws from a kernel truncated to [0, π/2]: by rejection from the
 // whole circle, or, where that keeps failing, by inverting the distribution function.
-func drawInQuadrant(k Integrator, a Atom, r *rng.Rand, whole func() float64) float64 {
+func drawInQuadrant(r *rng.Rand, whole func() float64, logMass func(lo, hi float64) float64) float64 {
 	for range 30 {
 		if theta := wrap(whole()); theta > 0 && theta < math.Pi/2 {
 			return theta
 		}
 	}
-	lo, hi, target, mass := 0.0, math.Pi/2, -r.Exp(), []float64{0}
+	lo, hi, target, belowLo := 0.0, math.Pi/2, -r.Exp(), math.Inf(-1)
 	for range 45 {
 		mid := (lo + hi) / 2
-		if k.LogMass(mass, a, []Interval{{0, mid}}); mass[0] < target {
-			lo = mid
+		if below := special.LogAddExp(belowLo, logMass(lo, mid)); below < target {
+			lo, belowLo = mid, below
 		} else {
 			hi = mid
 		}

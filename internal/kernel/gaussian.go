@@ -42,6 +42,13 @@ func (k gaussian) Prepare(a Atom) {
 	}
 	a[k.Params()] = logConstant
 	tri.MulPacked(k.shift(a), l, a)
+	if derived := a[k.Params():k.Size()]; !finite(vec.Dot(derived, derived)) { // beyond float64: zero density
+		clear(derived)
+		a[k.Params()] = math.Inf(-1)
+		for i := range k.d {
+			l[tri.Packed(i)+i] = 1
+		}
+	}
 }
 
 // adoptFactor writes the free coordinates of the L that is stored in a.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 
@@ -51,7 +52,7 @@ func DecodeStrict(text []byte, v any) error {
 	if err := decoder.Decode(v); err != nil {
 		return err
 	}
-	if decoder.More() {
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return errors.New("there is more text after the closing brace")
 	}
 	return nil
@@ -106,13 +107,14 @@ func (s Sample) tieScatter(x []float64) float64 {
 	slices.Sort(sorted)
 	var ties, gaps []float64
 	for i, v := range sorted {
-		if i > 0 && v == sorted[i-1] {
-			ties[len(ties)-1]++
-			continue
+		// Proportional rows, such as 1:2 and 3:6, are ties whose logs differ by rounding error.
+		if i == 0 {
+			ties = append(ties, 0)
+		} else if gap := v - sorted[i-1]; gap > 1e-13 {
+			ties, gaps = append(ties, 0), append(gaps, gap)
 		}
-		if ties = append(ties, 1+counts[v]); i > 0 {
-			gaps = append(gaps, v-sorted[i-1])
-		}
+		ties[len(ties)-1] += 1 + counts[v]
+		delete(counts, v)
 	}
 	if len(gaps) == 0 || slices.Max(ties) == 1 {
 		return 0
@@ -132,6 +134,8 @@ func (s Sample) tieScatter(x []float64) float64 {
 func accept(logRatio float64, r *rng.Rand) bool { return logRatio >= 0 || -r.Exp() < logRatio }
 
 const logTwoPi = 1.8378770664093453
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 // wrap reduces an angle to [−π, π].
 func wrap(angle float64) float64 { return math.Remainder(angle, 2*math.Pi) }

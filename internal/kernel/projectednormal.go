@@ -42,7 +42,9 @@ func (projectedNormalCore) prepareWhole(a Atom, direction, logLambda float64) {
 	length := math.Sqrt(across) * math.Exp(-a[1]/2)
 	a[pnLogConstant] = (logLambda - logTwoPi) / 2
 	if !(length*max(stretch, 1) < 1e6 && math.Abs(logLambda) < 60) { // beyond float64: zero density
-		length, stretch, a[pnLogConstant] = 0, 1, math.Inf(-1)
+		clear(a[pnMeanX:pnSize])
+		a[pnStretch], a[pnLogConstant] = 1, math.Inf(-1)
+		return
 	}
 	x, y := length*cos, stretch*length*sin
 	a[pnMeanX], a[pnMeanY], a[pnStretch] = x, y, stretch
@@ -175,9 +177,13 @@ type projectedNormal struct {
 }
 
 func (projectedNormal) Params() int                               { return 2 }
-func (k projectedNormal) Prepare(a Atom)                          { k.prepareWhole(a, a[0], 0) }
 func (k projectedNormal) defaultPrior(s Sample) describedPrior    { return circlePrior(k, s) }
 func (k projectedNormal) Draw(dst []float64, a Atom, r *rng.Rand) { dst[0] = k.drawWhole(a, r) }
+
+func (k projectedNormal) Prepare(a Atom) {
+	a[2] = 0 // log λ, which is not free here
+	k.prepareWhole(a, a[0], a[2])
+}
 
 func (k projectedNormal) fromNatural(a Atom, p Natural) error {
 	if p.Lambda != 0 && p.Lambda != 1 {
@@ -224,7 +230,11 @@ func (k truncatedProjectedNormal) Prepare(a Atom) {
 }
 
 func (k truncatedProjectedNormal) Draw(dst []float64, a Atom, r *rng.Rand) {
-	dst[0] = drawInQuadrant(k, a, r, func() float64 { return k.drawWhole(a, r) })
+	dst[0] = drawInQuadrant(r, func() float64 { return k.drawWhole(a, r) }, func(lo, hi float64) float64 {
+		var mass [1]float64
+		k.LogMass(mass[:], a, []Interval{{lo, hi}})
+		return mass[0]
+	})
 }
 
 func (truncatedProjectedNormal) Guess(a Atom, mean, cov []float64) {

@@ -1,11 +1,13 @@
 package kernel
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // The names by which users choose a kernel.
@@ -120,5 +122,11 @@ func FromNatural(k Kernel, p Natural) (Atom, error) {
 		return nil, err
 	}
 	k.Prepare(a)
+	centre, features, height := make([]float64, k.Dim()), vec.NewMatrix(1, k.Features()), []float64{0}
+	k.Centre(centre, a)
+	k.Encode(features.Data, centre)
+	if k.LogDensity(height, a, features, 0); !finite(height[0]) {
+		return nil, errors.New("the parameters are too extreme to evaluate: bring them nearer to 1")
+	}
 	return a, nil
 }

@@ -36,8 +36,8 @@ func (vonMisesCore) Size() int   { return vmSize }
 func (vonMisesCore) prepareWhole(a Atom, direction float64) {
 	kappa := math.Exp(-a[1])
 	a[vmLogNorm] = logTwoPi + special.LogI0Scaled(kappa)
-	if !(kappa < 1e12) { // beyond float64: zero density
-		kappa, a[vmLogNorm] = 0, math.Inf(1)
+	if !(kappa < 1e12 && finite(direction)) { // beyond float64: zero density
+		kappa, direction, a[vmLogNorm] = 0, 0, math.Inf(1)
 	}
 	sin, cos := math.Sincos(direction)
 	a[vmKappaCos], a[vmKappaSin], a[vmKappa], a[vmDirection] = kappa*cos, kappa*sin, kappa, direction
@@ -137,7 +137,9 @@ func (k truncatedVonMises) Prepare(a Atom) {
 }
 
 func (k truncatedVonMises) Draw(dst []float64, a Atom, r *rng.Rand) {
-	dst[0] = drawInQuadrant(k, a, r, func() float64 { return a[vmDirection] + r.VonMises(a[vmKappa]) })
+	dst[0] = drawInQuadrant(r,
+		func() float64 { return a[vmDirection] + r.VonMises(a[vmKappa]) },
+		func(lo, hi float64) float64 { return k.integrate(a, lo, hi).log() - a[vmLogNorm] })
 }
 
 func (truncatedVonMises) Guess(a Atom, mean, cov []float64) { a[0], a[1] = mean[0], math.Log(cov[0]) }
