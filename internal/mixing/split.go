@@ -40,7 +40,7 @@ func (p *Process) LogSplitRatio(a, b *Share) float64 {
 	weight := a.Weight + b.Weight
 	for j, na := range a.Counts {
 		nb := b.Counts[j]
-		ratio += logRising(p.Alpha*a.Weight, na) + logRising(p.Alpha*b.Weight, nb) - logRising(p.Alpha*weight, na+nb)
+		ratio += p.logSeating(a.Weight, na) + p.logSeating(b.Weight, nb) - p.logSeating(weight, na+nb)
 	}
 	// The prior density of the fraction u is γ / (u (1 − u)).
 	ta, tb := p.likelyTables(a, weight), p.likelyTables(b, weight)
@@ -51,10 +51,11 @@ func logBeta(a, b float64) float64 {
 	return special.Lgamma(a) + special.Lgamma(b) - special.Lgamma(a+b)
 }
 
-// logRising returns log x(x+1)…(x+n−1).
-func logRising(x float64, n int64) float64 {
-	if n == 0 {
+// logSeating returns the log of the product of the attractions with which n rows of
+// one group join a cluster.
+func (p *Process) logSeating(weight float64, n int64) float64 {
+	if n == 0 { // common, and must hold even when the weight has underflowed
 		return 0
 	}
-	return special.Lgamma(x+float64(n)) - special.Lgamma(x)
+	return special.LogRising(p.Alpha*weight, float64(n))
 }
