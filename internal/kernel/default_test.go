@@ -1,0 +1,149 @@
+package kernel
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/special"
+)
+
+func mapRows(rows [][]float64, f func([]float64) []float64) [][]float64 {
+	mapped := make([][]float64, len(rows))
+	for i, x := range rows {
+		mapped[i] = f(x)
+	}
+	return mapped
+}
+
+// wholeParts returns small whole numbers, among which many rows are proportional.
+func wholeParts(d int) [][]float64 {
+	r, rows := rng.New(16), make([][]float64, 300)
+	for i := range rows {
+		for c := range d {
+			rows[i] = append(rows[i], float64(1+r.IntN(6+c)))
+		}
+	}
+	return rows
+}
+
+func logProportions(parts []float64) []float64 {
+	logs := make([]float64, len(parts))
+	for c, x := range parts {
+		logs[c] = math.Log(x)
+	}
+	total := special.LogSumExp(logs)
+	for c := range logs {
+		logs[c] -= total
+	}
+	return logs
+}
+
+// Both changes move the free coordinates with Jacobian 1, so densities must match.
+func TestProjectedGammaDefaultIgnoresOrderAndScaleOfColumns(t *testing.T) {
+	reorder := func(x []float64) []float64 { return append(slices.Clone(x[1:]), x[0]) }
+	rescale := func(by float64) func([]float64) []float64 {
+		return func(x []float64) []float64 { return append([]float64{by * x[0]}, x[1:]...) }
+	}
+	for _, d := range []int{2, 4} {
+		for name, change := range map[string]struct{ parts, shapes, rates func([]float64) []float64 }{
+			"reordered": {reorder, reorder, reorder},
+			"rescaled":  {rescale(1000), rescale(1), rescale(0.001)},
+		} {
+			k, parts, r := projectedGamma{d}, wholeParts(d), rng.New(17)
+			p := DefaultPrior(k, exactSample(mapRows(parts, logProportions))).(*scaledBase)
+			q := DefaultPrior(k, exactSample(mapRows(mapRows(parts, change.parts), logProportions))).(*scaledBase)
+			what := fmt.Sprintf("with %d %s columns, ", d, name)
+			checkClose(t, what+"the floor's ratio", q.floor/p.floor, 1, 1e-9)
+			for range 10 {
+				a := drawAtom(k, p, r)
+				b := natural(t, k, Natural{Alpha: change.shapes(k.run(a, pgShape)), Beta: change.rates(k.run(a, pgRate))})
+				checkClose(t, what+"the log density", q.LogDensity(b), p.LogDensity(a), 1e-9)
+			}
+		}
+	}
+}
+
+// Standardising takes care of the scale, so only the order is left to check.
+func TestGaussianDefaultIgnoresOrderOfColumns(t *testing.T) {
+	rows := wholeParts(3)
+	reordered := mapRows(rows, func(x []float64) []float64 { return []float64{x[2], x[0], x[1]} })
+	logMarginal := func(rows [][]float64) float64 {
+		return DefaultPrior(gaussian{3}, exactSample(rows)).(Conjugate).LogMarginal(momentsOf(3, rows[:7]...))
+	}
+	checkClose(t, "log marginal", logMarginal(reordered), logMarginal(rows), 1e-12)
+}
+
+func TestCircleDefaultsTurnWithTheData(t *testing.T) {
+	eachKernel(t, func(t *testing.T, s subject) {
+		if _, ok := s.k.(Periodic); !ok {
+			return
+		}
+		tied := slices.Repeat([][]float64{{0.1}, {0.3}, {0.5}}, 8)
+		for _, data := range [][][]float64{s.data(), tied} {
+			p, r := DefaultPrior(s.k, exactSample(data)).(SmoothPrior), rng.New(18)
+			for _, turn := range []float64{1, math.Pi - 0.3, 2*math.Pi - 0.2} {
+				turned := mapRows(data, func(x []float64) []float64 { return []float64{math.Mod(x[0]+turn, 2*math.Pi)} })
+				a := drawAtom(s.k, p, r)
+				want := p.LogDensity(a)
+				a[0] += turn
+				s.k.Prepare(a)
+				got := DefaultPrior(s.k, exactSample(turned)).(SmoothPrior).LogDensity(a)
+				checkClose(t, fmt.Sprint("log density after a turn of ", turn), got, want, 1e-9)
+			}
+		}
+	})
+}
+
+func TestDefaultsTreatCountsAsRepeatedRows(t *testing.T) {
+	eachKernel(t, func(t *testing.T, s subject) {
+		data := s.data()
+		counted := exactSample(data)
+		counted.Counts[0] = 10
+		repeated := exactSample(append(data, slices.Repeat(data[:1], 9)...))
+		want := drawAtom(s.k, DefaultPrior(s.k, repeated), rng.New(19))
+		for i, got := range drawAtom(s.k, DefaultPrior(s.k, counted), rng.New(19)) {
+			checkClose(t, fmt.Sprint("atom entry ", i), got, want[i], 1e-9)
+		}
+	})
+}
+
+func TestDefaultsSurviveOneDistinctRow(t *testing.T) {
+	eachKernel(t, func(t *testing.T, s subject) {
+		for _, n := range []int{1, 20} {
+			p, r := DefaultPrior(s.k, exactSample(slices.Repeat(s.data()[:1], n))), rng.New(20)
+			if free := learn(s.k, p, r)[:s.k.Params()]; !finite(slices.Max(free)) || !finite(slices.Min(free)) {
+				t.Errorf("with %d rows the prior draws %v", n, free)
+			}
+		}
+	})
+}
+
+func TestTieScatter(t *testing.T) {
+	type list = []float64
+	coarse := append(slices.Repeat(list{10, 12, 14}, 5), 0, 0.1, 0.2, 0.3, 0.4, 0.5)
+	for _, c := range []struct {
+		name    string
+		x       list
+		counts  list // of the first values
+		rounded int  // how many of the first values
+		want    float64
+	}{
+		{name: "no ties", x: list{3, 1, 2}},
+		{name: "no gap", x: list{1, 1, 1}},
+		{name: "ties times the squared half gap", x: list{4, 0, 2, 2, 2, 6}, want: 3},
+		{name: "the usual gap is the median", x: list{0, 0, 2, 4, 100}, want: 2},
+		{name: "counts are ties", x: list{2, 2, 0, 4}, counts: list{3, 4}, want: 7},
+		{name: "rounding error parts no ties", x: list{2, 2 + 1e-15, 0, 4}, counts: list{3, 4}, want: 7},
+		{name: "rounded values are not tied", x: list{2, 2, 0, 4}, counts: list{3, 4}, rounded: 2},
+		{name: "nothing is exact", x: list{2, 2}, rounded: 2},
+		{name: "a locally coarse lattice", x: coarse, want: 5},
+	} {
+		s := Sample{Counts: slices.Repeat(list{1}, len(c.x)), Exact: slices.Repeat([]bool{true}, len(c.x))}
+		copy(s.Counts, c.counts)
+		clear(s.Exact[:c.rounded])
+		checkClose(t, c.name, s.tieScatter(c.x), c.want, 1e-12)
+	}
+}
