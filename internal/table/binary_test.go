@@ -6,10 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 	"github.com/xuri/excelize/v2"
 )
 
@@ -97,6 +99,23 @@ func TestDamagedBinaryFilesNeverPanic(t *testing.T) {
 			if _, err = readString(file[:i]+string([]byte{^file[i]})+file[i+1:], siteDip, Options{}); err != nil {
 				checkError(t, err, "in.csv")
 			}
+		}
+	}
+}
+
+func TestParquetLimitsComeFromTheFooter(t *testing.T) {
+	group := func(rows, size int64) format.RowGroup {
+		return format.RowGroup{NumRows: rows, Columns: []format.ColumnChunk{{MetaData: format.ColumnMetaData{TotalUncompressedSize: size}}}}
+	}
+	for fragment, groups := range map[string][]format.RowGroup{
+		"more rows":          {group(MaxRows, 1), group(1, 1)},
+		"more numbers":       {group(MaxRows, 1)},
+		"smaller row groups": {group(1, 2*maxHeld+1)},
+		"data unpack":        slices.Repeat([]format.RowGroup{group(1, maxHeld)}, maxUnpacked/maxHeld+1),
+	} {
+		err := checkParquetSize(&format.FileMetaData{RowGroups: groups}, []*parquetColumn{{}}, 4)
+		if err == nil || !strings.Contains(err.Error(), fragment) {
+			t.Errorf("got %v, want %q", err, fragment)
 		}
 	}
 }

@@ -15,7 +15,21 @@ const (
 	maxTrials = 40
 )
 
-func wantsMore(rows, size int) bool { return rows < topRows && (size < topBytes || rows < 4) }
+// readTop returns the first rows of a file.
+func readTop[Row any](next func() (Row, error), sizeOf func(Row) int) ([]Row, error) {
+	var rows []Row
+	for size := 0; len(rows) < topRows && (size < topBytes || len(rows) < 4); {
+		row, err := next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return nil, err
+		}
+		rows, size = append(rows, row), size+sizeOf(row)
+	}
+	return rows, nil
+}
 
 // A record is one row of a text table or a worksheet.
 type record struct {

@@ -63,9 +63,11 @@ func parseDigits(cell string) (n number, ok bool) {
 		start = 1
 	}
 	separators, last := 0, 0
+	var whole int64 // the digits as one number, while they are few
 	for i := start; i < end; i++ {
 		switch c := cell[i]; {
 		case c >= '0' && c <= '9':
+			whole = 10*whole + int64(c-'0')
 		case c == '.' || c == ',' || c == ' ' || c == '\'':
 			separators, last = separators+1, i
 		case c == 'e' || c == 'E':
@@ -75,24 +77,38 @@ func parseDigits(cell string) (n number, ok bool) {
 		}
 	}
 	n.mark = noMark
+	decimals := 0
 	switch {
 	case separators == 0:
 	case separators == 1 && markOf(cell[last]) != noMark:
-		n.mark = markOf(cell[last])
-		n.ambiguous = end == len(cell) && end-last == 4 && leadsThousands(cell[start:last])
-		if n.mark == comma {
-			cell = cell[:last] + "." + cell[last+1:]
-		}
+		n.mark, decimals = markOf(cell[last]), end-last-1
+		n.ambiguous = end == len(cell) && decimals == 3 && leadsThousands(cell[start:last])
 	default:
 		var digits string
 		if digits, n.mark, n.grouped = ungroup(cell[start:end]); !n.grouped {
 			return n, false
 		}
-		cell = cell[:start] + digits + cell[end:]
+		n.value, ok = parseFloat(cell[:start] + digits + cell[end:])
+		return n, ok
 	}
-	var err error
-	n.value, err = strconv.ParseFloat(cell, 64)
-	return n, err == nil && strings.IndexByte(cell[min(end, len(cell)):], '_') < 0
+	// Up to 15 digits and their power of ten are both exact, so their ratio is rounded rightly.
+	if digits := end - start - separators; end == len(cell) && digits >= 1 && digits <= 15 {
+		if n.value = float64(whole) / math.Pow10(decimals); cell[0] == '-' {
+			n.value = -n.value
+		}
+		return n, true
+	}
+	if n.mark == comma {
+		cell = cell[:last] + "." + cell[last+1:]
+	}
+	n.value, ok = parseFloat(cell)
+	return n, ok
+}
+
+// parseFloat is strconv.ParseFloat without Go's underscores.
+func parseFloat(s string) (float64, bool) {
+	x, err := strconv.ParseFloat(s, 64)
+	return x, err == nil && !strings.Contains(s, "_")
 }
 
 func markOf(c byte) mark {

@@ -56,7 +56,7 @@ func fileError(name string, err error) error {
 }
 
 func readFormat(r io.Reader, req Request, opt Options) (*Table, error) {
-	in := bufio.NewReader(r)
+	in := bufio.NewReaderSize(r, 1<<16)
 	start, err := peek(in)
 	if err == nil && strings.HasPrefix(start, gzipMagic) {
 		if r, err = newUnpacker(in); err == nil {

@@ -100,7 +100,9 @@ func (f *rowFilter) take(rec record) error {
 }
 
 func (f *rowFilter) keep(rec record) error {
-	rec.cells[0] = rec.mark + rec.cells[0]
+	if rec.comment {
+		rec.cells[0] = rec.mark + rec.cells[0]
+	}
 	cells, err := f.align(rec)
 	if err != nil {
 		return fmt.Errorf("%s: %w", position{f.out.rows + 1, rec.line}, err)
@@ -156,14 +158,17 @@ func (f *rowFilter) isUnits(rec record) bool {
 	return words > 1
 }
 
+var totalWords = []string{"total", "totals", "grand total", "sum", "mean", "average"}
+
 // isTotal reports whether the first cell of a row that is not blank names a summary.
 func isTotal(rec record) bool {
 	for _, cell := range rec.cells {
 		if cell = trim(cell); cell == "" {
 			continue
 		}
-		for _, word := range [...]string{"total", "totals", "grand total", "sum", "mean", "average"} {
-			if len(cell) >= len(word) && strings.EqualFold(strings.TrimSuffix(cell, ":"), word) {
+		cell = strings.TrimSuffix(cell, ":")
+		for _, word := range totalWords {
+			if len(cell) == len(word) && strings.EqualFold(cell, word) {
 				return true
 			}
 		}

@@ -33,7 +33,7 @@ func readText(r io.Reader, req Request, opt Options) (*Table, error) {
 		}
 	}
 	lines := newLineReader(transform.NewReader(r, unicode.BOMOverride(charset.NewDecoder())))
-	top, err := lines.top()
+	top, err := readTop(lines.next, func(line string) int { return len(line) })
 	if err != nil {
 		return nil, err
 	}
@@ -117,22 +117,6 @@ func (r *lineReader) next() (string, error) {
 
 func (r *lineReader) errTooLong() error {
 	return fmt.Errorf("line %d is longer than the limit of %d MiB for a row; check that this is a table, with one row to a line", r.number, maxLine>>20)
-}
-
-// top returns the first lines, in which to look for the header.
-func (r *lineReader) top() ([]string, error) {
-	var lines []string
-	for size := 0; wantsMore(len(lines), size); {
-		line, err := r.next()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return nil, err
-		}
-		lines, size = append(lines, line), size+len(line)
-	}
-	return lines, nil
 }
 
 // A splitter cuts lines into cells. Package encoding/csv cannot serve: it has no

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -34,6 +35,16 @@ func TestFlushReportsAFailedWrite(t *testing.T) {
 	if err := w.Flush(); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestShortDecimalsParseAsStrconvDoes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		cell := rapid.StringMatching(`[+-]?\d{0,10}\.?\d{0,10}`).Draw(t, "cell")
+		want, err := strconv.ParseFloat(cell, 64)
+		if got, ok := parseNumber(cell); ok != (err == nil) || got.value != want {
+			t.Fatalf("got %v, %v; want %v, %v", got.value, ok, want, err)
+		}
+	})
 }
 
 func TestWhatIsWrittenReadsBack(t *testing.T) {

@@ -96,7 +96,7 @@ func readSheet(book *excelize.File, name string, req Request, opt Options) (t *T
 	}
 	defer func() { _ = stream.Close() }() // only read
 	source := &sheetReader{stream: stream}
-	top, err := source.top()
+	top, err := readTop(source.next, func(r record) int { return len(strings.Join(r.cells, ",")) })
 	if err != nil {
 		return nil, -1, err
 	}
@@ -150,25 +150,6 @@ func (r *sheetReader) next() (record, error) {
 	rec := record{cells: cells, line: r.line}
 	rec.comment = len(cells) == 1 && isComment(cells[0])
 	return rec, nil
-}
-
-// top returns the first rows, in which to look for the header.
-func (r *sheetReader) top() ([]record, error) {
-	var rows []record
-	for size := 0; wantsMore(len(rows), size); {
-		rec, err := r.next()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return nil, err
-		}
-		rows = append(rows, rec)
-		for _, cell := range rec.cells {
-			size += len(cell) + 1
-		}
-	}
-	return rows, nil
 }
 
 // checkArchive enforces the limits before the workbook is parsed. Package zip fails
