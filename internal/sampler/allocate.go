@@ -1,8 +1,6 @@
 package sampler
 
 import (
-	"math"
-
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -110,9 +108,6 @@ func (c *Chain) pass(features vec.Matrix, assign bool) likelihood {
 	return sum
 }
 
-// densityCost estimates the nanoseconds that one atom's density takes at one point.
-func (c *Chain) densityCost() float64 { return 2 + float64(c.kernel.Params())/6 }
-
 func (a *allocation) do(w *worker, chunk int) {
 	c := a.chain
 	lo, end := chunkRange(chunk, a.features.Rows)
@@ -156,11 +151,4 @@ func (a *allocation) block(w *worker, group, lo, hi int) likelihood {
 	}
 	vec.Log(total, total)
 	return likelihood{heavy, vec.Sum(total) + vec.Sum(top)}
-}
-
-// passCost estimates the nanoseconds of one pass.
-func (c *Chain) passCost() float64 {
-	k := float64(len(c.clusters))
-	return math.Round(float64(c.data.points())*(3+k*c.densityCost()) +
-		k*(150*float64(len(c.data.intervals))+8*float64(len(c.data.cells))+20*float64(c.data.groups())))
 }

@@ -104,7 +104,7 @@ func byWeight(w float64) float64 { return w }
 
 // frailty is the relative chance that an atom of this weight is chosen to die.
 func (m *marginal) frailty(w float64) float64 {
-	return math.Sqrt(min(1, 20*m.chain.threshold/w))
+	return min(1, 30*m.chain.threshold/w)
 }
 
 // logBirthOdds returns the log acceptance ratio of a birth, but for the likelihood and

@@ -15,6 +15,8 @@ type Chain struct {
 	data   *data
 	kernel kernel.Kernel
 	plan   plan
+	// paper selects the papers' samplers. held stops the base measure from learning.
+	paper, held bool
 
 	index, warmup, sweeps int
 	rand                  rng.Rand
@@ -44,7 +46,7 @@ type Chain struct {
 	atomUpdate atomUpdate
 	splitter   splitter
 	marginal   marginal
-	paper      paperScratch
+	paperWork  paperScratch
 	spare      []*cluster
 	shares     []*mixing.Share
 	atoms      []kernel.Atom
@@ -56,15 +58,13 @@ func NewChain(m *Model, seed uint64, index, warmup int) *Chain {
 	c := newChain(m, m.data, m.Mixing)
 	c.index, c.warmup = index, warmup
 	c.rand.Seed(seed, uint64(index))
-	if m.Spec.Sampler == Paper {
-		c.plan = plan{paper: true, learn: true}
-	}
+	c.paper = m.Spec.Sampler == Paper
 	return c
 }
 
 func newChain(m *Model, d *data, spec mixing.Spec) *Chain {
 	c := &Chain{
-		model: m, data: d, kernel: m.Kernel, plan: newPlan(m.Kernel, d, spec.Kind),
+		model: m, data: d, kernel: m.Kernel,
 		prior: m.Prior.Clone(), process: mixing.New(spec, d.sizes), tuning: newTuning(),
 		labels: make([]int32, d.points()), features: d.features,
 	}
@@ -89,11 +89,15 @@ func (c *Chain) Sweep() {
 	}
 	c.sweeps++
 	c.moveLatents()
-	if c.plan.paper {
+	if c.paper {
 		c.paperSweep()
 		return
 	}
-	for range c.times(c.plan.splitMerges * (1 + float64(c.tuning.clusters)/8)) {
+	if c.warmingUp() || c.tuning.clusters == 0 {
+		c.tuning.adaptClusters(len(c.clusters))
+		c.replan()
+	}
+	for range c.times(c.plan.splitMerges) {
 		c.splitOrMerge()
 	}
 	c.updateAtoms()
@@ -103,9 +107,6 @@ func (c *Chain) Sweep() {
 	c.process.DrawLocal(c.listShares(), &c.rand)
 	c.moveAndAllocate()
 	c.regroup()
-	if c.warmingUp() {
-		c.tuning.clusters = len(c.clusters)
-	}
 	c.work += 3000 + float64(len(c.clusters))*(1000+100*float64(c.data.groups()))
 }
 
@@ -118,7 +119,7 @@ func (c *Chain) times(expected float64) int { return int(expected + c.rand.Float
 func accept(logRatio float64, r *rng.Rand) bool { return logRatio >= 0 || -r.Exp() < logRatio }
 
 func (c *Chain) learn() {
-	if !c.plan.learn {
+	if c.held {
 		return
 	}
 	c.atoms = c.atoms[:0]

@@ -18,7 +18,7 @@ type splitter struct {
 	sides [2]side
 	whole *kernel.Moments
 
-	wholeCov, mean, cov, row []float64
+	wholeCov, mean, cov, row, chances []float64
 }
 
 type side struct {

@@ -47,7 +47,7 @@ func jointCases() []jointCase {
 	pairs := &plan{rounds: 1, pairs: 20}
 	paths := &plan{rounds: 2, trajectories: 1, steps: 5}
 	cases := []jointCase{
-		{name: "allocation", columns: 1, rows: 6, plan: &plan{learn: true}, replicates: 6000},
+		{name: "allocation", columns: 1, rows: 6, plan: &plan{}, replicates: 6000},
 		{name: "allocation-groups", columns: 1, rows: 12, mixing: mixing.HDP, plan: &plan{}, replicates: 6000},
 		{name: "splitmerge", columns: 1, rows: 20, plan: splits},
 		{name: "splitmerge-groups", kernel: kernel.GaussianName, columns: 2, rows: 20, mixing: mixing.HDP, plan: splits},
@@ -56,6 +56,7 @@ func jointCases() []jointCase {
 		{name: "births-groups", kernel: kernel.GaussianName, columns: 2, rows: 18, mixing: mixing.HDP, plan: births},
 		{name: "pairs", columns: 1, rows: 15, plan: pairs},
 		{name: "pairs-groups", kernel: kernel.VonMisesName, kind: space.Circular, columns: 1, rows: 15, mixing: mixing.HDP, plan: pairs},
+		{name: "shifts", columns: 1, rows: 18, mixing: mixing.HDP, plan: &plan{rounds: 1, shifts: 5}},
 		{name: "trajectories", columns: 1, rows: 20, prior: gammas, plan: paths},
 		{name: "trajectories-groups", columns: 1, rows: 30, mixing: mixing.HDP, plan: paths},
 		{name: "two-angles", columns: 2, rows: 12, prior: gammas},
@@ -248,7 +249,9 @@ func (f *forward) chain() *Chain {
 		f.t.Fatal(err)
 	}
 	c := NewChain(m, f.rand.Uint64(), 0, 0)
-	if f.plan != nil {
+	// The plan must not depend on the state under test.
+	c.tuning.clusters = 3
+	if c.replan(); f.plan != nil {
 		c.plan = *f.plan
 	}
 	c.process.Gamma, c.process.Alpha, c.process.Rest = s.gamma, s.alpha, 1

@@ -190,7 +190,7 @@ func (f *laplaceFitter) update(cl *cluster, r *rng.Rand) {
 	if !inCells {
 		f.fit()
 		current := f.weigh(cl.atom, nil)
-		if accept(f.weigh(f.trial, r)-current, r) {
+		if stat("laplace", accept(f.weigh(f.trial, r)-current, r)) {
 			copy(cl.atom, f.trial)
 			cl.massKnown = false
 		}

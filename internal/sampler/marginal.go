@@ -43,7 +43,7 @@ func (c *Chain) moveAndAllocate() {
 	m := &c.marginal
 	var final likelihood
 	switch {
-	case c.heavy == 0 || c.plan.rounds == 0 || c.plan.births+c.plan.trajectories == 0 || !m.begin(c):
+	case c.heavy == 0 || c.plan.rounds == 0 || !m.begin(c):
 		final = c.allocate()
 	case m.view.exact:
 		m.run()
@@ -53,7 +53,7 @@ func (c *Chain) moveAndAllocate() {
 	}
 	c.allocation.restore(c)
 	c.logLik = final.all
-	c.work += c.passCost()
+	c.work += c.passCost(float64(len(c.clusters)))
 }
 
 // run makes a sequence of reversible moves whose order is a palindrome, so that the
@@ -71,19 +71,22 @@ func (m *marginal) run() {
 	c.heavy = len(m.heavy)
 }
 
-// jump makes moves that change the number of atoms, each chosen at random.
+// jump makes the moves other than trajectories, each chosen at random.
 func (m *marginal) jump() {
 	c, p := m.chain, &m.chain.plan
-	for range c.times((p.births + p.pairs) * (1 + float64(c.tuning.clusters)/16)) {
-		switch u := c.rand.Float64() * (p.births + p.pairs); {
+	attempts := p.births + p.pairs + p.shifts
+	for range c.times(attempts) {
+		switch u := c.rand.Float64() * attempts; {
 		case u < p.births/2:
 			m.birth()
 		case u < p.births:
 			m.death()
 		case u < p.births+p.pairs/2:
 			m.splitPair()
-		default:
+		case u < p.births+p.pairs:
 			m.mergePair()
+		default:
+			m.shiftWeights()
 		}
 	}
 }
@@ -100,7 +103,7 @@ func (m *marginal) runAndCorrect() likelihood {
 	m.run()
 	final := c.allocate()
 	accepted := accept(final.heavy-m.logLik-before, &c.rand)
-	if c.work += c.passCost(); c.warmingUp() {
+	if c.work += c.passCost(float64(len(c.clusters))); c.warmingUp() {
 		c.tuning.adaptLevel(accepted)
 	}
 	stat("correct", accepted)

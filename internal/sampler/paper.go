@@ -45,17 +45,17 @@ func (c *Chain) paperSweep() {
 
 func (c *Chain) usesSticks() bool {
 	_, conjugate := c.prior.(kernel.Conjugate)
-	return c.plan.paper && !conjugate && c.process.Kind == mixing.DP
+	return c.paper && !conjugate && c.process.Kind == mixing.DP
 }
 
 func (c *Chain) lifted(i int) []float64 {
 	n := c.kernel.Features()
-	return c.paper.lifted[i*n:][:n]
+	return c.paperWork.lifted[i*n:][:n]
 }
 
 // liftPoints draws each point's radius given its atom.
 func (c *Chain) liftPoints() {
-	c.paper.lifted = resize(c.paper.lifted, c.data.points()*c.kernel.Features())
+	c.paperWork.lifted = resize(c.paperWork.lifted, c.data.points()*c.kernel.Features())
 	radial, _ := c.kernel.(kernel.Radial)
 	for i, k := range c.labels {
 		if c.features.Row(c.lifted(i), i); radial != nil {
@@ -80,7 +80,7 @@ func (c *Chain) updateLiftedAtoms() {
 		c.updateAtoms()
 		return
 	}
-	s, prior := &c.paper, c.prior.(kernel.SmoothPrior)
+	s, prior := &c.paperWork, c.prior.(kernel.SmoothPrior)
 	s.sums, s.trial = resize(s.sums, c.kernel.Features()), resize(s.trial, c.kernel.Size())
 	for _, cl := range c.clusters {
 		clear(s.sums)

@@ -11,7 +11,7 @@ import (
 // With a conjugate prior the atoms are integrated out. Otherwise the new cluster's
 // atom is an auxiliary draw from the prior, as in Neal's (2000) algorithm 8.
 func (c *Chain) assignDirectly(conjugate kernel.Conjugate) {
-	s, p := &c.paper, c.process
+	s, p := &c.paperWork, c.process
 	if conjugate != nil {
 		for k, cl := range c.clusters {
 			c.momentsOf(k).Reset()
@@ -46,10 +46,10 @@ func (c *Chain) assignDirectly(conjugate kernel.Conjugate) {
 }
 
 func (c *Chain) momentsOf(k int) *kernel.Moments {
-	for len(c.paper.moments) <= k {
-		c.paper.moments = append(c.paper.moments, kernel.NewMoments(c.kernel.Features()))
+	for len(c.paperWork.moments) <= k {
+		c.paperWork.moments = append(c.paperWork.moments, kernel.NewMoments(c.kernel.Features()))
 	}
-	return c.paper.moments[k]
+	return c.paperWork.moments[k]
 }
 
 // seatRow adds row i of group j to cluster k, or takes it away if change is −1.
@@ -92,7 +92,7 @@ func (c *Chain) logJoin(k, i int, conjugate kernel.Conjugate) float64 {
 	if conjugate == nil {
 		return c.logLifted(c.clusters[k].atom, i)
 	}
-	m := c.paper.moments[k]
+	m := c.paperWork.moments[k]
 	without := conjugate.LogMarginal(m)
 	m.Add(c.lifted(i), 1)
 	with := conjugate.LogMarginal(m)

@@ -8,7 +8,7 @@ import "math"
 // are needed. And M is drawn given the sticks up to the last occupied one: their
 // order tells about M, so the update of Escobar and West does not hold for them.
 func (c *Chain) sliceSweep() {
-	s := &c.paper
+	s := &c.paperWork
 	// uᵢ < ξ_q exactly when q is at most the row's stick plus an exponential variable.
 	s.bounds = resize(s.bounds, c.data.points())
 	needed := 0

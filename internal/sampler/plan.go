@@ -7,50 +7,79 @@ import (
 	"github.com/stickbreak/stickbreak/internal/mixing"
 )
 
-// A plan says how often a sweep makes each move. Rates are expected numbers. They
-// were chosen for effective draws a second, and none affects what the chain converges to.
+// A plan says how often a sweep makes each move, as expected numbers. It shares time
+// between them by their estimated costs, and never affects what the chain converges to.
 type plan struct {
-	paper bool
-	// learn is false while a start holds the base measure's hyperparameters.
-	learn       bool
 	splitMerges float64
-	// births and pairs are the attempts before and after each trajectory, deaths and merges included.
-	births, pairs float64
-	// rounds is how often a sweep makes those moves, and trajectories their chance in a round.
-	rounds       int
-	trajectories float64
-	// steps is the mean length of a trajectory.
-	steps float64
+	// births, pairs and shifts are the attempts, reverse moves included, before and after each round.
+	births, pairs, shifts float64
+	// trajectories is the chance of one in each of the rounds, and steps its mean length.
+	rounds              int
+	trajectories, steps float64
 }
 
 // marginalLimit is the most distinct places at which the moves without labels
 // evaluate the mixture. They keep a density for each place and atom.
 const marginalLimit = 60_000
 
-func newPlan(k kernel.Kernel, d *data, kind mixing.Kind) plan {
-	p, n := plan{learn: true}, float64(d.points())
-	_, smooth := k.(kernel.Smooth)
-	line := isLine(k)
-	if kind != mixing.Single && len(d.cells) == 0 {
-		p.splitMerges = min(tune("SM", 1), 20_000/n)
+// densityCost estimates the nanoseconds that one atom's density takes at one point.
+func (c *Chain) densityCost() float64 { return 2.5 + float64(c.kernel.Params())/6 }
+
+// passCost estimates the nanoseconds of one pass over the data with k atoms.
+func (c *Chain) passCost(k float64) float64 {
+	d := c.data
+	return float64(d.points())*(3+k*c.densityCost()) +
+		k*(200*float64(len(d.intervals))+10*float64(len(d.cells))+20*float64(d.groups()))
+}
+
+// replan derives the plan from the tuning, so it too is frozen when warm-up ends.
+func (c *Chain) replan() {
+	d, k, p := c.data, max(c.tuning.clusters, 1), float64(c.kernel.Params())
+	n, pass, mixture := float64(d.points()), c.passCost(k+1), c.process.Kind != mixing.Single
+	_, smooth := c.kernel.(kernel.Smooth)
+	c.plan = plan{}
+	if mixture && len(d.cells) == 0 {
+		// Threads cannot share a split, so on large data they are rare.
+		attempt := 10_000 + n/k*(60+5*p)
+		if smooth {
+			attempt += 4000 * p
+		}
+		c.plan.splitMerges = tune("SM", 0.6) * (pass + 2000*k) / attempt * min(1, 100_000/n)
 	}
-	if d.points() > marginalLimit && (!line || len(d.rounded) > 0) {
-		return p
+	if d.points() > marginalLimit && (d.line == nil || len(d.rounded) > 0) || !mixture && len(d.cells) == 0 {
+		return
 	}
-	p.rounds = int(tune("ROUNDS", 1))
-	if smooth && (kind != mixing.Single || len(d.cells) > 0) {
-		p.trajectories, p.steps = tune("TRAJ", 1), tune("STEPS", 1)*(2+0.25*math.Sqrt(min(d.total, 1e6)))
-		if kind == mixing.Single {
-			p.steps = 4
+
+	v := d.view(c.model, c.tuning.level)
+	column := 300 + c.densityCost()*float64(len(v.extraSites)+v.sites)
+	entries := float64(len(v.counts) + 40*len(v.parts))
+	allowance := pass + 300_000
+	c.plan.rounds = 1
+	if smooth {
+		// A ridge's length, in units of the posterior given labels, grows as the root of a cluster's rows.
+		c.plan.steps = tune("STEPS", 1) * (2 + 0.6*math.Sqrt(min(d.total, 1e6)/k))
+		if !mixture {
+			c.plan.steps = 4
+		}
+		rounds := tune("TRAJ", 1) * allowance / (c.plan.steps * k * (1.5*column + 0.4*entries))
+		c.plan.trajectories = min(max(rounds, 0.05), 1)
+		if !v.exact && n > 5000 { // so that the exact passes do not dominate
+			c.plan.rounds = int(min(max(rounds/2, 1), 8))
 		}
 	}
-	if kind != mixing.Single {
-		p.births = tune("BIRTHS", 4)
-		if line {
-			p.pairs = tune("PAIRS", 8)
-		}
+	if !mixture {
+		return
 	}
-	return p
+	c.plan.births = tune("BIRTHS", 4) * (1 + k/16)
+	if d.line != nil {
+		c.plan.pairs = tune("PAIRS", 8) * (1 + k/16)
+	}
+	thrift := min(1, tune("JUMP", 0.3)*allowance/((c.plan.births+c.plan.pairs)*(column+2*entries)))
+	c.plan.births, c.plan.pairs = thrift*c.plan.births, thrift*c.plan.pairs
+	if groups := float64(d.groups()); c.process.Kind == mixing.HDP && d.total/groups > 100 {
+		// Labels move the weights of small groups well enough.
+		c.plan.shifts = tune("SHIFTS", 0.2) * pass / (200*groups + 2*entries)
+	}
 }
 
 // tuning holds what a chain adapts. It is frozen when warm-up ends.
@@ -61,18 +90,26 @@ type tuning struct {
 	// batches of moves on it that the exact likelihood refused.
 	level  int
 	misses float64
-	// clusters is the number of clusters, to which the number of attempts is geared.
-	clusters int
+	// clusters is a running mean of the number of clusters.
+	clusters float64
 }
 
-func newTuning() tuning { return tuning{logStep: math.Log(0.3)} }
+func newTuning() tuning { return tuning{logStep: math.Log(0.4)} }
+
+func (t *tuning) adaptClusters(k int) {
+	if t.clusters == 0 {
+		t.clusters = float64(k)
+	}
+	t.clusters += (float64(k) - t.clusters) / 20
+}
 
 func (t *tuning) adaptStep(logRatio float64, sweep int) {
+	const target = 0.7
 	chance := 0.0
 	if !math.IsNaN(logRatio) {
 		chance = math.Exp(min(logRatio, 0))
 	}
-	t.logStep += (chance - tune("ACC", 0.7)) * max(0.04, 2/float64(sweep+6))
+	t.logStep += (chance - target) * max(0.05, 2/float64(sweep+6))
 	t.logStep = min(max(t.logStep, math.Log(0.02)), 0)
 }
 

@@ -4,28 +4,52 @@ import (
 	"math"
 
 	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // splitOrMerge proposes to split a cluster of points in two, or to merge two. A split
 // picks a cluster and two anchor rows, deals the other rows out between them, and
-// proposes an atom for each side from its rows. A merge picks two clusters and an
-// anchor in each, and must find the chance that dealing would have parted them so.
+// proposes an atom for each side from its rows. A merge picks a cluster and an anchor
+// in it, then a partner that suits that anchor, and must find the chance that dealing
+// would have parted their rows as they are.
 func (c *Chain) splitOrMerge() {
 	k := len(c.clusters)
 	first := c.rand.IntN(k)
 	if c.rand.Float64() < 0.5 {
 		c.split(first)
 	} else if k > 1 {
-		c.merge(first, (first+1+c.rand.IntN(k-1))%k)
+		c.merge(first)
 	}
 	c.work += c.team.collectWork()
 }
 
-// logSplitOdds returns the terms of a split's log acceptance ratio that come from
-// the mixing and from the choice of clusters and anchors. There are k clusters after it.
-func (c *Chain) logSplitOdds(a, b *mixing.Share, k int) float64 {
+// partnerChances returns the probability of each cluster as the partner in a merge
+// whose anchor is the given point, in cluster k.
+func (c *Chain) partnerChances(k int, anchor int32) []float64 {
+	// Flattened densities favour neighbours without ruling out the next ones.
+	const flatten, blind = 0.25, 0.1
+	w, chances := c.team.lead(), resize(c.splitter.chances, len(c.clusters))
+	c.splitter.chances = chances
+	c.features.Row(w.box.features, int(anchor))
+	for l, cl := range c.clusters {
+		chances[l] = min(max(flatten*w.logDensityAt(c.kernel, cl.atom, w.box.features), -600), 600)
+	}
+	vec.Exp(chances, chances)
+	chances[k] = 0
+	sum := vec.Sum(chances)
+	for l := range chances {
+		chances[l] = (1-blind)*chances[l]/sum + blind/float64(len(c.clusters)-1)
+	}
+	chances[k] = 0
+	c.work += 30 * float64(len(c.clusters))
+	return chances
+}
+
+// logSplitOdds returns the terms of a split's log acceptance ratio that come from the
+// mixing and from the choices. There are k clusters after it, and b is a's partner by chance.
+func (c *Chain) logSplitOdds(a, b *mixing.Share, k int, chance float64) float64 {
 	na, nb := float64(a.Size), float64(b.Size)
-	return c.process.LogSplitRatio(a, b) + math.Log((na+nb)*(na+nb-1)/(float64(k)*na*nb))
+	return c.process.LogSplitRatio(a, b) + math.Log(chance*float64(k-1)/float64(k)*(na+nb)*(na+nb-1)/(na*nb))
 }
 
 func (c *Chain) split(k int) {
@@ -38,33 +62,39 @@ func (c *Chain) split(k int) {
 	a, b := c.newCluster(), c.newCluster()
 	logDeal := s.deal(c, a, b, whole.Weight, -1)
 	c.process.ProposeWeights(&a.Share, &b.Share, whole.Weight, &c.rand)
-	ratio := c.logSplitOdds(&a.Share, &b.Share, len(c.clusters)+1) - logDeal +
-		fit.evidence(s.sides[0].rows, a.atom, &c.rand) + fit.evidence(s.sides[1].rows, b.atom, &c.rand) -
-		fit.evidence(whole.rows, whole.atom, nil)
-	if !accept(ratio, &c.rand) {
+	ratio := fit.evidence(s.sides[0].rows, a.atom, &c.rand) + fit.evidence(s.sides[1].rows, b.atom, &c.rand) -
+		fit.evidence(whole.rows, whole.atom, nil) - logDeal
+	c.clusters = append(c.clusters, b)
+	last := len(c.clusters) - 1
+	ratio += c.logSplitOdds(&a.Share, &b.Share, len(c.clusters), c.partnerChances(k, s.rows[0])[last])
+	if !stat("split", accept(ratio, &c.rand)) {
+		c.clusters = c.clusters[:last]
 		c.release(a, b)
 		return
 	}
 	for _, i := range s.sides[1].rows {
-		c.labels[i] = int32(len(c.clusters))
+		c.labels[i] = int32(last)
 	}
 	c.clusters[k] = a
-	c.clusters = append(c.clusters, b)
 	c.release(whole)
 	c.regroup()
 }
 
-func (c *Chain) merge(k, l int) {
-	a, b, s, fit := c.clusters[k], c.clusters[l], &c.splitter, c.team.lead().fitter
+func (c *Chain) merge(k int) {
+	a, s, fit := c.clusters[k], &c.splitter, c.team.lead().fitter
+	i := c.rand.IntN(len(a.rows))
+	chances := c.partnerChances(k, a.rows[i])
+	l := c.rand.Categorical(chances)
+	b := c.clusters[l]
 	s.rows = append(append(s.rows[:0], a.rows...), b.rows...)
 	whole := c.newCluster()
 	whole.Weight = a.Weight + b.Weight
 	// Dealing can only lower the ratio, so most merges are refused before it.
 	margin := c.rand.Exp() + fit.evidence(s.rows, whole.atom, &c.rand) -
 		fit.evidence(a.rows, a.atom, nil) - fit.evidence(b.rows, b.atom, nil) -
-		c.logSplitOdds(&a.Share, &b.Share, len(c.clusters))
+		c.logSplitOdds(&a.Share, &b.Share, len(c.clusters), chances[l])
 	if margin > 0 {
-		i, j := c.rand.IntN(len(a.rows)), len(a.rows)+c.rand.IntN(len(b.rows))
+		j := len(a.rows) + c.rand.IntN(len(b.rows))
 		s.rows[0], s.rows[i] = s.rows[i], s.rows[0]
 		s.rows[1], s.rows[j] = s.rows[j], s.rows[1]
 		s.shuffle(2, &c.rand)

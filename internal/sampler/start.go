@@ -121,11 +121,11 @@ func (c *Chain) seed(index int) {
 		c.learn()
 	}
 	c.partition([]int{1, many, 3, many / 2}[index%4])
-	c.plan.learn = false
+	c.held = true
 	for range heldSweeps {
 		c.Sweep()
 	}
-	c.plan.learn = true
+	c.held = false
 }
 
 // partition labels each point by the nearest of up to k points, chosen far apart as

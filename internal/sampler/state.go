@@ -17,8 +17,8 @@ type State struct {
 	Work                  float64
 
 	// What warm-up tuned.
-	LogStep, Misses    float64
-	Level, TunedToSize int
+	LogStep, Misses, MeanClusters float64
+	Level                         int
 
 	Gamma, Alpha, Rest float64
 	Hyper              []float64
@@ -37,7 +37,7 @@ type State struct {
 func (c *Chain) State() State {
 	s := State{
 		Index: c.index, Warmup: c.warmup, Sweeps: c.sweeps, Rand: c.rand.S, Work: c.work,
-		LogStep: c.tuning.logStep, Misses: c.tuning.misses, Level: c.tuning.level, TunedToSize: c.tuning.clusters,
+		LogStep: c.tuning.logStep, Misses: c.tuning.misses, Level: c.tuning.level, MeanClusters: c.tuning.clusters,
 	}
 	if c.sweeps == 0 {
 		return s
@@ -61,7 +61,7 @@ func Restore(m *Model, s State) (*Chain, error) {
 		return nil, errors.New("a chain's saved state does not fit the model")
 	}
 	c.sweeps, c.rand, c.work = s.Sweeps, rng.Rand{S: s.Rand}, s.Work
-	c.tuning = tuning{logStep: s.LogStep, misses: s.Misses, level: s.Level, clusters: s.TunedToSize}
+	c.tuning = tuning{logStep: s.LogStep, misses: s.Misses, level: s.Level, clusters: s.MeanClusters}
 	if s.Sweeps == 0 {
 		return c, nil
 	}
@@ -81,6 +81,7 @@ func Restore(m *Model, s State) (*Chain, error) {
 		c.seats = append(c.seats, seat{int32(triple[0]), int32(triple[1]), triple[2]})
 	}
 	c.regroup()
+	c.replan()
 	c.work = s.Work
 	return c, nil
 }
@@ -91,7 +92,7 @@ const maxSticks = 1 << 20
 func (s *State) fits(c *Chain) bool {
 	k := len(s.Weights)
 	if min(s.Index, s.Warmup, s.Sweeps) < 0 || s.Rand == [4]uint64{} || !allFinite([]float64{s.LogStep, s.Misses, s.Work}) ||
-		!within([]int{s.Level}, 0, maxLevel) || !within([]int{s.TunedToSize}, 0, int(min(c.data.total, maxSticks))) {
+		!within([]int{s.Level}, 0, maxLevel) || !within([]float64{s.MeanClusters}, 0, min(c.data.total+1, maxSticks)) {
 		return false
 	}
 	if s.Sweeps == 0 {
