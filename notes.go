@@ -57,11 +57,7 @@ func roundingNotes(o *Observations) []string {
 		if len(rounding.Steps) == 0 {
 			continue
 		}
-		var steps []string
-		for _, step := range rounding.Steps {
-			steps = append(steps, describeStep(step, o))
-		}
-		text := words.List(steps, listed)
+		text := describeSteps(rounding.Steps, o)
 		if columns[text] == nil {
 			order = append(order, text)
 		}
@@ -74,19 +70,25 @@ func roundingNotes(o *Observations) []string {
 	return notes
 }
 
-func describeStep(step space.Step, o *Observations) string {
-	text := "steps of " + strconv.FormatFloat(step.Size, 'g', 6, 64)
-	if o.Unit != "" {
-		text += " " + string(o.Unit)
+func describeSteps(steps []space.Step, o *Observations) string {
+	var coarse []string
+	for _, step := range steps {
+		text := strings.TrimSpace(strconv.FormatFloat(step.Size, 'g', 6, 64) + " " + string(o.Unit))
+		if step.Rows < o.Len() {
+			text += " (" + words.Count(step.Rows, "row") + ")"
+		}
+		if !step.Negligible {
+			coarse = append(coarse, text)
+		}
 	}
-	remark := "each value stands for its interval"
-	if step.Negligible {
-		remark = "fine enough to treat as exact"
+	if coarse == nil {
+		return "fine enough to treat as exact"
 	}
-	if step.Rows < o.Len() {
-		remark = words.Count(step.Rows, "row") + "; " + remark
+	text := "steps of " + words.List(coarse, listed) + ", where a value stands for its interval"
+	if len(coarse) < len(steps) {
+		text += "; the rest is fine enough to treat as exact"
 	}
-	return text + " (" + remark + ")"
+	return text
 }
 
 // Verdicts says in a sentence each whether the density and the clusters converged,
@@ -102,7 +104,7 @@ func (r *Result) verdict(subject string, converged bool, name string) string {
 	evidence := fmt.Sprintf("R-hat %s, effective sample size %s", words.Fixed(rHat, 3), words.Fixed(ess, 0))
 	switch {
 	case r.fit.Run.Provisional():
-		return subject + " NOT converged: sampling stopped before its first draw, so these results come from warm-up."
+		return subject + " NOT converged: a chain has yet to make its first draw, so these results come from warm-up."
 	case converged && math.IsNaN(rHat):
 		return subject + " converged: it is the same in every draw of every chain."
 	case converged:

@@ -48,7 +48,10 @@ func (p *page) clusters(fit *stickbreak.Result, path string) error {
 			words.List(transient, listed), words.Count(transientRows, "row")))
 	}
 	p.paragraph(fmt.Sprintf("Number of occupied clusters, tiny ones included: %s.", describeCount(fit.Posterior().ClusterCount())))
-	p.paragraph("Overlapping clusters can make up one peak, so a cluster need not be a separate population.")
+	p.paragraph("A cluster need not be a separate population: several can make up one peak.")
+	if fit.Posterior().ClusterCount().Mode() >= 2*len(partition.Clusters) {
+		p.paragraph("Here they overlap so much that this partition joins many of them. `clusters --loss binder` tends to give a finer one.")
+	}
 	if index, err := partition.AdjustedRand(o.Labels); err == nil {
 		p.paragraph(fmt.Sprintf("Adjusted Rand index against %s: %s (1 is full agreement, 0 is chance).", o.LabelColumn, words.Fixed(index, 3)))
 	}

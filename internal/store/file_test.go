@@ -148,6 +148,17 @@ func TestFalseLengthsCostNoMemory(t *testing.T) {
 	}
 }
 
+// BenchmarkRead has one large item, which a decoder can take quadratic time over.
+func BenchmarkRead(b *testing.B) {
+	fit := smallFit(b, 2)
+	fit.Run.Chains[0].State.Labels = make([]int32, 20_000_000)
+	file := encoded(b, fit)
+	for b.Loop() {
+		_, err := Read(bytes.NewReader(file), "x.sbfit")
+		check(b, err)
+	}
+}
+
 // FuzzRead mutates the items inside a valid seal, so that it gets past the checksum.
 func FuzzRead(f *testing.F) {
 	var items bytes.Buffer

@@ -106,8 +106,20 @@ func unseal(r io.Reader) ([]byte, error) {
 	return data[headerSize:end], nil
 }
 
+// A fullReader fills the whole of each buffer while it can. The CBOR decoder scans an
+// item from its start after every read, so short reads make a large item quadratic.
+type fullReader struct{ io.Reader }
+
+func (r fullReader) Read(p []byte) (int, error) {
+	n, err := io.ReadFull(r.Reader, p)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = io.EOF
+	}
+	return n, err
+}
+
 func decode(r io.Reader) (*Fit, error) {
-	items := decoder.NewDecoder(r)
+	items := decoder.NewDecoder(fullReader{r})
 	var h head
 	if err := items.Decode(&h); err != nil {
 		return nil, err
