@@ -77,6 +77,8 @@ type Conjugate interface {
 	Predictor
 	// LogMarginal returns the log density of the rows as one cluster.
 	LogMarginal(m *Moments) float64
+	// Predictive sets s to the density of one more row of the cluster.
+	Predictive(s *Student, m *Moments)
 	// DrawPosterior writes a prepared atom drawn given the rows.
 	DrawPosterior(a Atom, m *Moments, r *rng.Rand)
 }

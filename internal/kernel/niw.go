@@ -24,8 +24,8 @@ type niw struct {
 	// learner is nil when κ, ν and Ψ are fixed.
 	learner *niwLearner
 
-	logNormaliser float64   // of the prior
-	whiten, shift []float64 // Ψ's inverse Cholesky factor, and that times m
+	logNormaliser float64 // of the prior
+	predictive    *Student
 	postMean      []float64
 	postFactor    []float64
 }
@@ -34,8 +34,8 @@ func newNIW(k gaussian, mean, psi []float64, kappa, nu float64, learner *niwLear
 	d := k.d
 	p := &niw{
 		k: k, mean: mean, psi: slices.Clone(psi), kappa: kappa, nu: nu, learner: learner,
-		whiten: make([]float64, tri.Packed(d)), shift: make([]float64, d),
-		postMean: make([]float64, d), postFactor: make([]float64, d*d),
+		predictive: NewStudent(d),
+		postMean:   make([]float64, d), postFactor: make([]float64, d*d),
 	}
 	p.refresh()
 	if d == 1 {
@@ -91,10 +91,8 @@ func (p *niw) Clone() Prior { return newNIW(p.k, p.mean, p.psi, p.kappa, p.nu, p
 
 // refresh recomputes what follows from κ, ν and Ψ.
 func (p *niw) refresh() {
-	p.update(nil)
+	p.Predictive(p.predictive, nil)
 	p.logNormaliser = p.normaliser(0)
-	tri.Invert(p.whiten, p.postFactor, p.k.d)
-	tri.MulPacked(p.shift, p.whiten, p.mean)
 }
 
 // update sets postMean and postFactor to the posterior's mean and the Cholesky
@@ -175,18 +173,13 @@ func drawWishartFactor(l []float64, nu float64, c []float64, d int, r *rng.Rand)
 	tri.Divide(l, c, d)
 }
 
-// LogPredictive is a Student t density.
+func (p *niw) Predictive(s *Student, m *Moments) {
+	n := p.update(m)
+	s.Set(p.postMean, p.postFactor, (p.kappa+n)/(p.kappa+n+1), p.nu+n+1-float64(p.k.d))
+}
+
 func (p *niw) LogPredictive(dst []float64, features vec.Matrix) {
-	d, shrink := float64(p.k.d), p.kappa/(p.kappa+1)
-	constant := special.Lgamma((p.nu+1)/2) - special.Lgamma((p.nu+1-d)/2) + d/2*math.Log(shrink/math.Pi)
-	for i := range p.k.d {
-		constant += math.Log(p.whiten[tri.Packed(i)+i])
-	}
-	vec.Quadratic(dst, 1, shrink, p.shift, p.whiten, features)
-	vec.Log(dst, dst)
-	for i, v := range dst {
-		dst[i] = constant - (p.nu+1)/2*v
-	}
+	p.predictive.LogDensity(dst, features)
 }
 
 // niwLine adds the methods of SmoothPrior in one dimension.

@@ -25,10 +25,11 @@ type side struct {
 	rows    []int32
 	moments *kernel.Moments
 	// narrow scales the whole cluster's covariance to give this side's before it has rows.
-	narrow            float64
-	whiten, shift     []float64
-	freedom, constant float64
-	logs              [kernel.Block]float64
+	narrow float64
+	// density was fitted to the first fitted rows.
+	density *kernel.Student
+	fitted  int
+	logs    [kernel.Block]float64
 }
 
 // batchGrowth is the ratio of the rows dealt at one refit and at the one before.
@@ -49,7 +50,7 @@ func (s *splitter) begin(c *Chain) {
 		s.whole, s.wholeCov, s.cov = kernel.NewMoments(d), make([]float64, d*d), make([]float64, d*d)
 		s.mean, s.row = make([]float64, d), make([]float64, d)
 		for i := range s.sides {
-			s.sides[i] = side{moments: kernel.NewMoments(d), whiten: make([]float64, tri.Packed(d)), shift: make([]float64, d)}
+			s.sides[i] = side{moments: kernel.NewMoments(d), density: kernel.NewStudent(d)}
 		}
 	}
 	s.whole.Reset()
@@ -62,44 +63,38 @@ func (s *splitter) begin(c *Chain) {
 	}
 	for i := range s.sides {
 		side := &s.sides[i]
-		side.rows = side.rows[:0]
+		side.rows, side.fitted = side.rows[:0], 0
 		side.moments.Reset()
 		// A side that starts narrow can peel a tight cluster off a broad one.
-		side.narrow = math.Exp(-2*c.rand.Exp()) / s.whole.N
+		side.narrow = math.Exp(-tune("NARROW", 2)*c.rand.Exp()) / s.whole.N
 	}
 }
 
-// refit fits a side's t density to its rows so far.
-func (s *splitter) refit(side *side) {
+// refit fits a side's t density to its rows so far. A conjugate prior knows the best one.
+func (s *splitter) refit(c *Chain, side *side) {
+	if side.fitted == len(side.rows) {
+		return
+	}
+	side.fitted = len(side.rows)
+	if prior, ok := c.prior.(kernel.Conjugate); ok && tune("EXACT", 1) > 0 {
+		prior.Predictive(side.density, side.moments)
+		return
+	}
 	d, n := len(s.mean), side.moments.N
 	side.moments.Scatter(s.mean, s.cov)
 	pseudoRows := float64(d + 1)
-	side.freedom = n + 3
-	scale := (n + 1) / (n * (n + pseudoRows - 1))
-	for i := range d {
-		for j := range i + 1 {
-			s.cov[i*d+j] = scale * (s.cov[i*d+j] + pseudoRows*max(side.narrow, 1e-7)*s.wholeCov[i*d+j])
-		}
-	}
-	tri.Cholesky(s.cov, d) // a failure spoils only the proposal, whose chances deal keeps in range
-	tri.Invert(side.whiten, s.cov, d)
-	tri.MulPacked(side.shift, side.whiten, s.mean)
-	side.constant = -tri.LogDet(s.cov, d)
+	vec.Axpy(s.cov, pseudoRows*max(side.narrow, 1e-7), s.wholeCov)
+	tri.Cholesky(s.cov, d) // a failure spoils only the proposal, whose odds are kept in range
+	side.density.Set(s.mean, s.cov, n*(n+pseudoRows-1)/((n+1)*(n+3)), n+3)
 }
 
 // odds returns the ratio of the second side's density to the first's at each row.
 func (s *splitter) odds(block vec.Matrix) []float64 {
-	var power [2]float64
-	for i := range s.sides {
-		side := &s.sides[i]
-		logs := side.logs[:block.Rows]
-		vec.Quadratic(logs, 1, 1/side.freedom, side.shift, side.whiten, block)
-		vec.Log(logs, logs)
-		power[i] = (side.freedom + float64(len(s.mean))) / 2
-	}
-	odds, constant := s.sides[0].logs[:block.Rows], s.sides[1].constant-s.sides[0].constant
-	for i, v := range s.sides[1].logs[:block.Rows] {
-		x := constant + power[0]*odds[i] - power[1]*v
+	odds, second := s.sides[0].logs[:block.Rows], s.sides[1].logs[:block.Rows]
+	s.sides[0].density.LogDensity(odds, block)
+	s.sides[1].density.LogDensity(second, block)
+	for i, v := range second {
+		x := v - odds[i]
 		if !(x > -30) { // also catches not-a-number
 			x = -30
 		}
@@ -120,12 +115,13 @@ func (s *splitter) deal(c *Chain, a, b *cluster, weight float64, second int32) f
 	if c.data.groups() > 1 {
 		lean = max(c.process.Alpha*weight, 0.5)
 	}
+	growth := tune("GROW", batchGrowth)
 	logChance, chance, refitAt := 0.0, 1.0, 2
 	for lo := 0; lo < len(s.rows); {
 		if lo == refitAt {
-			s.refit(&s.sides[0])
-			s.refit(&s.sides[1])
-			refitAt = max(lo+1, int(float64(lo)*batchGrowth))
+			s.refit(c, &s.sides[0])
+			s.refit(c, &s.sides[1])
+			refitAt = max(lo+1, int(float64(lo)*growth))
 		}
 		rows := s.rows[lo:min(refitAt, lo+kernel.Block, len(s.rows))]
 		block := gather(c.team.lead().block, c.features.From(first), d, rows)
