@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"testing"
 
@@ -64,7 +63,8 @@ func TestDrawPosteriorHasTheTextbookMoments(t *testing.T) {
 				what := fmt.Sprintf("[%d][%d] given %d rows", i, j, n)
 				products, squares, expected := make([]float64, draws), make([]float64, draws), nu*inverse.At(i, j)
 				for row, a := range atoms {
-					products[row], squares[row] = (a[i]-mean[i])*(a[j]-mean[j]), math.Pow(precisions[row][i*d+j]-expected, 2)
+					e := precisions[row][i*d+j] - expected
+					products[row], squares[row] = (a[i]-mean[i])*(a[j]-mean[j]), e*e
 				}
 				checkMean(t, "μ's covariance"+what, products, psi.At(i, j)/(kappa*(nu-d-1)))
 				checkMean(t, "the precision"+what, column(precisions, i*d+j), expected)

@@ -301,13 +301,18 @@ func checkLaw(t *testing.T, draws [][]float64, logDensity func(...[]float64) []f
 		for e := range c + 1 {
 			for _, at := range []int{n / 10, n / 2, 9 * n / 10} {
 				clear(gaps)
+				hits := 0
 				for i := range gaps {
 					if points[i][c] < sorted[c][at] && points[i][e] < sorted[e][at] {
 						gaps[i] += pointWeights[i]
 					}
 					if draws[i][c] < sorted[c][at] && draws[i][e] < sorted[e][at] {
 						gaps[i] -= drawWeights[i]
+						hits++
 					}
+				}
+				if hits < 20 { // too rare for a standard error to mean much
+					continue
 				}
 				checkMean(t, fmt.Sprintf("density less draws, with coordinates %d and %d below rank %d", e, c, at), gaps, 0)
 			}
