@@ -156,11 +156,13 @@ func (b *block) sumNodes() {
 		b.scores[s], start = top, end
 	}
 	vec.Exp(b.nodeScore, b.nodeScore)
+	sums := b.nodeScore[:len(b.ends)] // each is written no later than its first node
 	start = 0
 	for s, end := range b.ends {
-		b.scores[s] += math.Log(vec.Sum(b.nodeScore[start:end]))
-		start = end
+		sums[s], start = vec.Sum(b.nodeScore[start:end]), end
 	}
+	vec.Log(sums, sums)
+	vec.Axpy(b.scores[:len(sums)], 1, sums)
 }
 
 // reserve makes room for so many columns of terms.

@@ -10,10 +10,10 @@ import (
 // A cluster is transient if it has under tinyRows rows and under tinyShare of them
 // all, or under smallShare of them and a match in under steadySupport of the draws.
 const (
-	tinyRows      = 5
+	tinyRows      = 3
 	tinyShare     = 0.2
-	smallShare    = 0.05
-	steadySupport = 0.8
+	smallShare    = 0.1
+	steadySupport = 0.9
 )
 
 // A Cluster describes one cluster of a partition. Clusters[i] has the number i+1.

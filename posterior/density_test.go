@@ -52,7 +52,9 @@ func TestDensityIntegratesToOneAndPeaksAtTheModes(t *testing.T) {
 	}
 }
 
-func normalDensity(x, mean, sd float64) float64 {
+// normalDensity is that of a cluster whose standardised deviation is 0.2.
+func normalDensity(x, mean float64) float64 {
+	const sd = 2
 	return math.Exp(-(x-mean)*(x-mean)/(2*sd*sd)) / (sd * math.Sqrt(2*math.Pi))
 }
 
@@ -62,7 +64,7 @@ func TestGroupsUseTheirOwnWeights(t *testing.T) {
 	groups := []int{0, 1, posterior.Pooled, posterior.NewGroup}
 	at, each := must(p.DensityAt(points, groups, 0.95)), must(p.GroupDensities(points, groups, 0.95))
 	for i, weight := range []float64{0.9, 0.3, 0.6, 0.6} {
-		near(t, "the density", at[i].Mean, weight*normalDensity(90, 90, 2), 1e-3)
+		near(t, "the density", at[i].Mean, weight*normalDensity(90, 90), 1e-3)
 		near(t, "the density among several groups", each[i][0].Mean, at[i].Mean, 1e-12)
 	}
 }
@@ -157,6 +159,6 @@ func TestSimulationFollowsThePredictive(t *testing.T) {
 	}
 	curve := must(p.Marginals(1, 60))[0]
 	for i, x := range curve.X {
-		near(t, "the marginal density", curve.Density[i], 0.3*normalDensity(x, 90, 2)+0.7*normalDensity(x, 110, 2), 0.008)
+		near(t, "the marginal density", curve.Density[i], 0.3*normalDensity(x, 90)+0.7*normalDensity(x, 110), 0.008)
 	}
 }

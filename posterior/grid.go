@@ -8,6 +8,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // A Layout is the arrangement of a grid's points.
@@ -89,7 +90,12 @@ func (p *Posterior) deviationsAcross(spans []span) float64 {
 	// deviations. Unlike a variance it is proof against heavy tails and the wrap.
 	const pairs, quartileGap = 64, 0.45
 	sim := p.newSimulator(rng.New(fixedSeed, streamGrid, 1))
-	points, gaps := newTable[float64](2, len(p.obs.Columns)), newTable[float64](len(spans), pairs)
+	directions := [][]float64{{1}}
+	if len(spans) == 2 { // a cluster may be thin across a diagonal, as when the third part is small
+		directions = [][]float64{{1, 0}, {0, 1}, {1, 1}, {1, -1}}
+	}
+	points, gaps := newTable[float64](2, len(p.obs.Columns)), newTable[float64](len(directions), pairs)
+	gap := make([]float64, len(spans))
 	mixtures := p.mixtures(9)
 	most := make([]float64, len(mixtures))
 	for s, m := range mixtures {
@@ -100,12 +106,15 @@ func (p *Posterior) deviationsAcross(spans []span) float64 {
 			for i := range pairs {
 				sim.fromAtom(points[0], m.atom(k))
 				sim.fromAtom(points[1], m.atom(k))
-				for c := range spans {
-					gaps[c][i] = math.Abs(p.coordinate(points[0], c) - p.coordinate(points[1], c))
+				for c, across := range spans {
+					gap[c] = (p.coordinate(points[0], c) - p.coordinate(points[1], c)) / (across.hi - across.lo)
+				}
+				for d, direction := range directions {
+					gaps[d][i] = math.Abs(vec.Dot(direction, gap))
 				}
 			}
-			for c, across := range spans {
-				most[s] = max(most[s], (across.hi-across.lo)*quartileGap/quantile(gaps[c], 0.25))
+			for _, along := range gaps {
+				most[s] = max(most[s], quartileGap/quantile(along, 0.25))
 			}
 		}
 	}

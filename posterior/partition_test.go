@@ -131,7 +131,7 @@ func TestPredict(t *testing.T) {
 	near(t, "the tail at 1.96 deviations", got[1].PTail, 0.05, 0.006)
 	near(t, "the chance of a new cluster where the group has none", got[2].PNew, 1, 1e-6)
 	near(t, "the probability of the second cluster", got[3].Probability*float64(got[3].Cluster), 2, 0.01)
-	near(t, "an unseen group's density", math.Exp(got[4].LogDensity), 0.25*normalDensity(0, 0, 2), 1e-3)
+	near(t, "an unseen group's density", math.Exp(got[4].LogDensity), 0.25*normalDensity(0, 0), 1e-3)
 	near(t, "the tail far away", got[5].PTail, 0, 1e-3)
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	lpmlBudget  = 7e8
+	lpmlBudget  = 1.5e9
 	looBudget   = 5e9
 	maxLOODraws = 20_000
 	// looCost is the work of one draw's part in smoothing one row.

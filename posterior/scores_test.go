@@ -76,3 +76,16 @@ func TestCompare(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkSummary computes what a summary needs, for 2,000 rows and 4,000 draws.
+func BenchmarkSummary(b *testing.B) {
+	m := gammas(space.Angles, 1, []float64{40, 8}, []float64{20, 20}, []float64{10, 30}, []float64{3, 3})
+	obs, d := m.rows(2000)
+	for b.Loop() {
+		p := posteriorOf(obs, m.kernel, 2, 4000, d)
+		p.LPML()
+		p.Modes()
+		must(must(p.Partition("")).Weights(posterior.DefaultLevel))
+		must(p.Density(must(p.Grid(60)).Points, posterior.Pooled, posterior.DefaultLevel))
+	}
+}

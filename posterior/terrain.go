@@ -73,8 +73,21 @@ func (t *terrain) place(x, u, z []float64) (logJacobian, penalty float64) {
 		u[t.reference] = 0
 		copy(u[t.reference+1:], z[t.reference:])
 	}
-	t.obs.FromKernel(x, u)
-	logJacobian = max(t.obs.ToKernel(u, x), farLog)
+	if t.obs.Kind == space.Parts {
+		// The same as the round trip below, which would take most of the time with many parts.
+		top := slices.Max(u)
+		vec.Fill(x, top)
+		vec.ExpDiff(x, u, x)
+		sum := vec.Sum(x)
+		scale(x, 1/sum, x)
+		logTotal := top + math.Log(sum)
+		for c := range u {
+			u[c] -= logTotal
+		}
+	} else {
+		t.obs.FromKernel(x, u)
+		logJacobian = max(t.obs.ToKernel(u, x), farLog)
+	}
 	for c, floor := range t.floors {
 		if u[c] = max(u[c], farLog); u[c] < floor {
 			penalty += floorStiffness / 2 * (floor - u[c]) * (floor - u[c])

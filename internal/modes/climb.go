@@ -13,7 +13,7 @@ type Surface func(dst []float64, points [][]float64)
 
 const (
 	// nudge is the step of the finite differences.
-	nudge = 1e-5
+	nudge = 2e-6
 	// A climb ends when a step gains less than minGain in log density.
 	minGain  = 1e-5
 	maxSteps = 80
@@ -22,18 +22,20 @@ const (
 )
 
 // strides are the fractions of the quasi-Newton step that are tried together.
-var strides = []float64{1, 0.5, 0.2, 0.05, 0.01, 0.001}
+var strides = []float64{1, 0.3, 0.05, 0.002}
 
 // Climb moves x uphill to a peak by BFGS, and returns the log density there.
 func Climb(f Surface, x []float64) float64 {
 	d := len(x)
-	c := climber{f: f, x: x, points: table(max(2*d+1, len(strides)), d)}
+	c := climber{f: f, x: x, points: table(max(d, len(strides)), d)}
 	c.heights = make([]float64, len(c.points))
 	slope, last, step := make([]float64, d), make([]float64, d), make([]float64, d)
-	height := c.differences(slope)
+	f(c.heights[:1], [][]float64{x})
+	height := c.heights[0]
+	c.gradient(slope, height)
 	inverse := table(d, d) // of the negated Hessian
-	for i := range d {
-		curvature := (2*height - c.heights[2*i] - c.heights[2*i+1]) / (nudge * nudge)
+	for i, behind := range c.nudged(-nudge) {
+		curvature := ((height-behind)/nudge - slope[i]) / nudge
 		inverse[i][i] = 1 / max(math.Abs(curvature), 0.1)
 	}
 	for range maxSteps {
@@ -51,7 +53,7 @@ func Climb(f Surface, x []float64) float64 {
 			break
 		}
 		copy(last, slope)
-		c.differences(slope)
+		c.gradient(slope, height)
 		vec.Axpy(last, -1, slope)
 		update(inverse, step, last)
 	}
@@ -65,21 +67,21 @@ type climber struct {
 	heights []float64
 }
 
-// differences writes the gradient at x, and returns the height.
-func (c *climber) differences(slope []float64) float64 {
-	n := 2*len(c.x) + 1
-	for _, point := range c.points[:n] {
-		copy(point, c.x)
-	}
+// nudged returns the heights a step away from x along each axis. They are valid until the next call.
+func (c *climber) nudged(step float64) []float64 {
 	for i := range c.x {
-		c.points[2*i][i] += nudge
-		c.points[2*i+1][i] -= nudge
+		copy(c.points[i], c.x)
+		c.points[i][i] += step
 	}
-	c.f(c.heights[:n], c.points[:n])
-	for i := range slope {
-		slope[i] = (c.heights[2*i] - c.heights[2*i+1]) / (2 * nudge)
+	c.f(c.heights[:len(c.x)], c.points[:len(c.x)])
+	return c.heights[:len(c.x)]
+}
+
+// gradient writes that at x, where the height is known.
+func (c *climber) gradient(slope []float64, height float64) {
+	for i, ahead := range c.nudged(nudge) {
+		slope[i] = (ahead - height) / nudge
 	}
-	return c.heights[n-1]
 }
 
 // advance takes the best stride along scale*step, if any is uphill. It leaves the

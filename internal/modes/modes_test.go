@@ -107,7 +107,7 @@ func TestPruneMergesShallowAndSmallPeaks(t *testing.T) {
 	f := surfaceOf(func(x []float64) float64 {
 		sum := 0.0
 		for k, c := range centres {
-			sum += weights[k] * math.Exp(-(math.Pow(x[0]-c[0], 2)+math.Pow(x[1]-c[1], 2))/2)
+			sum += weights[k] * math.Exp(-((x[0]-c[0])*(x[0]-c[0])+(x[1]-c[1])*(x[1]-c[1]))/2)
 		}
 		return math.Log(sum)
 	})
