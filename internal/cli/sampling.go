@@ -50,7 +50,10 @@ func fitting(data stickbreak.Data, opt stickbreak.Options) sampling {
 }
 
 // An ending is what fit, resume and merge do once their fit is saved.
-type ending struct{ noSummary bool }
+type ending struct {
+	noSummary bool
+	report    *reportFlag
+}
 
 func addEnding(command *cobra.Command) *ending {
 	e := new(ending)
@@ -58,11 +61,11 @@ func addEnding(command *cobra.Command) *ending {
 	return e
 }
 
-// announce says where a fit was saved, and prints its summary.
+// announce says where a fit was saved, writes any report, and prints its summary.
 func (a *app) announce(e *ending, fit *stickbreak.Result, path string) error {
 	a.note("Saved %s", path)
-	if e.noSummary {
-		return nil
+	if err := a.alsoReport(e.report, fit); err != nil || e.noSummary {
+		return err
 	}
 	return writeSummary(a.stdout, fit, path)
 }

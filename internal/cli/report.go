@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/store"
+	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/report"
+)
+
+func (a *app) reportCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "report FIT...",
+		Short: "Write the findings, figures and methods as one HTML page",
+		Long: `Write one HTML file that needs no network: the findings and the verdict in plain words,
+the figures, the tables, the diagnostics and a methods paragraph. Several fits of the
+same data are compared side by side, and the best is reported in full.`,
+		Example: `  stickbreak report leaves.sbfit -o leaves.html
+  stickbreak report single.sbfit mixture.sbfit -o comparison.html`,
+		Args: arguments(true, "FIT"),
+	}
+	pictures := a.addPictures(command, "FIT's name with .html")
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		pictures.path = cmp.Or(pictures.path, fitName(args[0])+".html")
+		fits, truth, err := pictures.open(args)
+		if err != nil {
+			return err
+		}
+		return a.writeReport(pictures.output, report.Options{Truth: truth}, fits...)
+	}
+	return command
+}
+
+func (a *app) writeReport(out *output, opt report.Options, fits ...report.Fit) error {
+	return a.writePicture(out, func(w io.Writer) error { return report.Write(w, opt, fits...) })
+}
+
+func (a *app) writePicture(out *output, content func(io.Writer) error) error {
+	err := out.write(content)
+	if err == nil && !out.toStdout() {
+		a.note("Wrote %s", out.path)
+	}
+	return err
+}
+
+// pictureFlags are those that report and plot share.
+type pictureFlags struct {
+	*output
+	truth string
+}
+
+func (a *app) addPictures(command *cobra.Command, defaultName string) *pictureFlags {
+	p := &pictureFlags{output: a.addOutput(command)}
+	command.Flags().Lookup("output").Usage = "write to `FILE`, or - for stdout (default: " + defaultName + ", in this folder)"
+	command.Flags().StringVar(&p.truth, "truth", "", "also draw the true density of `MODEL`: an example from 4.1 to 4.5, or a JSON file as for simulate")
+	return p
+}
+
+// open checks the output, and reads the fits and the true mixture if there is one.
+func (p *pictureFlags) open(paths []string) (fits []report.Fit, truth *stickbreak.Mixture, err error) {
+	var names []string
+	for _, path := range paths {
+		fit, err := p.openFit(path, append(slices.Clone(paths), p.truth)...)
+		if err != nil {
+			return nil, nil, err
+		}
+		fits, names = append(fits, report.Fit{Name: fitName(path), Result: fit}), append(names, fitName(path))
+	}
+	// Fits of one name in different folders go by their paths.
+	if slices.Sort(names); len(slices.Compact(names)) < len(paths) {
+		for i, path := range paths {
+			fits[i].Name = path
+		}
+	}
+	switch {
+	case p.truth == "":
+	case strings.Trim(p.truth, "0123456789.") == "":
+		truth, err = loadMixture(p.truth, "")
+	default:
+		truth, err = loadMixture("", p.truth)
+	}
+	return fits, truth, err
+}
+
+func fitName(path string) string { return strings.TrimSuffix(filepath.Base(path), fitExtension) }
+
+// A reportFlag is the --report of a command that samples.
+type reportFlag struct{ output }
+
+func addReport(command *cobra.Command) *reportFlag {
+	r := new(reportFlag)
+	command.Flags().StringVar(&r.path, "report", "", "also write an HTML report to `FILE`")
+	return r
+}
+
+// check refuses, before any sampling, a report that could not be written or that
+// would take the place of the fit or an input.
+func (r *reportFlag) check(fit string, inputs ...string) error {
+	if r.path == "" {
+		return nil
+	}
+	// The fit may not exist yet, so the folders are compared, and then the names in them.
+	sameFolder := sameFile(filepath.Dir(r.path), filepath.Dir(fit))
+	if r.path == "-" || sameFolder && strings.EqualFold(filepath.Base(r.path), filepath.Base(fit)) {
+		return table.Errorf("--report needs a file of its own, such as --report %s", shellPath(fitName(fit)+".html"))
+	}
+	if slices.ContainsFunc(inputs, func(input string) bool { return sameFile(r.path, input) }) || isRegular(r.path) && store.IsFit(r.path) {
+		return table.Errorf("--report %s would replace an input or a fit: choose another name", r.path)
+	}
+	return store.CheckOutput(r.path, true)
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// alsoReport writes the report of a fit that was just sampled, if one was asked for.
+func (a *app) alsoReport(r *reportFlag, fit *stickbreak.Result) error {
+	if r == nil || r.path == "" {
+		return nil
+	}
+	return a.writeReport(&r.output, report.Options{}, report.Fit{Result: fit})
+}

@@ -1,0 +1,159 @@
+// Package chart lays out figures at any width: panels, axes, legends and contours.
+// It knows nothing of fits.
+package chart
+
+import (
+	"math"
+
+	"github.com/stickbreak/stickbreak/internal/report/scene"
+)
+
+// The colours of a figure's furniture.
+const (
+	Ink   scene.Colour = 0x1d2430
+	Muted scene.Colour = 0x59626e
+	Rule  scene.Colour = 0xe3e6ea
+	White scene.Colour = 0xffffff
+)
+
+// The fonts and lines of a figure's furniture.
+var (
+	TitleFont = scene.Font{Size: 12, Colour: Ink, Bold: true}
+	LabelFont = scene.Font{Size: 12, Colour: Ink}
+	TickFont  = scene.Font{Size: 11, Colour: Muted}
+	AxisLine  = scene.Paint{Colour: Muted, Width: 0.8}
+	GridLine  = scene.Paint{Colour: Rule, Width: 0.8}
+)
+
+// LineHeight is the room that a line of text takes.
+const LineHeight = 17
+
+// A Panel is one chart of a figure.
+type Panel struct {
+	Title string
+	// Height returns the height that it needs at a width.
+	Height func(width float64) float64
+	Draw   func(s *scene.Scene, box scene.Box)
+	// Top, unless nil, is where its vertical axis ends. Raising it puts panels on one scale.
+	Top *float64
+}
+
+// Shaped returns a Height that is a share of the width, but at least least.
+func Shaped(share, least float64) func(float64) float64 {
+	return func(width float64) float64 { return max(share*width, least) }
+}
+
+// A Key explains one mark in a legend.
+type Key struct {
+	Label string
+	Paint scene.Paint
+	// Mark draws the key's symbol. If nil, the symbol is a line or a patch of the paint.
+	Mark func(s *scene.Scene, paint scene.Paint, at scene.Point)
+}
+
+// A Figure is a grid of panels under a legend.
+type Figure struct {
+	// Title and Caption go beside the drawing: they say what it is, and how to read it.
+	Title, Caption string
+	// Notes are drawn below the panels. They say what the figure leaves out.
+	Notes  []string
+	Legend []Key
+	Panels []Panel
+	// MinWidth is the least width of a panel. With 0, each has a row to itself.
+	MinWidth float64
+	// MaxWidth, unless 0, is the greatest width of the figure.
+	MaxWidth float64
+	// XLabel and YLabel name the axes of all the panels.
+	XLabel, YLabel string
+}
+
+const (
+	margin   = 4
+	panelGap = 10
+)
+
+// Draw lays the figure out at a width. Text has the same size at any width.
+func (f *Figure) Draw(width float64) *scene.Scene {
+	if f.MaxWidth > 0 {
+		width = min(width, f.MaxWidth)
+	}
+	s := &scene.Scene{Width: width, Title: f.Title}
+	y := f.drawPanels(s, f.drawLegend(s))
+	if f.XLabel != "" {
+		s.Text(LabelFont.From(scene.Middle), scene.At(width/2+LineHeight, y), LabelFont.Fit(f.XLabel, width-3*LineHeight))
+		y += LineHeight
+	}
+	for _, note := range f.Notes {
+		for _, line := range TickFont.Wrap(note, width-2*margin) {
+			s.Text(TickFont, scene.At(margin, y+2), line)
+			y += LineHeight - 2
+		}
+	}
+	s.Height = math.Ceil(y)
+	return s
+}
+
+// drawLegend returns the height that it used.
+func (f *Figure) drawLegend(s *scene.Scene) float64 {
+	const symbol, gap = 18, 14
+	if len(f.Legend) == 0 {
+		return margin
+	}
+	x, y := float64(margin), margin+LineHeight/2.0
+	for _, key := range f.Legend {
+		label := LabelFont.Fit(key.Label, s.Width-2*margin-symbol-5)
+		width := symbol + 5 + LabelFont.Width(label)
+		if x > margin && x+width > s.Width-margin {
+			x, y = margin, y+LineHeight
+		}
+		switch at := scene.At(x+symbol/2, y); {
+		case key.Mark != nil:
+			key.Mark(s, key.Paint, at)
+		case key.Paint.Width > 0:
+			s.Line(key.Paint, at.Plus(-symbol/2, 0), at.Plus(symbol/2, 0))
+		default:
+			s.Paths(key.Paint, scene.Rect(at.Plus(-7, -5), at.Plus(7, 5)))
+		}
+		s.Text(LabelFont, scene.At(x+symbol+5, y), label)
+		x += width + gap
+	}
+	return y + LineHeight
+}
+
+// drawPanels returns where the panels end.
+func (f *Figure) drawPanels(s *scene.Scene, y float64) float64 {
+	left := float64(margin)
+	if f.YLabel != "" {
+		left += LineHeight
+	}
+	room, columns := s.Width-left-margin+panelGap, 1
+	if f.MinWidth > 0 {
+		// The fewest columns that need no more rows leave the last row fullest.
+		most := max(int(room/(f.MinWidth+panelGap)), 1)
+		rows := (len(f.Panels) + most - 1) / most
+		columns = (len(f.Panels) + rows - 1) / rows
+	}
+	width := room/float64(columns) - panelGap
+	for first := 0; first < len(f.Panels); first += columns {
+		row := f.Panels[first:min(first+columns, len(f.Panels))]
+		if row[0].Title != "" {
+			y += LineHeight + 2
+		}
+		height := row[0].Height(width)
+		for i, panel := range row {
+			x := left + float64(i)*(width+panelGap)
+			s.Text(TitleFont.From(scene.Middle), scene.At(x+width/2, y-LineHeight/2), TitleFont.Fit(panel.Title, width))
+			panel.Draw(s, scene.Box{X: x, Y: y, W: width, H: height})
+		}
+		SideLabel(s, scene.At(margin+LineHeight/2-2, y+(height-LineHeight)/2), height, f.YLabel)
+		y += height + panelGap
+	}
+	return y
+}
+
+// SideLabel draws a label that reads upwards, centred on a point and at most length long.
+func SideLabel(s *scene.Scene, at scene.Point, length float64, text string) {
+	font := LabelFont.From(scene.Middle)
+	font.Turned = true
+	s.Text(font, at, font.Fit(text, length))
+}

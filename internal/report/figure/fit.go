@@ -1,0 +1,221 @@
+// Package figure turns fits into figures. The report and the static plots draw the same ones.
+package figure
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/words"
+	"github.com/stickbreak/stickbreak/posterior"
+)
+
+const (
+	// seed fixes every sample that a figure takes, so that a fit always looks the same.
+	seed = 1
+	// listed is the most names that a message lists.
+	listed = 12
+)
+
+// Options choose what the figures of a fit show.
+type Options struct {
+	// Truth, unless nil, is drawn with the estimate of all the rows together.
+	Truth *stickbreak.Mixture
+	// Columns names the columns to show, where there are several. By default they
+	// are those that best separate the clusters.
+	Columns []string
+	// Brief keeps figures to a size that suits a page which has many.
+	Brief bool
+}
+
+// A Fit makes the figures of one fitted model. It is not safe for concurrent use.
+type Fit struct {
+	Options
+	name    string
+	result  *stickbreak.Result
+	obs     *stickbreak.Observations
+	post    *posterior.Posterior
+	columns []column
+	// rows lists the observations of each group, and of posterior.Pooled.
+	rows map[int][]int32
+	// partition is set for the kinds that show clusters.
+	partition *posterior.Partition
+}
+
+// New prepares a fit, which comparisons call by name.
+func New(name string, result *stickbreak.Result, opt Options) (*Fit, error) {
+	f := &Fit{Options: opt, name: name, result: result, obs: result.Data(), post: result.Posterior(), rows: map[int][]int32{}}
+	for _, column := range opt.Columns {
+		if !slices.Contains(f.obs.Columns, column) {
+			return nil, table.Errorf("the fit has no column %q: it has %s", column, words.List(f.obs.Columns, listed))
+		}
+	}
+	if opt.Truth != nil {
+		if s := opt.Truth.Space(); s.Kind != f.obs.Kind || s.Unit != f.obs.Unit || len(s.Columns) != len(f.obs.Columns) {
+			return nil, table.Errorf("the true mixture is for %s, but the fit is for %s: give one for the same kind of data", describe(&s), describe(&f.obs.Space))
+		}
+	}
+	all := make([]int32, f.obs.Len())
+	for i := range all {
+		all[i] = int32(i)
+	}
+	f.rows[posterior.Pooled] = all
+	for i, group := range f.obs.Group {
+		f.rows[int(group)] = append(f.rows[int(group)], int32(i))
+	}
+	f.columns = f.makeColumns()
+	return f, nil
+}
+
+func (f *Fit) scaleFree() bool {
+	return f.obs.Kind == stickbreak.Parts || f.obs.Kind == stickbreak.Directions
+}
+
+func (f *Fit) periodic() bool {
+	return f.obs.Kind == stickbreak.Circular || f.obs.Kind == stickbreak.Axial
+}
+
+// dimension returns the number of coordinates that vary freely.
+func (f *Fit) dimension() int {
+	if f.scaleFree() {
+		return len(f.obs.Columns) - 1
+	}
+	return len(f.obs.Columns)
+}
+
+func (f *Fit) mixture() bool { return f.result.Info().Mixing != "single" }
+
+// count returns how often a row occurred.
+func (f *Fit) count(row int32) float64 {
+	if f.obs.Count == nil {
+		return 1
+	}
+	return float64(f.obs.Count[row])
+}
+
+// size returns the number of observations in a group.
+func (f *Fit) size(group int) float64 {
+	total := 0.0
+	for _, row := range f.rows[group] {
+		total += f.count(row)
+	}
+	return total
+}
+
+// Largest returns the n largest groups, largest first.
+func (f *Fit) Largest(n int) []int {
+	groups, sizes := make([]int, len(f.obs.Groups)), make([]float64, len(f.obs.Groups))
+	for j := range groups {
+		groups[j], sizes[j] = j, f.size(j)
+	}
+	slices.SortStableFunc(groups, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
+	return groups[:min(n, len(groups))]
+}
+
+// groupTitle names a group with its size.
+func (f *Fit) groupTitle(group int) string {
+	if group == posterior.Pooled {
+		return ""
+	}
+	return f.obs.Groups[group] + " (" + words.Int(int64(f.size(group))) + ")"
+}
+
+// sample returns n observations of a group, or all if it has no more. A row with a
+// count may recur.
+func (f *Fit) sample(group, n int) []int32 {
+	rows, total := f.rows[group], f.size(group)
+	picks := make([]int32, int(min(float64(n), total)))
+	// One from each stratum, at random, since rows often come in a repeating order.
+	r, stride := rng.New(seed), total/float64(len(picks))
+	at, reach := 0, f.count(rows[0])
+	for i := range picks {
+		for target := (float64(i) + r.Float64()) * stride; reach <= target && at < len(rows)-1; reach += f.count(rows[at]) {
+			at++
+		}
+		picks[i] = rows[at]
+	}
+	return picks
+}
+
+// rowName names an observation as the user knows it.
+func (f *Fit) rowName(row int32) string {
+	name := "row " + strconv.Itoa(int(f.obs.Row[row]))
+	if f.obs.IDs != nil {
+		name = f.obs.IDs[row] + ", " + name
+	}
+	if f.obs.Group != nil {
+		name += ", " + f.obs.GroupName(int(row))
+	}
+	if f.obs.Count != nil {
+		name += ", count " + words.Int(f.obs.Count[row])
+	}
+	return name
+}
+
+// modes returns the peaks to mark for a group. They are known only for all rows together.
+func (f *Fit) modes(group int) []posterior.Mode {
+	if group != posterior.Pooled {
+		return nil
+	}
+	return f.post.Modes().Peaks
+}
+
+// truthAt returns the true density at the points, or nil if a group has none to show.
+func (f *Fit) truthAt(group int, points [][]float64) []float64 {
+	if f.Truth == nil || group != posterior.Pooled {
+		return nil
+	}
+	return f.Truth.Density(points)
+}
+
+// shownColumns returns the columns that were asked for, or else the limit columns
+// that best separate the clusters, with a note if any are left out.
+func (f *Fit) shownColumns(limit int) (shown []column, notes []string) {
+	if f.Columns != nil {
+		for _, name := range f.Columns {
+			shown = append(shown, f.columns[slices.Index(f.obs.Columns, name)])
+		}
+		return shown, nil
+	}
+	if len(f.columns) <= limit {
+		return f.columns, nil
+	}
+	order, scores := make([]int, len(f.columns)), make([]float64, len(f.columns))
+	for c := range order {
+		order[c], scores[c] = c, f.separation(f.columns[c])
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
+	for _, c := range slices.Sorted(slices.Values(order[:limit])) {
+		shown = append(shown, f.columns[c])
+	}
+	which := "that best separate the clusters"
+	if len(f.partition.Clusters) == 1 {
+		which = "that come first"
+	}
+	return shown, []string{"These are the " + strconv.Itoa(limit) + " of " + words.Count(len(f.columns), "column") + " " + which + "."}
+}
+
+// separation returns the share of a column's variance that lies between clusters.
+func (f *Fit) separation(c column) float64 {
+	clusters := f.partition.Clusters
+	if len(clusters) == 1 {
+		return 0
+	}
+	sums, mean := make([]float64, len(clusters)), 0.0
+	for i, x := range c.values {
+		mean += f.count(int32(i)) * x
+	}
+	mean /= f.size(posterior.Pooled)
+	var between, total float64
+	for i, x := range c.values {
+		sums[f.partition.Labels[i]-1] += f.count(int32(i)) * (x - mean)
+		total += f.count(int32(i)) * (x - mean) * (x - mean)
+	}
+	for k, sum := range sums {
+		between += sum * sum / float64(clusters[k].Size)
+	}
+	return between / total
+}

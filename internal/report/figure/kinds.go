@@ -1,0 +1,282 @@
+package figure
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/report/chart"
+	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/words"
+	"github.com/stickbreak/stickbreak/posterior"
+)
+
+// A Kind names a kind of figure.
+type Kind string
+
+// The kinds of figure.
+const (
+	Rose         Kind = "rose"
+	Ternary      Kind = "ternary"
+	Contour      Kind = "contour"
+	Octant       Kind = "octant"
+	Pairs        Kind = "pairs"
+	Density      Kind = "density"
+	Groups       Kind = "groups"
+	Weights      Kind = "weights"
+	Clusters     Kind = "clusters"
+	CoClustering Kind = "coclustering"
+	Check        Kind = "check"
+	Trace        Kind = "trace"
+	Rank         Kind = "rank"
+)
+
+// A view draws the data of each of some groups. Small figures have one panel, which
+// may stand beside others.
+type view func(f *Fit, groups []int, small bool) ([]*chart.Figure, error)
+
+// A recipe makes one kind of figure, by either view or whole.
+type recipe struct {
+	kind  Kind
+	needs string
+	suits func(*Fit) bool
+	view  view
+	whole func(*Fit) (*chart.Figure, error)
+	// unclustered tells that it needs no partition, which is slow to find for many rows.
+	unclustered bool
+}
+
+func recipes() []recipe {
+	const mixture = "a mixture, not --mixing single"
+	always := func(*Fit) bool { return true }
+	surface := func(kinds ...stickbreak.Kind) func(*Fit) bool {
+		return func(f *Fit) bool { return f.dimension() == 2 && slices.Contains(kinds, f.obs.Kind) }
+	}
+	return []recipe{
+		{kind: Rose, needs: "circular or axial data", suits: (*Fit).periodic, view: (*Fit).roses},
+		{kind: Ternary, needs: "three parts", suits: surface(stickbreak.Parts), view: surfaces(ternary)},
+		{
+			kind: Contour, needs: "two angles, two values or three directions",
+			suits: surface(stickbreak.Angles, stickbreak.Values, stickbreak.Directions), view: surfaces(flat),
+		},
+		{kind: Octant, needs: "two angles or three directions", suits: surface(stickbreak.Angles, stickbreak.Directions), view: surfaces(octant)},
+		{kind: Pairs, needs: "two or more dimensions", suits: func(f *Fit) bool { return f.dimension() > 1 }, view: (*Fit).pairs},
+		{kind: Density, suits: always, view: (*Fit).densities},
+		{kind: Groups, needs: "a fit with --group", suits: func(f *Fit) bool { return f.obs.Groups != nil }, whole: (*Fit).groups},
+		{kind: Weights, needs: mixture, suits: (*Fit).mixture, whole: (*Fit).weights},
+		{kind: Clusters, needs: mixture, suits: (*Fit).mixture, whole: (*Fit).clusterCount, unclustered: true},
+		{kind: CoClustering, needs: mixture, suits: (*Fit).mixture, whole: (*Fit).coClustering},
+		{kind: Check, suits: always, whole: (*Fit).check},
+		{kind: Trace, suits: always, whole: (*Fit).traces, unclustered: true},
+		{kind: Rank, suits: always, whole: (*Fit).ranks, unclustered: true},
+	}
+}
+
+// Kinds returns the kinds that suit the fit, the best first.
+func (f *Fit) Kinds() []Kind {
+	var kinds []Kind
+	for _, r := range recipes() {
+		if r.suits(f) {
+			kinds = append(kinds, r.kind)
+		}
+	}
+	if f.obs.Kind == stickbreak.Directions && f.dimension() == 2 {
+		kinds[0], kinds[1] = Octant, Contour
+	}
+	return kinds
+}
+
+// Suits returns an error, which lists the kinds that suit the fit, unless kind is one of them.
+func (f *Fit) Suits(kind Kind) error {
+	var suited []string
+	for _, k := range f.Kinds() {
+		if k == kind {
+			return nil
+		}
+		suited = append(suited, string(k))
+	}
+	fault := fmt.Sprintf("there is no kind of figure %q", kind)
+	if r, ok := recipeOf(kind); ok {
+		fault = fmt.Sprintf("the kind %s needs %s", kind, r.needs)
+	}
+	return table.Errorf("%s. For this fit of %s, the kinds are %s", fault, describe(&f.obs.Space), words.List(suited, len(suited)))
+}
+
+func recipeOf(kind Kind) (recipe, bool) {
+	for _, r := range recipes() {
+		if r.kind == kind {
+			return r, true
+		}
+	}
+	return recipe{}, false
+}
+
+// recipe returns the recipe of a kind that suits the fit, and readies the fit for it.
+func (f *Fit) recipe(kind Kind) (recipe, error) {
+	r, _ := recipeOf(kind)
+	err := f.Suits(kind)
+	if err == nil && !r.unclustered {
+		f.partition, err = f.post.Partition(posterior.VI)
+	}
+	return r, err
+}
+
+func describe(s *space.Space) string {
+	text := words.Count(len(s.Columns), "column") + " (" + string(s.Kind)
+	if s.Unit != "" {
+		text += ", " + string(s.Unit)
+	}
+	return text + ")"
+}
+
+// Figure returns one kind of figure of all the rows.
+func (f *Fit) Figure(kind Kind) (*chart.Figure, error) {
+	r, err := f.recipe(kind)
+	if err != nil {
+		return nil, err
+	}
+	if r.whole != nil {
+		return r.whole(f)
+	}
+	figures, err := r.view(f, []int{posterior.Pooled}, false)
+	if err != nil {
+		return nil, err
+	}
+	return figures[0], nil
+}
+
+// ByGroup returns one kind of figure for each of some groups.
+func (f *Fit) ByGroup(kind Kind, groups []int) ([]*chart.Figure, error) {
+	r, err := f.recipe(kind)
+	if err != nil {
+		return nil, err
+	}
+	if r.view == nil {
+		return nil, table.Errorf("the kind %s describes the whole fit, so it cannot be drawn for one group", kind)
+	}
+	return r.view(f, groups, false)
+}
+
+// ShowsTruth reports whether a kind of figure can show a true density.
+func ShowsTruth(kind Kind) bool {
+	return slices.Contains([]Kind{Rose, Ternary, Contour, Octant, Density}, kind)
+}
+
+// ChoosesColumns reports whether a kind of figure heeds Options.Columns for this fit.
+func (f *Fit) ChoosesColumns(kind Kind) bool {
+	return f.dimension() > 1 && slices.Contains([]Kind{Pairs, Density, Check}, kind) || f.dimension() > 2 && kind == Groups
+}
+
+// The most groups that a figure shows, when brief and otherwise.
+const (
+	briefGroups = 20
+	mostGroups  = 300
+)
+
+// shownGroups returns the largest groups, and a note if some are left out.
+func (f *Fit) shownGroups() (groups []int, notes []string) {
+	groups = f.Largest(f.limit(briefGroups, mostGroups))
+	if len(groups) < len(f.obs.Groups) {
+		notes = []string{fmt.Sprintf("These are the %d largest of %s.", len(groups), words.Count(len(f.obs.Groups), "group"))}
+	}
+	return groups, notes
+}
+
+func (f *Fit) limit(brief, full int) int {
+	if f.Brief {
+		return brief
+	}
+	return full
+}
+
+// groups sets the best view of each group side by side.
+func (f *Fit) groups() (*chart.Figure, error) {
+	r, err := f.recipe(f.Kinds()[0])
+	if err != nil {
+		return nil, err
+	}
+	groups, notes := f.shownGroups()
+	figures, err := r.view(f, groups, true)
+	if err != nil {
+		return nil, err
+	}
+	all := gather(figures)
+	all.Title = "Each " + f.obs.GroupColumn + " on its own"
+	all.Caption = "One panel for each group, largest first, with its number of observations in brackets. " + all.Caption
+	all.Notes = append(all.Notes, notes...)
+	return all, nil
+}
+
+// Compare sets the densities of fits of the same data side by side, on one scale.
+func Compare(fits []*Fit) (*chart.Figure, error) {
+	var figures []*chart.Figure
+	for _, f := range fits {
+		r, err := f.recipe(f.Kinds()[0])
+		if err != nil {
+			return nil, err
+		}
+		if f.dimension() > 2 {
+			// Every fit shows the columns that the first one chooses.
+			shown, _ := fits[0].shownColumns(2)
+			f = f.showing(shown)
+		}
+		one, err := r.view(f, []int{posterior.Pooled}, true)
+		if err != nil {
+			return nil, err
+		}
+		one[0].Panels[0].Title = f.name
+		figures = append(figures, one[0])
+	}
+	all, top := gather(figures), 0.0
+	for _, panel := range all.Panels {
+		if panel.Top != nil {
+			top = max(top, *panel.Top)
+		}
+	}
+	for _, panel := range all.Panels {
+		if panel.Top != nil {
+			*panel.Top = top
+		}
+	}
+	all.Title, all.MinWidth = "The fits side by side", max(all.MinWidth, 200)
+	all.Caption = "One panel for each fit, best first. " + all.Caption
+	return all, nil
+}
+
+// showing returns a copy of the fit that shows these columns.
+func (f *Fit) showing(columns []column) *Fit {
+	chosen := *f
+	chosen.Columns = nil
+	for _, c := range columns {
+		chosen.Columns = append(chosen.Columns, c.name)
+	}
+	return &chosen
+}
+
+// gather joins small figures into one.
+func gather(figures []*chart.Figure) *chart.Figure {
+	all := figures[0]
+	for _, one := range figures[1:] {
+		all.Panels = append(all.Panels, one.Panels...)
+		for _, key := range one.Legend {
+			if !slices.ContainsFunc(all.Legend, func(k chart.Key) bool { return k.Label == key.Label }) {
+				all.Legend = append(all.Legend, key)
+			}
+		}
+		for _, note := range one.Notes {
+			if !slices.Contains(all.Notes, note) {
+				all.Notes = append(all.Notes, note)
+			}
+		}
+	}
+	// Few panels can be wide, and many must be narrow.
+	all.MinWidth, all.MaxWidth = max(all.MinWidth, 125), 0
+	if len(figures) <= 12 {
+		all.MinWidth = max(all.MinWidth, 145)
+	}
+	if len(figures) == 1 {
+		all.MaxWidth = 360
+	}
+	return all
+}

@@ -1,0 +1,69 @@
+package figure
+
+import (
+	"strconv"
+
+	"github.com/stickbreak/stickbreak/internal/report/chart"
+	"github.com/stickbreak/stickbreak/internal/report/scene"
+)
+
+// palette holds colours from the schemes of Okabe and Ito and of Paul Tol, which stay
+// distinct under the common forms of colour blindness. More than these would not.
+var palette = []scene.Colour{0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0x56b4e9, 0xd55e00, 0x332288, 0x882255}
+
+const grey scene.Colour = 0x9aa1ab
+
+// ClusterColour returns the colour of the cluster with a number, from 1.
+func ClusterColour(number int) scene.Colour {
+	if number > len(palette) {
+		return grey
+	}
+	return palette[number-1]
+}
+
+// No cluster has the colours of these.
+var (
+	barPaint   = scene.Paint{Colour: 0xd3d7dd}
+	bandPaint  = scene.Paint{Colour: 0x42587a, Fade: 0.72}
+	curvePaint = scene.Paint{Colour: chart.Ink, Width: 1.6}
+	truthPaint = scene.Paint{Colour: 0xc1121f, Width: 1.6, Dashed: true}
+	inkPaint   = scene.Paint{Colour: chart.Ink}
+	whitePaint = scene.Paint{Colour: chart.White}
+)
+
+var (
+	dataKey  = chart.Key{Label: "data", Paint: barPaint}
+	curveKey = chart.Key{Label: "estimate", Paint: curvePaint}
+	bandKey  = chart.Key{Label: "95% band", Paint: bandPaint}
+	truthKey = chart.Key{Label: "true density", Paint: truthPaint}
+	modeKey  = chart.Key{Label: "peak", Paint: inkPaint, Mark: diamond}
+)
+
+func diamond(s *scene.Scene, paint scene.Paint, at scene.Point) {
+	outline := func(r float64) []scene.Point {
+		return []scene.Point{at.Plus(-r, 0), at.Plus(0, -r), at.Plus(r, 0), at.Plus(0, r)}
+	}
+	s.Paths(whitePaint, outline(6.5))
+	s.Paths(paint, outline(4.8))
+}
+
+func dot(s *scene.Scene, paint scene.Paint, at scene.Point) { s.Dots(paint, 4, at) }
+
+// clusterKeys explains the colours of the clusters.
+func (f *Fit) clusterKeys() []chart.Key {
+	if !f.mixture() {
+		return nil
+	}
+	var keys []chart.Key
+	for number := 1; number <= min(len(f.partition.Clusters), len(palette)+1); number++ {
+		label := "cluster " + strconv.Itoa(number)
+		if number > len(palette) {
+			label = "smaller clusters"
+		}
+		keys = append(keys, chart.Key{Label: label, Paint: scene.Paint{Colour: ClusterColour(number)}, Mark: dot})
+	}
+	return keys
+}
+
+// shade returns the index of a row's colour. The clusters that have no colour of their own share the last.
+func (f *Fit) shade(row int32) int { return min(int(f.partition.Labels[row])-1, len(palette)) }

@@ -1,0 +1,133 @@
+// Package scene records a drawing once, and writes it as SVG, PNG or PDF.
+// Lengths are CSS pixels, and y runs down the page.
+package scene
+
+import (
+	"math"
+	"slices"
+)
+
+// A Point is a place in a scene.
+type Point struct{ X, Y float64 }
+
+// At returns the point (x, y).
+func At(x, y float64) Point { return Point{x, y} }
+
+// Plus returns the point moved by dx and dy.
+func (p Point) Plus(dx, dy float64) Point { return Point{p.X + dx, p.Y + dy} }
+
+// unplaced reports whether the point has a coordinate that no format can hold.
+func (p Point) unplaced() bool { return math.IsNaN(p.X+p.Y) || math.IsInf(p.X+p.Y, 0) }
+
+// A Box is a rectangle, given by its top left corner and its size.
+type Box struct{ X, Y, W, H float64 }
+
+// Rect returns the corners of the rectangle between two points.
+func Rect(a, b Point) []Point { return []Point{a, {b.X, a.Y}, b, {a.X, b.Y}} }
+
+// Inset returns the box without its margins.
+func (b Box) Inset(left, top, right, bottom float64) Box {
+	return Box{b.X + left, b.Y + top, b.W - left - right, b.H - top - bottom}
+}
+
+// A Colour is 0xRRGGBB.
+type Colour uint32
+
+func (c Colour) rgb() (r, g, b int) { return int(c >> 16 & 0xff), int(c >> 8 & 0xff), int(c & 0xff) }
+
+// A Paint says how paths are drawn.
+type Paint struct {
+	Colour Colour
+	// Width is that of a line. With 0 the paths are closed, and filled by the even-odd rule.
+	Width float64
+	// Fade is the transparency, from 0 to 1.
+	Fade   float64
+	Dashed bool
+}
+
+var dashes = []float64{5, 4}
+
+// A Tip is what a page says when the pointer is near a point.
+type Tip struct {
+	At   Point
+	Text string
+}
+
+// A region is a part of the scene in which the nearest of some tips answers the pointer.
+type region struct {
+	box    Box
+	alongX bool
+	tips   []Tip
+}
+
+// A device draws in one format.
+type device interface {
+	paths(paths [][]Point, paint Paint)
+	dots(centres []Point, radius float64, paint Paint)
+	// text draws one line, whose baseline passes through at.
+	text(at Point, text string, font Font)
+}
+
+// A Scene is a drawing. Later marks cover earlier ones.
+type Scene struct {
+	Width, Height float64
+	// Title names the drawing for those who cannot see it.
+	Title string
+
+	marks   []func(device)
+	regions []region
+	texts   []string
+}
+
+// Paths draws lines or areas.
+func (s *Scene) Paths(paint Paint, paths ...[]Point) {
+	var kept [][]Point
+	for _, path := range paths {
+		if path = slices.DeleteFunc(slices.Clone(path), Point.unplaced); len(path) > 1 {
+			kept = append(kept, path)
+		}
+	}
+	if kept != nil {
+		s.marks = append(s.marks, func(d device) { d.paths(kept, paint) })
+	}
+}
+
+// Line draws one line through the points.
+func (s *Scene) Line(paint Paint, points ...Point) { s.Paths(paint, points) }
+
+// Dots draws filled circles.
+func (s *Scene) Dots(paint Paint, radius float64, centres ...Point) {
+	if centres = slices.DeleteFunc(slices.Clone(centres), Point.unplaced); len(centres) > 0 {
+		s.marks = append(s.marks, func(d device) { d.dots(centres, radius, paint) })
+	}
+}
+
+// Text draws one line of text, whose middle is level with at.
+func (s *Scene) Text(font Font, at Point, text string) {
+	if text == "" || at.unplaced() {
+		return
+	}
+	const baseline = 0.35
+	if font.Turned {
+		at.X += baseline * font.Size
+	} else {
+		at.Y += baseline * font.Size
+	}
+	text = Clean(text)
+	s.texts = append(s.texts, text)
+	s.marks = append(s.marks, func(d device) { d.text(at, text, font) })
+}
+
+// Tips makes the nearest of the tips answer a pointer in box. With alongX, only the
+// horizontal distance counts.
+func (s *Scene) Tips(box Box, alongX bool, tips []Tip) {
+	if tips = slices.DeleteFunc(tips, func(t Tip) bool { return t.At.unplaced() }); len(tips) > 0 {
+		s.regions = append(s.regions, region{box, alongX, tips})
+	}
+}
+
+func (s *Scene) play(d device) {
+	for _, mark := range s.marks {
+		mark(d)
+	}
+}

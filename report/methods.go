@@ -1,0 +1,75 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/words"
+)
+
+// methods is a paragraph for a paper, and the commands that repeat the fit.
+type methods struct {
+	Name, Text string
+	Commands   []string
+}
+
+// kindNames says what the columns of each kind of data are.
+var kindNames = map[stickbreak.Kind]string{
+	stickbreak.Angles: "angles between 0° and 90°", stickbreak.Directions: "directions", stickbreak.Parts: "parts of a whole",
+	stickbreak.Circular: "directions on a circle", stickbreak.Axial: "axes", stickbreak.Values: "real measurements",
+}
+
+var modelNames = map[string]string{
+	"single": "a single %s distribution",
+	"dp":     "a Dirichlet process mixture of %s distributions",
+	"hdp":    "a hierarchical Dirichlet process mixture of %s distributions, whose clusters were shared among the groups",
+}
+
+func methodsOf(fit Fit, named bool) methods {
+	info, obs := fit.Info(), fit.Data()
+	sampler := "its default sampler"
+	if info.Sampler == "paper" {
+		sampler = "the published algorithm for this model"
+	}
+	sentences := []string{
+		fmt.Sprintf("We treated %s as %s, and modelled the %s with "+modelNames[info.Mixing]+".",
+			words.List(obs.Columns, 20), kindNames[obs.Kind], words.Count(obs.Total(), "observation"), info.Kernel),
+		info.Priors,
+		fmt.Sprintf("We sampled the posterior with stickbreak %s and %s, from seed %d: %s of up to %s, of which %s were warm-up, keeping %s from each (thinning %s).",
+			info.Version, sampler, info.Seed, words.Count(len(info.Chains), "chain"), words.Count(info.Sweeps, "sweep"),
+			words.Int(min(info.Warmup, info.Sweeps)), words.Count(info.Draws, "draw"), words.Int(info.Thin)),
+	}
+	density, clusters := fit.Verdicts()
+	if sentences = append(sentences, density); info.Mixing != "single" {
+		sentences = append(sentences, clusters, "The reported clusters are the partition with the least expected variation of information that a search found.")
+	}
+	for _, c := range fit.Posterior().Concentrations() {
+		if !c.Fixed {
+			sentences = append(sentences, fmt.Sprintf("The concentration %s had posterior mean %s (%s to %s).",
+				c.Name, words.Figure(c.Mean), words.Figure(c.Lower), words.Figure(c.Upper)))
+		}
+	}
+	m := methods{Text: strings.Join(append(sentences, "Intervals are equal-tailed 95% credible intervals."), " ")}
+	if named {
+		m.Name = fit.Name
+	}
+	for _, command := range info.Commands {
+		m.Commands = append(m.Commands, commandLine(command))
+	}
+	return m
+}
+
+var shellSpecial = regexp.MustCompile(`[^\w./,:=+@%-]|^$`)
+
+// commandLine joins arguments so that a POSIX shell reads the same ones back.
+func commandLine(args []string) string {
+	quoted := make([]string, len(args))
+	for i, arg := range args {
+		if quoted[i] = arg; shellSpecial.MatchString(arg) {
+			quoted[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

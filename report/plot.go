@@ -1,0 +1,183 @@
+// Package report draws fits: a figure as SVG, PNG or PDF with [Plot], and a whole
+// analysis as one offline HTML page with [Write]. The same fit gives the same bytes.
+//
+// Every fault of the options is a [*stickbreak.InputError].
+package report
+
+import (
+	"cmp"
+	"io"
+	"slices"
+
+	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/report/chart"
+	"github.com/stickbreak/stickbreak/internal/report/figure"
+	"github.com/stickbreak/stickbreak/internal/report/scene"
+	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/words"
+	"github.com/stickbreak/stickbreak/posterior"
+)
+
+// A Fit is a result with the name by which a comparison calls it.
+type Fit struct {
+	Name string
+	*stickbreak.Result
+}
+
+// A Kind names a kind of figure.
+type Kind = figure.Kind
+
+// The kinds of figure. docs/figures.md says which data each suits.
+const (
+	Density      = figure.Density      // histogram, density, band and modes
+	Rose         = figure.Rose         // the same round a circle
+	Contour      = figure.Contour      // contours over the data in a plane
+	Octant       = figure.Octant       // the same on the sphere
+	Ternary      = figure.Ternary      // the same in a triangle
+	Pairs        = figure.Pairs        // each pair of columns, by cluster
+	Groups       = figure.Groups       // a panel for each group
+	Weights      = figure.Weights      // the weight table, with intervals
+	Clusters     = figure.Clusters     // prior and posterior of the number of clusters
+	CoClustering = figure.CoClustering // the probability that rows share a cluster
+	Check        = figure.Check        // a posterior predictive check
+	Trace        = figure.Trace        // each chain's path
+	Rank         = figure.Rank         // each chain's ranks
+)
+
+// A Format is a kind of image file, named as its extension is.
+type Format string
+
+// The formats.
+const (
+	SVG Format = "svg"
+	PNG Format = "png"
+	PDF Format = "pdf"
+)
+
+// The widths of a figure, in CSS pixels. DefaultWidth is 7 inches in a PDF.
+const (
+	MinWidth     = 300
+	DefaultWidth = 720
+	MaxWidth     = 3000
+)
+
+// PlotOptions choose a figure. The zero value is the best one for the data, as SVG.
+type PlotOptions struct {
+	Kind   Kind
+	Format Format
+	// Width is the width to lay it out for. Text keeps its size at any width.
+	Width int
+	// Group names one group to draw, in place of all the rows.
+	Group string
+	// Columns names the columns to draw, of data that have several.
+	Columns []string
+	// Truth is a known mixture to draw with the estimate.
+	Truth *stickbreak.Mixture
+}
+
+// Plot writes one figure of a fit, or the densities of several fits of the same data
+// side by side. It returns any labels with a character that PNG and PDF lack, and so
+// show as a box. SVG has every character.
+func Plot(w io.Writer, opt PlotOptions, fits ...Fit) (unprintable []string, err error) {
+	format, width := cmp.Or(opt.Format, SVG), cmp.Or(opt.Width, DefaultWidth)
+	write := map[Format]func(*scene.Scene, io.Writer) error{
+		SVG: (*scene.Scene).WriteSVG, PNG: (*scene.Scene).WritePNG, PDF: (*scene.Scene).WritePDF,
+	}[format]
+	switch {
+	case write == nil:
+		return nil, table.Errorf("there is no image format %q: give svg, png or pdf", format)
+	case width < MinWidth || width > MaxWidth:
+		return nil, table.Errorf("the width of a figure is from %d to %d pixels, but %d was given", MinWidth, MaxWidth, width)
+	}
+	drawing, err := opt.figure(fits)
+	if err != nil {
+		return nil, err
+	}
+	if opt.Width != 0 {
+		drawing.MaxWidth = 0
+	}
+	s := drawing.Draw(float64(width))
+	if format != SVG {
+		unprintable = s.Unprintable()
+	}
+	return unprintable, write(s, w)
+}
+
+func (opt PlotOptions) figure(fits []Fit) (*chart.Figure, error) {
+	if len(fits) > 1 && (opt.Kind != "" || opt.Group != "" || opt.Columns != nil) {
+		return nil, table.Errorf("several fits are drawn side by side in one way: leave out the kind, group and columns, or give one fit")
+	}
+	c, err := compare(fits, figure.Options{Truth: opt.Truth, Columns: opt.Columns})
+	if err != nil {
+		return nil, err
+	}
+	f := c.figures[0]
+	kind := cmp.Or(opt.Kind, f.Kinds()[0])
+	if opt.Kind == "" && opt.Truth != nil && !figure.ShowsTruth(kind) && len(fits) == 1 {
+		kind = Density
+	}
+	if err := f.Suits(kind); err != nil {
+		return nil, err
+	}
+	switch {
+	case opt.Truth != nil && (opt.Group != "" || !figure.ShowsTruth(kind)):
+		return nil, table.Errorf("a true density is drawn for all the rows, in the kinds density, rose, contour, octant and ternary: choose one of those, with no group")
+	case opt.Columns != nil && !f.ChoosesColumns(kind):
+		return nil, table.Errorf("the kind %s has no choice of columns for these data: leave them out", kind)
+	case len(fits) > 1:
+		return figure.Compare(c.figures)
+	case opt.Group == "":
+		return f.Figure(kind)
+	}
+	return groupFigure(f, kind, fits[0].Data().Groups, opt.Group)
+}
+
+func groupFigure(f *figure.Fit, kind Kind, groups []string, name string) (*chart.Figure, error) {
+	group := slices.Index(groups, name)
+	switch {
+	case groups == nil:
+		return nil, table.Errorf("the fit has no groups, so there is no group %q to draw", name)
+	case group < 0:
+		return nil, table.Errorf("the fit has no group %q: it has %s", name, words.List(groups, listed))
+	}
+	figures, err := f.ByGroup(kind, []int{group})
+	if err != nil {
+		return nil, err
+	}
+	return figures[0], nil
+}
+
+// A comparison holds fits, best first. One fit alone has no ranks.
+type comparison struct {
+	fits    []Fit
+	figures []*figure.Fit
+	ranks   []posterior.Rank
+}
+
+func compare(fits []Fit, opt figure.Options) (c comparison, err error) {
+	if len(fits) == 0 {
+		return c, table.Errorf("there is no fit to draw: give at least one")
+	}
+	c.fits = slices.Clone(fits)
+	if len(fits) > 1 {
+		var posteriors []*posterior.Posterior
+		for _, fit := range fits {
+			posteriors = append(posteriors, fit.Posterior())
+		}
+		if c.ranks, err = posterior.Compare(posteriors...); err != nil {
+			return c, err
+		}
+		for place, rank := range c.ranks {
+			c.fits[place] = fits[rank.Fit]
+			c.fits[place].Name = cmp.Or(fits[rank.Fit].Name, "fit "+words.Int(rank.Fit+1))
+		}
+	}
+	for _, fit := range c.fits {
+		f, err := figure.New(fit.Name, fit.Result, opt)
+		if err != nil {
+			return c, err
+		}
+		c.figures = append(c.figures, f)
+	}
+	return c, nil
+}
