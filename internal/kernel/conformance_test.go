@@ -170,7 +170,8 @@ func TestHotMethodsDoNotAllocate(t *testing.T) {
 			calls["Prior.LogDensity"] = func() { prior.LogDensity(a) }
 		}
 		if prior, ok := prior.(Conjugate); ok {
-			m := momentsOf(k.Dim(), data...)
+			m, student := momentsOf(k.Dim(), data...), NewStudent(k.Dim())
+			calls["Predictive"] = func() { prior.Predictive(student, m) }
 			calls["AddRows"] = func() { m.AddRows(features) }
 			calls["LogMarginal"] = func() { prior.LogMarginal(m) }
 			calls["DrawPosterior"] = func() { prior.DrawPosterior(atoms[1], m, r) }

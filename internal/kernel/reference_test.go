@@ -178,9 +178,12 @@ func TestNIWReference(t *testing.T) {
 		}
 		logJacobian, before := s.ToKernel(u, c.X), p.LogMarginal(m)
 		checkClose(t, "log marginal", before+m.N*logJacobian, c.LogMarginal, referenceTolerance)
+		got, student := []float64{0}, NewStudent(d)
+		p.Predictive(student, m)
+		student.LogDensity(got, encode(k, u))
+		checkClose(t, "log predictive", got[0]+logJacobian, c.LogPDF, referenceTolerance)
 		m.Add(u, 1)
-		checkClose(t, "log predictive", p.LogMarginal(m)-before+logJacobian, c.LogPDF, referenceTolerance)
-		got := []float64{0}
+		checkClose(t, "ratio of marginals", p.LogMarginal(m)-before+logJacobian, c.LogPDF, referenceTolerance)
 		p.LogPredictive(got, encode(k, u))
 		checkClose(t, "prior predictive", got[0], p.LogMarginal(momentsOf(d, u)), referenceTolerance)
 	})
