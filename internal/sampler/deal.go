@@ -33,7 +33,7 @@ type side struct {
 }
 
 // batchGrowth is the ratio of the rows dealt at one refit and at the one before.
-const batchGrowth = 1.25
+const batchGrowth = 1.4
 
 func (s *splitter) shuffle(from int, r *rng.Rand) {
 	rows := s.rows[from:]
@@ -43,7 +43,7 @@ func (s *splitter) shuffle(from int, r *rng.Rand) {
 	}
 }
 
-// begin measures the whole cluster and empties the sides.
+// begin empties the sides and, unless the prior is conjugate, measures the whole cluster.
 func (s *splitter) begin(c *Chain) {
 	first, d := c.kernel.Embedding()
 	if s.whole == nil {
@@ -52,6 +52,14 @@ func (s *splitter) begin(c *Chain) {
 		for i := range s.sides {
 			s.sides[i] = side{moments: kernel.NewMoments(d), density: kernel.NewStudent(d)}
 		}
+	}
+	for i := range s.sides {
+		side := &s.sides[i]
+		side.rows, side.fitted = side.rows[:0], 0
+		side.moments.Reset()
+	}
+	if _, ok := c.prior.(kernel.Conjugate); ok {
+		return
 	}
 	s.whole.Reset()
 	// The rows are shuffled, so the first few hundred measure the whole well enough.
@@ -62,11 +70,12 @@ func (s *splitter) begin(c *Chain) {
 		s.wholeCov[i*d+i] += 1e-9 * c.model.spread[i]
 	}
 	for i := range s.sides {
-		side := &s.sides[i]
-		side.rows, side.fitted = side.rows[:0], 0
-		side.moments.Reset()
 		// A side that starts narrow can peel a tight cluster off a broad one.
-		side.narrow = math.Exp(-tune("NARROW", 2)*c.rand.Exp()) / s.whole.N
+		reach := tune("NARROW", 2)
+		if c.rand.Float64() < tune("BROAD", 0.7) {
+			reach = 0.4
+		}
+		s.sides[i].narrow = math.Exp(-reach*c.rand.Exp()) / s.whole.N
 	}
 }
 
@@ -76,7 +85,7 @@ func (s *splitter) refit(c *Chain, side *side) {
 		return
 	}
 	side.fitted = len(side.rows)
-	if prior, ok := c.prior.(kernel.Conjugate); ok && tune("EXACT", 1) > 0 {
+	if prior, ok := c.prior.(kernel.Conjugate); ok {
 		prior.Predictive(side.density, side.moments)
 		return
 	}
@@ -115,13 +124,12 @@ func (s *splitter) deal(c *Chain, a, b *cluster, weight float64, second int32) f
 	if c.data.groups() > 1 {
 		lean = max(c.process.Alpha*weight, 0.5)
 	}
-	growth := tune("GROW", batchGrowth)
 	logChance, chance, refitAt := 0.0, 1.0, 2
 	for lo := 0; lo < len(s.rows); {
 		if lo == refitAt {
 			s.refit(c, &s.sides[0])
 			s.refit(c, &s.sides[1])
-			refitAt = max(lo+1, int(float64(lo)*growth))
+			refitAt = max(lo+1, int(float64(lo)*batchGrowth))
 		}
 		rows := s.rows[lo:min(refitAt, lo+kernel.Block, len(s.rows))]
 		block := gather(c.team.lead().block, c.features.From(first), d, rows)

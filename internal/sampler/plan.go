@@ -44,7 +44,7 @@ func (c *Chain) replan() {
 		if smooth {
 			attempt += 4000 * p
 		}
-		c.plan.splitMerges = tune("SM", 0.6) * (pass + 2000*k) / attempt * min(1, 100_000/n)
+		c.plan.splitMerges = tune("SM", 1.5) * (pass + 2000*k) / attempt * min(1, 100_000/n)
 	}
 	if d.points() > marginalLimit && (d.line == nil || len(d.rounded) > 0) || !mixture && len(d.cells) == 0 {
 		return
