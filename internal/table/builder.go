@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -73,7 +74,7 @@ type builder struct {
 	numbers []numericColumn
 	factors []factorColumn
 	tags    []tagColumn
-	kept    blocks[int32]
+	skipped blocks[int32]
 
 	rows       int
 	gaps       []int // missing values, by column of the file
@@ -108,6 +109,11 @@ func (b *builder) add(cells []string, line int) error {
 	if b.rows*len(b.numbers) > maxNumbers {
 		return errTooMany
 	}
+	// Left alone, spent lines would grow as large as the columns before being collected.
+	// The columns hold few pointers, so an early collection costs next to nothing.
+	if b.rows%(1<<19) == 0 {
+		runtime.GC()
+	}
 	at, complete := position{b.rows, line}, true
 	for k, place := range b.columns.numbers {
 		n, present, err := b.numbers[k].read(cellAt(cells, place), at, b.missing)
@@ -126,9 +132,9 @@ func (b *builder) add(cells []string, line int) error {
 		}
 	}
 	if !complete {
+		b.skipped.add(int32(b.rows))
 		return nil
 	}
-	b.kept.add(int32(b.rows))
 	for k, n := range b.pending {
 		b.numbers[k].add(n)
 	}
@@ -181,12 +187,25 @@ func (b *builder) label(cells []string, place int, at position) (string, error) 
 	return strings.Clone(norm.NFC.String(cell)), nil
 }
 
+func (b *builder) keptRows() []int32 {
+	skipped := b.skipped.join()
+	kept := make([]int32, 0, b.rows-len(skipped))
+	for row := int32(1); row <= int32(b.rows); row++ {
+		if len(skipped) > 0 && skipped[0] == row {
+			skipped = skipped[1:]
+		} else {
+			kept = append(kept, row)
+		}
+	}
+	return kept
+}
+
 // table returns what was read, with the notes of the format's reader.
 func (b *builder) table(notes []string) (*Table, error) {
 	s := b.columns
 	t := &Table{
 		NumberNames: s.spelt(s.numbers), TextNames: s.spelt(s.texts), TagNames: s.spelt(s.tags),
-		Skipped: b.rows - b.kept.len, Row: b.kept.join(), Notes: notes,
+		Skipped: b.skipped.len, Row: b.keptRows(), Notes: notes,
 	}
 	for k := range b.numbers {
 		for m, w := range b.numbers[k].certain {

@@ -9,7 +9,7 @@ const (
 	MaxGroups = 100_000    // distinct labels in a group column
 
 	maxColumns  = 20_000     // columns in a file
-	maxNumbers  = 30_000_000 // rows times used numeric columns
+	maxNumbers  = 25_000_000 // rows times used numeric columns
 	maxCell     = 1 << 20    // bytes in a cell
 	maxLine     = 8 << 20    // bytes in a row of text
 	maxLabels   = 128 << 20  // bytes in all the labels that are kept
