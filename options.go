@@ -70,7 +70,8 @@ type Options struct {
 	// Thin is the number of sweeps a draw, by default 1.
 	Thin int
 
-	Control
+	// Control is no part of the analysis, so JSON leaves it out.
+	Control `json:"-"`
 }
 
 // Progress says how far a run has come.

@@ -33,7 +33,12 @@ func (a *app) compareRivals(args []string, analysis *analysisFlags, folder strin
 			return err
 		}
 	}
-	fits, err := a.fitRivals(rivals)
+	var fits []*stickbreak.Result
+	if analysis.slurm.on {
+		fits, err = a.fitOnSlurm(analysis, args[0], rivalsWork(args[0], folder, out), rivalModels(rivals)...)
+	} else {
+		fits, err = a.fitRivals(rivals)
+	}
 	if err != nil {
 		return err
 	}

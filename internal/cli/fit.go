@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stickbreak/stickbreak/internal/slurm"
 	"github.com/stickbreak/stickbreak/internal/table"
 )
 
@@ -43,6 +44,13 @@ The chains run until they converge. Ctrl-C saves the fit, and resume continues i
 		opt.Output = cmp.Or(opt.Output, defaultOutput(args[0], opt.Chain))
 		if err := cmp.Or(checkFitOutput(opt.Output, args[0], opt.Prior), ending.report.check(opt.Output, args[0], opt.Prior)); err != nil {
 			return err
+		}
+		if analysis.slurm.on {
+			fits, err := a.fitOnSlurm(analysis, args[0], opt.Output+workExtension, slurm.Model{Options: opt})
+			if err != nil {
+				return err
+			}
+			return a.conclude(ending, fits[0], opt.Control, false)
 		}
 		fit, interrupted, err := a.sample("Sampling", opt.Control, fitting(a.data(args[0], analysis.format), opt))
 		if err != nil {

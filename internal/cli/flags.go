@@ -45,11 +45,14 @@ func addFormat(flags *pflag.FlagSet) *stickbreak.Format {
 	return format
 }
 
+// stdinName is what messages and fits call the data on stdin.
+const stdinName = "stdin"
+
 // data returns the table in a file, or on stdin if the path is "-".
 func (a *app) data(path string, format *stickbreak.Format) stickbreak.Data {
 	data := stickbreak.File(path)
 	if path == "-" {
-		data = stickbreak.Reader(a.stdin, "stdin")
+		data = stickbreak.Reader(a.stdin, stdinName)
 	}
 	data.Format = *format
 	return data
@@ -115,6 +118,7 @@ type analysisFlags struct {
 	flags   *pflag.FlagSet
 	columns map[stickbreak.Kind]*[]string
 	format  *stickbreak.Format
+	slurm   *slurmFlags
 	warmup  int
 	opt     stickbreak.Options
 }
@@ -145,6 +149,7 @@ func addAnalysis(command *cobra.Command) *analysisFlags {
 	flags.Var(positive{&o.Draws}, "draws", "keep `N` draws a chain (default: run until converged)")
 	flags.Var(positive{&o.Thin}, "thin", "make `N` sweeps a draw (default 1)")
 	addControl(flags, &o.Control)
+	f.slurm = addSlurm(command)
 	return f
 }
 
@@ -171,5 +176,5 @@ func (f *analysisFlags) options() (stickbreak.Options, error) {
 	if f.flags.Changed("warmup") {
 		opt.Warmup = &f.warmup
 	}
-	return opt, nil
+	return opt, f.slurm.check(opt)
 }

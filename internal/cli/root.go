@@ -100,6 +100,8 @@ more sampling.`,
 		a.simulateCommand(),
 		a.resumeCommand(),
 		a.mergeCommand(),
+		a.slurmTaskCommand(),
+		a.demoCommand(),
 	)
 	root.SetArgs(append([]string{}, a.args...))
 	root.SetOut(a.stdout)
