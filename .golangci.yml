@@ -6,6 +6,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted
+      ignore-rules: [teh]
   exclusions:
     presets: [std-error-handling]
 formatters:

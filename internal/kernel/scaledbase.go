@@ -171,8 +171,16 @@ func (p *scaledBase) Learn(atoms []Atom, r *rng.Rand) {
 		rate, z := p.floor+math.Exp(h), (h-p.hyperMean[0])/logScaleSD
 		return count*precisionShape*math.Log(rate) - rate*precisions - z*z/2
 	}
+	// A draw from the likelihood crosses any distance at once, but is seldom above a floor that binds.
+	weight := func(h float64) float64 {
+		z := (h - p.hyperMean[0]) / logScaleSD
+		return math.Log(p.floor+math.Exp(h)) - h - z*z/2
+	}
+	if h := math.Log(r.Gamma(count*precisionShape)/precisions - p.floor); accept(weight(h)-weight(p.hyper[0]), r) {
+		p.hyper[0] = h
+	}
 	current := target(p.hyper[0])
-	for range 4 {
+	for range 2 {
 		h := p.hyper[0] + 2*r.Normal()/math.Sqrt(count*precisionShape)
 		if proposed := target(h); accept(proposed-current, r) {
 			p.hyper[0], current = h, proposed

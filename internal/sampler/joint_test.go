@@ -32,6 +32,8 @@ type jointCase struct {
 	// plan, if set, picks the moves under test.
 	plan       *plan
 	replicates int
+	// pathStep, if set, is a step size large enough that trajectories need their correction.
+	pathStep float64
 }
 
 const (
@@ -59,6 +61,8 @@ func jointCases() []jointCase {
 		{name: "shifts", columns: 1, rows: 18, mixing: mixing.HDP, plan: &plan{rounds: 1, shifts: 5}},
 		{name: "trajectories", columns: 1, rows: 20, prior: gammas, plan: paths},
 		{name: "trajectories-groups", columns: 1, rows: 30, mixing: mixing.HDP, plan: paths},
+		{name: "trajectories-rough", columns: 1, rows: 20, prior: gammas, plan: paths, pathStep: 1},
+		{name: "cells-coarse", kernel: kernel.VonMisesName, kind: space.Circular, columns: 1, rows: 40, step: math.Pi / 2, replicates: 500},
 		{name: "two-angles", columns: 2, rows: 12, prior: gammas},
 		{name: "three-angles", columns: 3, rows: 12},
 		{name: "two-angles-paper", columns: 2, rows: 8, prior: gammas, paper: true},
@@ -253,6 +257,9 @@ func (f *forward) chain() *Chain {
 	c.tuning.clusters = 3
 	if c.replan(); f.plan != nil {
 		c.plan = *f.plan
+	}
+	if f.pathStep > 0 {
+		c.tuning.logStep = math.Log(f.pathStep)
 	}
 	c.process.Gamma, c.process.Alpha, c.process.Rest = s.gamma, s.alpha, 1
 	for k, atom := range s.atoms {

@@ -116,7 +116,7 @@ func (c *Chain) seed(index int) {
 		return
 	}
 	c.partition(many)
-	for range 10 {
+	for range 20 {
 		c.updateAtoms()
 		c.learn()
 	}

@@ -1,0 +1,67 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"os/exec"
+	"strings"
+
+	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/posterior"
+)
+
+// timeDefault reports the cost and verdicts of a whole fit command.
+func (s *session) timeDefault(name, data string, flags ...string) {
+	u := s.fit(data, flags...)
+	fit := must(stickbreak.Open(s.lastFit()))
+	verdicts := fit.Diagnostics()
+	fmt.Printf("%s: %.1f s, %.1f s of CPU, %.0f MB; converged: density %t, clusters %t",
+		name, u.wall, u.cpu, u.megabytes, verdicts.Density, verdicts.Clusters)
+	if labels := fit.Data().Labels; labels != nil {
+		fmt.Printf("; ARI %.3f", must(must(fit.Posterior().Partition(posterior.VI)).AdjustedRand(labels)))
+	}
+	fmt.Println()
+}
+
+// realFits are the analyses of real data that defaults times.
+var realFits = []string{
+	"penguins.csv --values bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g --group island --labels species",
+	"arctic_lake.csv --parts sand,silt,clay",
+	"wind.csv --circular direction_rad --unit rad",
+	"modis_backscatter.csv --angles phase_deg",
+	"leaf_falster.csv --angles angle_deg",
+	"leaf_falster.csv --angles angle_deg --group species",
+	"leaf_chianucci.csv --angles angle_deg",
+	"glacial_tills.csv --parts Red.Sandstone,Gray.Sandstone,Crystalline,Miscellaneous",
+	"cpp.csv --values gest,dde,weight --group hosp",
+	"gemas_texture.csv --parts sand,silt,clay --group COUNTRY",
+	"hydrochem.csv --parts H,Na,K,Mg,Ca,Sr,Ba,NH4,Cl,NO3,PO4,SO4,HCO3,TOC --group River",
+	"geonet_dips.csv --angles dip1,dip2",
+	"modis_sun_view.csv --angles solar_zenith_deg,view_zenith_deg",
+}
+
+func (s *session) defaults() {
+	s.timeDefault("243,422 angles", s.simulate("four-modes.json", 243_422), "--angles", "theta", "--unit", "rad")
+	for _, line := range realFits {
+		words := strings.Fields(line)
+		if data, ok := s.real(words[0]); ok {
+			s.timeDefault(line, data, words[1:]...)
+		}
+	}
+}
+
+// sweeps runs the Go benchmarks of the inner loop and of scaling, and the inner loop in C.
+func (s *session) sweeps() {
+	out := command("go", "test", "-p", "1", "-run", "^$", "-bench", "Allocate|Sweep", "./internal/vec", "./internal/sampler").out
+	for line := range strings.Lines(string(out)) {
+		if strings.HasPrefix(line, "Benchmark") {
+			fmt.Print(line)
+		}
+	}
+	if exec.Command("gcc", "-O3", "-mavx2", "-mfma", "-o", s.path("allocate"), "bench/c/allocate.c", "-lmvec", "-lm").Run() != nil {
+		fmt.Println("gcc with libmvec: absent")
+		return
+	}
+	fmt.Printf("C: %s", command(s.path("allocate")).out)
+}

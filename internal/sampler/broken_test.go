@@ -1,0 +1,86 @@
+package sampler
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// A fault is a plausible mistake in one move, and the test that must notice it.
+type fault struct{ name, file, right, wrong, test string }
+
+const (
+	joint = "TestJointDistribution/^"
+	exact = "TestExactPosteriors/^"
+)
+
+var faults = []fault{
+	{"light rows are relabelled", "allocate.go", "c.labels[i], a.live[i] = int32(c.heavy+k), 1", "a.live[i], _ = 1, k", joint + "allocation$"},
+	{"heavy atoms are missed", "chain.go", "for left > c.threshold {", "for left > 4*c.threshold {", joint + "allocation$"},
+	{"cells are seated with the wrong chance", "cells.go", "c.rand.Binomial(rows, 1-running[l]/running[l+1])", "c.rand.Binomial(rows, 1-running[l]/running[k])", joint + "cells$"},
+	{"a split ignores the choice of anchors", "splitmerge.go", "(na+nb)*(na+nb-1)/(na*nb)", "(na+nb)/(na*nb)", joint + "splitmerge$"},
+	{"a merge ignores the deal", "splitmerge.go", "margin += s.deal(", "margin += 0 * s.deal(", joint + "splitmerge-groups$"},
+	{"an HDP's split ignores its weights", "../mixing/split.go", "ratio + logBeta(ta, tb) -", "ratio -", joint + "splitmerge-groups$"},
+	{"an atom's proposal is taken as flat", "laplace.go", "return f.logPosterior(a) - logProposal", "return f.logPosterior(a) - 0*logProposal", joint + "projected-gamma-single$"},
+	{"a walk ignores the rows in cells", "laplace.go", "ratio += cl.pooled[i] * (", "ratio += 0 * (", joint + "cells$"},
+	{"a conjugate atom ignores the rows' scatter", "../kernel/niw.go", "drawWishartFactor(l, p.nu+n,", "drawWishartFactor(l, p.nu,", joint + "gaussian-single$"},
+	{"a birth ignores its weight's proposal", "birth.go", "math.Log(child/c.threshold)/birthReach", "0", joint + "births$"},
+	{"a birth ignores its guidance", "birth.go", "return math.Log(blindBirths +", "return 0 * math.Log(blindBirths +", joint + "births-guided$"},
+	{"a pair has no Jacobian", "pair.go", "*jacobian/proposal", "*(jacobian/jacobian)/proposal", joint + "pairs$"},
+	{"a shift is blind to the rows", "shift.go", "vec.DotLog(counts, trial)-vec.DotLog(counts, mix)", "0*vec.Sum(counts)", joint + "shifts$"},
+	{"a trajectory forgets the marks", "hamiltonian.go", "- load + math.Log(markChance(load)) -", "- load -", joint + "trajectories$"},
+	{"a trajectory is always accepted", "hamiltonian.go", "ratio = t.logDensity() - start", "ratio = 0 * start", joint + "trajectories-rough$"},
+	{"an approximate view is believed", "marginal.go", "final.heavy-m.logLik-before", "0*before", joint + "cells-coarse$"},
+	{"a latent value's walk has no Jacobian", "latent.go", "b.t[s] *= math.Exp(logRatio)", "b.t[s] *= math.Exp(logRatio)\nlogRatio = 0", joint + "boxes$"},
+	{"a latent value's draw has no Jacobian", "latent.go", "logRatio += t[s] - b.t[s]", "logRatio += 0", joint + "boxes-gaussian$"},
+	{"tables are not drawn", "../mixing/weights.go", "s.tables += float64(r.Tables(n, p.Alpha*s.Weight))", "s.tables++", exact + "hdp_niw_fixed$/default"},
+	// The mistakes of the two papers.
+	{
+		"M is drawn given the slice bound", "paper_slice.go", "Given(float64(last+1), -s.logLeft[last], &c.rand)",
+		"Given(float64(needed+0*last), c.rand.Exp()/(c.process.Gamma+1)+math.Log(c.data.total)/2, &c.rand)", exact + "dp_pg_gamma$/paper",
+	},
+	{
+		"the weights are drawn given the old gamma", "../mixing/weights.go", "\tif p.Spec.Gamma.Fixed == 0 {\n\t\tcount, exposure := augment(p.Gamma, tables, r)\n",
+		"\tdefer func(old float64) {\ncount, exposure := augment(old, tables, r)\np.Gamma = p.Spec.Gamma.Given(float64(len(shares))+count, exposure, r)\n}(p.Gamma)\nif false {\nvar count, exposure float64\n",
+		exact + "hdp_niw_gamma$/paper",
+	},
+}
+
+// TestBrokenMovesAreCaught builds the package once with each fault, so it runs only on request.
+func TestBrokenMovesAreCaught(t *testing.T) {
+	for _, f := range faults {
+		t.Run(f.name, func(t *testing.T) {
+			path, err := filepath.Abs(f.file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			source, err := os.ReadFile(path)
+			if err != nil || bytes.Count(source, []byte(f.right)) != 1 {
+				t.Fatalf("%s must hold %q once (%v)", f.file, f.right, err)
+			}
+			if os.Getenv("STICKBREAK_BREAK_MOVES") == "" {
+				t.Skip("set STICKBREAK_BREAK_MOVES=1 to run")
+			}
+			t.Parallel()
+			dir := t.TempDir()
+			broken, overlay := filepath.Join(dir, "broken.go"), filepath.Join(dir, "overlay.json")
+			listing, err := json.Marshal(map[string]any{"Replace": map[string]string{path: broken}})
+			if err != nil {
+				t.Fatal(err)
+			}
+			for name, text := range map[string][]byte{broken: bytes.Replace(source, []byte(f.right), []byte(f.wrong), 1), overlay: listing} {
+				if err := os.WriteFile(name, text, 0o600); err != nil {
+					t.Fatal(err)
+				}
+			}
+			// A failure to build, or a crash, would prove nothing about the statistics.
+			out, _ := exec.Command("go", "test", "-vet=off", "-overlay", overlay, "-run", f.test, ".").CombinedOutput()
+			if !bytes.Contains(out, []byte("(z = ")) {
+				t.Errorf("%s did not notice:\n%s", f.test, out)
+			}
+		})
+	}
+}

@@ -1,0 +1,212 @@
+package sampler
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"runtime"
+	"testing"
+
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+// A scene is five separated clusters in the given form.
+type scene struct {
+	kernel                string
+	rows, columns, groups int
+	step                  float64
+	sampler               string
+}
+
+func (s scene) model(t testing.TB) *Model {
+	r, columns := rng.New(3), make([][]float64, s.columns)
+	var groups []int32
+	for i := range s.rows {
+		k := r.IntN(5)
+		for c := range columns {
+			columns[c] = append(columns[c], 0.25+0.27*float64((k+2*c)%5)+0.035*r.Normal())
+		}
+		if s.groups > 0 {
+			groups = append(groups, int32(i%s.groups))
+		}
+	}
+	kind, spec := space.Angles, Spec{Kernel: s.kernel, Mixing: mixing.DP, Sampler: Default, Prior: Default}
+	if s.kernel == kernel.GaussianName {
+		kind = space.Values
+	}
+	if s.groups > 0 {
+		spec.Mixing = mixing.HDP
+	}
+	if s.sampler != "" {
+		spec.Sampler = s.sampler
+	}
+	obs := observations(t, s.kernel, kind, columns, groups)
+	if s.step > 0 {
+		roundTo(obs, s.step)
+	}
+	return mustModel(t, obs, spec)
+}
+
+// scenes take every route through a sweep.
+var scenes = []scene{
+	{kernel: pg, rows: 300, columns: 1},
+	{kernel: pg, rows: 600, columns: 1, groups: 3, step: math.Pi / 60},
+	{kernel: pg, rows: 100, columns: 2, groups: 2, step: math.Pi / 60},
+	{kernel: kernel.GaussianName, rows: 100, columns: 3, groups: 4},
+	{kernel: kernel.VonMisesName, rows: 100, columns: 1},
+	{kernel: kernel.TruncatedProjectedNormalName, rows: 100, columns: 1, step: math.Pi / 30},
+	{kernel: pg, rows: 50, columns: 1, sampler: Paper},
+	{kernel: kernel.GaussianName, rows: 50, columns: 2, groups: 2, sampler: Paper},
+}
+
+func sweep(c *Chain, n int) *Chain {
+	for range n {
+		c.Sweep()
+	}
+	return c
+}
+
+func TestRestoredChainContinuesBitForBit(t *testing.T) {
+	for _, s := range scenes {
+		t.Run(fmt.Sprint(s), func(t *testing.T) {
+			t.Parallel()
+			m := s.model(t)
+			unbroken, broken := NewChain(m, 1, 1, 15), NewChain(m, 1, 1, 15)
+			for range 30 {
+				var err error
+				if broken, err = Restore(m, broken.State()); err != nil {
+					t.Fatal(err)
+				}
+				d := sweep(unbroken, 1).Draw()
+				if !reflect.DeepEqual(sweep(broken, 1).State(), unbroken.State()) {
+					t.Fatalf("the chains part at sweep %d", d.Sweep)
+				}
+				if err := CheckDraw(m, &d); err != nil {
+					t.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
+func TestRestoreRefusesDamagedStates(t *testing.T) {
+	m := scenes[1].model(t)
+	c := sweep(NewChain(m, 1, 0, 0), 2)
+	for name, damage := range map[string]func(*State){
+		"a lost row":         func(s *State) { s.Seats = s.Seats[3:] },
+		"an unknown cluster": func(s *State) { s.Seats[1] = 1000 },
+		"a short atom":       func(s *State) { s.Params = s.Params[1:] },
+		"a missing number":   func(s *State) { s.Hyper[0] = math.NaN() },
+		"a stray label":      func(s *State) { s.Labels = []int32{0} },
+		"an unknown view":    func(s *State) { s.Level = maxLevel + 1 },
+	} {
+		s := c.State()
+		damage(&s)
+		if _, err := Restore(m, s); err == nil {
+			t.Errorf("a state with %s was restored", name)
+		}
+	}
+}
+
+func TestThreadsDoNotChangeDraws(t *testing.T) {
+	const rows = 3 * rowsPerThread
+	for _, s := range []scene{{kernel: kernel.GaussianName, rows: rows, columns: 2, groups: 3, step: 0.01}, {kernel: pg, rows: rows, columns: 1}} {
+		m := s.model(t)
+		one, many := NewChain(m, 1, 0, 2), NewChain(m, 1, 0, 2)
+		if many.SetThreads(8); len(many.team.workers) < 3 {
+			t.Fatal("too few rows to use the threads")
+		}
+		if !reflect.DeepEqual(sweep(one, 4).State(), sweep(many, 4).State()) {
+			t.Errorf("%v: threads changed the chain", s)
+		}
+	}
+}
+
+func TestSweepDoesNotAllocate(t *testing.T) {
+	for _, s := range scenes {
+		// Scratch space grows only when the number of clusters sets a record.
+		c := sweep(NewChain(s.model(t), 1, 1, 50), 300)
+		clean := 0
+		for range 10 {
+			clean += int(indicator(testing.AllocsPerRun(1, func() { sweep(c, 5) }) == 0))
+		}
+		if clean < 8 {
+			t.Errorf("%v: only %d runs of 10 made no allocation", s, clean)
+		}
+	}
+}
+
+func TestCellsCostByDistinctValues(t *testing.T) {
+	work := func(count int64) float64 {
+		m := scene{kernel: pg, rows: 200, columns: 1, step: math.Pi / 60}.model(t)
+		for range m.Obs.Len() {
+			m.Obs.Count = append(m.Obs.Count, count)
+		}
+		c := sweep(NewChain(mustModel(t, m.Obs, m.Spec), 1, 0, 20), 20)
+		before := c.Work()
+		return sweep(c, 20).Work() - before
+	}
+	if few, many := work(100), work(10_000_000); many > 20*few {
+		t.Errorf("100,000 times the rows cost %.0f times the work", many/few)
+	}
+}
+
+// BenchmarkSweep shows how a sweep's time and a chain's memory grow with rows, groups and threads.
+func BenchmarkSweep(b *testing.B) {
+	const gaussian = kernel.GaussianName
+	for _, e := range []struct {
+		scene
+		threads int
+	}{
+		{scene{kernel: gaussian, columns: 4, rows: 100_000}, 1},
+		{scene{kernel: gaussian, columns: 4, rows: 1_000_000}, 1},
+		{scene{kernel: gaussian, columns: 4, rows: 1_000_000}, 2},
+		{scene{kernel: gaussian, columns: 4, rows: 100_000, groups: 1000}, 1},
+		{scene{kernel: gaussian, columns: 4, rows: 100_000, groups: 10_000}, 1},
+		{scene{kernel: gaussian, columns: 4, rows: 1_000_000, groups: 10_000}, 1},
+		{scene{kernel: pg, columns: 1, rows: 100_000}, 1},
+		{scene{kernel: pg, columns: 1, rows: 1_000_000}, 1},
+		{scene{kernel: pg, columns: 1, rows: 1_000_000}, 2},
+	} {
+		b.Run(fmt.Sprintf("%s/rows=%d/groups=%d/threads=%d", e.kernel, e.rows, e.groups, e.threads), func(b *testing.B) {
+			before := heapInUse()
+			c := NewChain(e.model(b), 1, 0, 30)
+			c.SetThreads(e.threads)
+			sweep(c, 30)
+			clusters := 0
+			for b.Loop() {
+				clusters += len(sweep(c, 1).clusters)
+			}
+			b.ReportMetric((heapInUse()-before)/1e6, "MB")
+			b.ReportMetric(float64(clusters)/float64(b.N), "clusters")
+			runtime.KeepAlive(c)
+		})
+	}
+}
+
+func heapInUse() float64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc)
+}
+
+// BenchmarkAllocate times the sampler's own allocation, its log likelihood included.
+func BenchmarkAllocate(b *testing.B) {
+	c := sweep(NewChain(scene{kernel: pg, columns: 1, rows: 4000}.model(b), 1, 0, 30), 30)
+	c.heavy = len(c.clusters)
+	defer vec.UsePortable(false)
+	for _, path := range []string{"vector", "portable"} {
+		b.Run(path, func(b *testing.B) {
+			vec.UsePortable(path == "portable")
+			for b.Loop() {
+				c.allocate()
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*c.data.points()*len(c.clusters)), "ns/row/cluster")
+		})
+	}
+}
