@@ -94,7 +94,32 @@ func (p *Posterior) lineModes() (sightings []sighting, counts []int) {
 	for _, found := range byDraw {
 		counts = append(counts, len(found))
 	}
-	for _, bump := range modes.Line(mean, l.width, l.period > 0, p.minModeMass()) {
+	// Averaging over draws flattens bumps, so fainter ones count if the draws bear them out.
+	for _, fainter := range []float64{10, 3} {
+		if sightings = p.sightLine(l, mean, byDraw, p.minModeMass()/fainter); borneOut(sightings, counts) {
+			return sightings, counts
+		}
+	}
+	return p.sightLine(l, mean, byDraw, p.minModeMass()), counts
+}
+
+// borneOut reports whether a third of the draws have each mode, and a third have that many.
+func borneOut(sightings []sighting, counts []int) bool {
+	enough := 0
+	for _, count := range counts {
+		if count >= len(sightings) {
+			enough++
+		}
+	}
+	for _, s := range sightings {
+		enough = min(enough, len(s.seen))
+	}
+	return 3*enough >= len(counts)
+}
+
+// sightLine returns the bumps of the mean density whose excess mass is at least minMass.
+func (p *Posterior) sightLine(l *line, mean []float64, byDraw [][]drawMode, minMass float64) (sightings []sighting) {
+	for _, bump := range modes.Line(mean, l.width, l.period > 0, minMass) {
 		t, boundary := l.summit(mean, bump.Peak)
 		s := sighting{Mode: Mode{At: p.pointAt(t), Boundary: boundary, Mass: min(bump.Mass, 1)}}
 		if s.inside = s.At; boundary {
@@ -114,7 +139,7 @@ func (p *Posterior) lineModes() (sightings []sighting, counts []int) {
 		}
 		sightings = append(sightings, s)
 	}
-	return sightings, counts
+	return sightings
 }
 
 // scanLine returns the mean density of the line's cells, and each draw's modes.

@@ -54,6 +54,18 @@ func TestModeThatOnlySomeDrawsHave(t *testing.T) {
 	}
 }
 
+func TestFaintBumpCountsIfManyDrawsHaveIt(t *testing.T) {
+	m := normals(0.2, []float64{-1}, []float64{1})
+	obs, _ := m.rows(50)
+	_, has := m.weighted([]float64{0.992, 0.008}).rows(50)
+	_, lacks := normals(0.2, []float64{-1}).rows(50)
+	for want, draws := range map[int][]draw.Draw{2: {has, lacks}, 1: {has, lacks, lacks, lacks}} {
+		if peaks := posteriorOf(obs, m.kernel, 2, 10, draws...).Modes().Peaks; len(peaks) != want {
+			t.Errorf("got %+v, want %d modes", peaks, want)
+		}
+	}
+}
+
 func TestTrivialBumpsAreNotModes(t *testing.T) {
 	for name, m := range map[string]truth{
 		"small":        normals(0.2, []float64{-1}, []float64{1}).weighted([]float64{0.997, 0.003}),
