@@ -20,24 +20,6 @@ import (
 	"github.com/stickbreak/stickbreak"
 )
 
-// mustRun runs the command in this process, and returns its stdout.
-func mustRun(t *testing.T, args ...string) string {
-	t.Helper()
-	var stdout, stderr bytes.Buffer
-	if status := Main(args, nil, &stdout, &stderr); status != exitDone {
-		t.Fatalf("%q: exit status %d: %s", args, status, &stderr)
-	}
-	return stdout.String()
-}
-
-// smallAnalysis returns the arguments of a quick fit, and a path for it.
-func smallAnalysis(t *testing.T) (args []string, path string) {
-	dir := t.TempDir()
-	data := filepath.Join(dir, "angles.csv")
-	mustRun(t, "simulate", "--example", "4.1", "-n", "100", "-o", data)
-	return []string{"fit", data, "--angles", "theta", "--unit", "rad", "--warmup", "20", "--chains", "2", "--no-summary"}, filepath.Join(dir, "a.sbfit")
-}
-
 // startEndless starts a process that checkpoints often and will not end by itself.
 func startEndless(t *testing.T, args ...string) (*exec.Cmd, *bytes.Buffer) {
 	t.Helper()
