@@ -14,7 +14,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"strconv"
 	"strings"
 	"time"
 
@@ -62,9 +61,7 @@ func (f *folder) state(format string, number int) string {
 func (f *folder) chainFile(task int) string   { return f.state("task-%d.sbfit", task) }
 func (f *folder) reportFile(task int) string  { return f.state("task-%d.json", task) }
 func (f *folder) mergedFile(model int) string { return f.state("model-%d.sbfit", model+1) }
-func (f *folder) logFile(task int) string     { return f.file(logName(strconv.Itoa(task))) }
-
-func logName(task string) string { return "task-" + task + ".log" }
+func (f *folder) logFile(task int) string     { return f.file(fmt.Sprintf("task-%d.log", task)) }
 
 // locate returns the model of a task, and its chain counted from 1.
 func (p *plan) locate(task int) (Model, int) {

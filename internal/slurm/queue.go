@@ -13,16 +13,19 @@ import (
 	"github.com/stickbreak/stickbreak/internal/table"
 )
 
-// script is the same for every job. The command that it runs comes as arguments,
-// which Slurm hands over as they are. With exec, Slurm's SIGTERM reaches the task.
+// script is the same for every job. Its arguments, which Slurm hands over as they are,
+// are the work folder and a command. With exec, Slurm's SIGTERM reaches the task.
+//
+// The script opens the log itself, because Slurm expands % and \ in the whole path of
+// an --output, even in the folder that a relative name leaves out.
 const script = `#!/bin/sh
+exec >>"$1/task-$SLURM_ARRAY_TASK_ID.log" 2>&1
+shift
 exec "$@" --task "$SLURM_ARRAY_TASK_ID" --threads "$SLURM_CPUS_ON_NODE"
 `
 
 // reserved lists the sbatch options that Run sets, or that would hide a job from it.
-var reserved = []string{
-	"array", "chdir", "clusters", "error", "job-name", "open-mode", "output", "parsable", "test-only", "wait", "wrap",
-}
+var reserved = []string{"array", "clusters", "job-name", "parsable", "test-only", "wait", "wrap"}
 
 // finalStates lists the states from which a task does not go on by itself.
 var finalStates = []string{
@@ -83,18 +86,13 @@ func (c *cluster) sbatchArguments(f *folder, stage int, tasks []int) []string {
 	for i, task := range tasks {
 		indices[i] = strconv.Itoa(task)
 	}
-	// sbatch expands % in a log's name, so the name is relative and holds no user text.
-	log := logName("%a")
-	return slices.Concat([]string{"--requeue"}, c.options, []string{
-		"--parsable", "--job-name=" + f.Name, "--array=" + strings.Join(indices, ","),
-		"--output=" + log, "--error=" + log, "--open-mode=append", scriptFile,
+	return slices.Concat([]string{"--requeue", "--output=/dev/null"}, c.options, []string{
+		"--parsable", "--job-name=" + f.Name, "--array=" + strings.Join(indices, ","), f.file(scriptFile), f.path,
 	}, c.command(Task{Folder: f.path, Name: f.Name, Stage: stage}))
 }
 
 func (c *cluster) submit(ctx context.Context, f *folder, stage int, tasks []int) (string, error) {
-	command := exec.CommandContext(ctx, "sbatch", c.sbatchArguments(f, stage, tasks)...)
-	command.Dir = f.path
-	out, err := output(command)
+	out, err := output(exec.CommandContext(ctx, "sbatch", c.sbatchArguments(f, stage, tasks)...))
 	// The last line is ID or ID;CLUSTER. Some sites print a banner before it.
 	out = strings.TrimSpace(out)
 	id, _, _ := strings.Cut(out[strings.LastIndex(out, "\n")+1:], ";")

@@ -24,7 +24,7 @@ type pace struct {
 	outage time.Duration
 }
 
-var clusterPace = pace{briskest: 500 * time.Millisecond, slowest: 30 * time.Second, fileLag: 70 * time.Second, outage: 10 * time.Minute}
+var clusterPace = pace{briskest: 500 * time.Millisecond, slowest: 30 * time.Second, fileLag: 90 * time.Second, outage: 10 * time.Minute}
 
 // Progress counts the tasks of a job. Those of an automatic run start anew at each stage.
 type Progress struct {
@@ -68,6 +68,8 @@ type watcher struct {
 	attempts map[int]attempt
 	// submitted is the time of the last submission, or of the start.
 	submitted time.Time
+	// told lists the failures of which the user has been told.
+	told []string
 }
 
 // A survey is what one look at the queue and the folder finds.
@@ -84,7 +86,7 @@ func watch(ctx context.Context, job Job, f *folder, q queue, p pace) ([]*stickbr
 	if err := w.recall(); err != nil {
 		return nil, err
 	}
-	for answered := (time.Time{}); ; {
+	for answered := (time.Time{}); ctx.Err() == nil; {
 		entries, err := q.list(ctx, f)
 		if err == nil {
 			answered = time.Now()
@@ -96,10 +98,10 @@ func watch(ctx context.Context, job Job, f *folder, q queue, p pace) ([]*stickbr
 		}
 		select {
 		case <-ctx.Done():
-			return nil, ctx.Err()
 		case <-time.After(min(max(time.Since(w.submitted)/10, p.briskest), p.slowest)):
 		}
 	}
+	return nil, ctx.Err()
 }
 
 // recall finds how far earlier runs of the command took each model.
@@ -159,6 +161,12 @@ func (w *watcher) step(ctx context.Context, entries []entry) ([]*stickbreak.Resu
 		return nil, errors.New(words.Count(s.Failed, "task") + " did not finish. Run the same command again to do only what is missing.\n  " +
 			strings.Join(s.failures, "\n  "))
 	}
+	for _, failure := range s.failures {
+		if !slices.Contains(w.told, failure) {
+			w.job.Note("Failed: %s", failure)
+		}
+	}
+	w.told = s.failures
 	s.Share /= float64(len(w.courses) * w.folder.Chains)
 	w.job.Progress(s.Progress)
 	return nil, nil
