@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"encoding/csv"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/testenv"
+)
+
+// tutorialBlock matches commands to run, or a file to save under the name just before it.
+var tutorialBlock = regexp.MustCompile("(?s)```sh\n(.*?)```|`([\\w.]+)`:\n\n```csv\n(.*?)```")
+
+// followTutorial does what the page says in a new current folder, and returns all that was printed.
+func followTutorial(t *testing.T) string {
+	page := readText(t, filepath.Join(testenv.Root(), "docs", "tutorial.md"))
+	t.Chdir(t.TempDir())
+	var stdout strings.Builder
+	for _, block := range tutorialBlock.FindAllStringSubmatch(page, -1) {
+		if name := block[2]; name != "" {
+			if err := os.WriteFile(name, []byte(block[3]), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		for line := range strings.Lines(strings.ReplaceAll(block[1], "\\\n", "")) {
+			var stderr strings.Builder
+			if args := strings.Fields(line); args[0] != "stickbreak" || Main(args[1:], nil, &stdout, &stderr) != exitDone {
+				t.Fatalf("%s failed: %s", args, &stderr)
+			}
+		}
+	}
+	return stdout.String()
+}
+
+func readText(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.ReplaceAll(string(content), "\r\n", "\n")
+}
+
+// readNumbers returns a column of a CSV file.
+func readNumbers(t *testing.T, path, column string) []float64 {
+	t.Helper()
+	rows, err := csv.NewReader(strings.NewReader(readText(t, path))).ReadAll()
+	if err != nil || !slices.Contains(rows[0], column) {
+		t.Fatalf("cannot read %s from %s: %v", column, path, err)
+	}
+	numbers := make([]float64, len(rows)-1)
+	for i, row := range rows[1:] {
+		if numbers[i], err = strconv.ParseFloat(row[slices.Index(rows[0], column)], 64); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return numbers
+}
+
+func TestTutorial(t *testing.T) {
+	printed := followTutorial(t)
+
+	t.Run("the leaves favour three angles", func(t *testing.T) {
+		fit, err := stickbreak.Open("leaves.sbfit")
+		if err != nil {
+			t.Fatal(err)
+		}
+		modes := fit.Posterior().Modes().Peaks
+		if len(modes) != 3 || modes[1].Mass < 0.5 || modes[2].Support < 0.5 || modes[2].Support > 0.99 {
+			t.Fatalf("the modes are %+v", modes)
+		}
+		for i, want := range []float64{0.2, 0.8, 1.3} {
+			if got := modes[i].At[0]; math.Abs(got-want) > 0.05 {
+				t.Errorf("mode %d is at %.3f, want about %g", i+1, got, want)
+			}
+		}
+	})
+
+	t.Run("the islands share one cluster", func(t *testing.T) {
+		for _, pattern := range []string{
+			"Skipped 2 rows", `Adjusted Rand index against species: (0\.9[5-9]|1\.0)`,
+			"Cluster 1 is shared by all 3 groups", "Cluster 2 is found only in Biscoe", "Cluster 3 is found only in Dream",
+		} {
+			if n := len(regexp.MustCompile(pattern).FindAllString(printed, -1)); n != 2 {
+				t.Errorf("%q was printed %d times, want once by the demo and once by fit", pattern, n)
+			}
+		}
+	})
+
+	t.Run("two new birds are typical and one is not", func(t *testing.T) {
+		column := func(name string) []float64 { return readNumbers(t, "guesses.csv", name) }
+		cluster, probability, pNew, pTail := column("cluster"), column("probability"), column("p_new"), column("p_tail")
+		typical := func(i int) bool { return probability[i] > 0.99 && pNew[i] < 0.01 && pTail[i] > 0.5 }
+		if cluster[0] != 3 || cluster[1] != 2 || !typical(0) || !typical(1) || probability[2] > 0.01 || pNew[2] < 0.99 || pTail[2] > 0.01 {
+			t.Errorf("the predictions are\n%s", readText(t, "guesses.csv"))
+		}
+	})
+
+	t.Run("the files are written", func(t *testing.T) {
+		for path, want := range map[string]string{
+			"leaves.png": "PNG", "curve.csv": "lower,upper", "birds.csv": "cluster", "islands.csv": "p_present", "penguins.html": "Torgersen",
+			"demo-penguins/penguins.csv": "Chinstrap,Dream", "demo-penguins/penguins.html": "Torgersen", "demo-penguins/penguins-credit.txt": "CC0",
+		} {
+			if !strings.Contains(readText(t, path), want) {
+				t.Errorf("%s lacks %q", path, want)
+			}
+		}
+	})
+}
