@@ -146,6 +146,9 @@ func newForward(t *testing.T, c jointCase) *forward {
 		}
 	}
 	f.model = mustModel(t, observations(t, f.kernel, f.kind, columns, f.groups), spec)
+	if c.prior == "" {
+		f.model.Mixing.Gamma = mixing.Concentration{Shape: 2, Rate: 2} // more clusters than the default gives
+	}
 	f.prior = f.model.Prior.Clone()
 	for range 200 {
 		f.drawHyper()

@@ -94,6 +94,9 @@ func (m *Model) setPriors(sample kernel.Sample) error {
 	unit := mixing.Concentration{Shape: 1, Rate: 1}
 	m.Mixing = mixing.Spec{Kind: m.Spec.Mixing, Gamma: unit, Alpha: unit}
 	if m.Spec.Prior == Default {
+		// Under a base measure that fits the data, spare clusters cost almost nothing,
+		// so it is this prior that keeps them few.
+		m.Mixing.Gamma = mixing.Concentration{Shape: 1, Rate: 4}
 		m.Prior = kernel.DefaultPrior(m.Kernel, sample)
 		return nil
 	}
