@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,8 +32,15 @@ type verdict struct {
 	Evidence []string
 }
 
+func (a *analysis) title() string {
+	if len(a.obs.Columns) == 1 {
+		return "The distribution of " + a.obs.Columns[0]
+	}
+	return words.List(a.obs.Columns, 4)
+}
+
 func (a *analysis) subtitle() string {
-	text := words.Count(a.obs.Total(), "observation") + " from " + a.obs.Source
+	text := words.Count(a.obs.Total(), "observation") + " from " + filepath.Base(a.obs.Source)
 	if a.obs.Groups != nil {
 		text += ", in " + words.Count(len(a.obs.Groups), "group") + " by " + a.obs.GroupColumn
 	}
@@ -52,7 +60,7 @@ func (a *analysis) verdict() verdict {
 	switch d := a.Diagnostics(); {
 	case !d.Density:
 		v.Grade, v.Claim = "poor", "Do not rely on these results yet."
-		v.Detail = "The computation has not run long enough to settle, so everything below is rough and may change." + more
+		v.Detail = "The computation has not run long enough to settle, so everything here is rough and may change." + more
 	case a.mixture && !d.Clusters:
 		v.Grade, v.Claim = "partial", "The shape of the distribution has settled, but the number of clusters has not."
 		v.Detail = "You can use the density and its peaks. Treat the clusters as provisional until the computation has run for longer." + more
@@ -69,7 +77,7 @@ func (a *analysis) verdict() verdict {
 func (a *analysis) findings() []finding {
 	findings := []finding{a.peakFinding()}
 	if !a.mixture {
-		return append(findings, finding{"No clusters were sought.", "This model is one " + a.Info().Kernel + " distribution, not a mixture."})
+		return append(findings, finding{"No clusters were sought.", "This model is one " + kernelName(a.Info().Kernel) + " distribution, not a mixture."})
 	}
 	findings = append(findings, a.clusterFinding())
 	if len(a.obs.Groups) > 1 && len(a.stable) > 1 && a.Info().Mixing == "hdp" {
@@ -121,7 +129,7 @@ func (a *analysis) peakFinding() finding {
 		f.Detail += " The evidence for " + words.Count(doubtful, "peak") + " is weak enough that chance could explain it."
 	}
 	if len(peaks) < len(a.modes.Count) {
-		f.Detail += " The probability of exactly this many is " + words.Percent(a.modes.Count[len(peaks)]) + "."
+		f.Detail += " The probability of exactly " + words.Count(len(peaks), "peak") + " is " + words.Percent(a.modes.Count[len(peaks)]) + "."
 	}
 	return f
 }
@@ -145,10 +153,13 @@ func (a *analysis) clusterFinding() finding {
 		f.Detail = "The largest hold " + words.List(shares[:listed], listed) + " of the observations."
 	}
 	if left > 0 {
-		f.Detail += " Clusters too small or too fleeting to interpret hold the other " + words.Int(left) + "."
+		f.Detail += " Further clusters, too small or too fleeting to interpret, hold " + words.Count(left, "observation") + "."
 	}
-	if len(a.stable) > max(len(a.modes.Peaks), 1) {
-		f.Detail += " There are more clusters than peaks, so some overlap, and may only describe a skewed shape and not separate populations."
+	switch used := a.Posterior().ClusterCount().Mode(); {
+	case used >= 2*len(clusters) && used > len(clusters)+2:
+		f.Detail += fmt.Sprintf(" The model draws on about %d, but they overlap so much that many are joined here. They need not be separate populations.", used)
+	case len(a.stable) > max(len(a.modes.Peaks), 1):
+		f.Detail += " There are more clusters than peaks, so some overlap. They may describe a skewed shape rather than separate populations."
 	}
 	return f
 }
@@ -248,6 +259,6 @@ func (c comparison) findings() []finding {
 			f.Detail += fmt.Sprintf(part.format, words.List(part.names, listed))
 		}
 	}
-	f.Detail += "Apart from the comparison, this report describes that fit."
+	f.Detail += "Apart from the comparison, this report describes " + c.fits[0].Name + "."
 	return []finding{f}
 }

@@ -27,6 +27,9 @@ var modelNames = map[string]string{
 	"hdp":    "a hierarchical Dirichlet process mixture of %s distributions, whose clusters were shared among the groups",
 }
 
+// kernelName writes the name of a kernel as prose does.
+var kernelName = strings.NewReplacer("-", " ", "gaussian", "Gaussian", "gamma", "Gamma", "mises", "Mises").Replace
+
 func methodsOf(fit Fit, named bool) methods {
 	info, obs := fit.Info(), fit.Data()
 	sampler := "its default sampler"
@@ -35,7 +38,7 @@ func methodsOf(fit Fit, named bool) methods {
 	}
 	sentences := []string{
 		fmt.Sprintf("We treated %s as %s, and modelled the %s with "+modelNames[info.Mixing]+".",
-			words.List(obs.Columns, 20), kindNames[obs.Kind], words.Count(obs.Total(), "observation"), info.Kernel),
+			words.List(obs.Columns, 20), kindNames[obs.Kind], words.Count(obs.Total(), "observation"), kernelName(info.Kernel)),
 		info.Priors,
 		fmt.Sprintf("We sampled the posterior with stickbreak %s and %s, from seed %d: %s of up to %s, of which %s were warm-up, keeping %s from each (thinning %s).",
 			info.Version, sampler, info.Seed, words.Count(len(info.Chains), "chain"), words.Count(info.Sweeps, "sweep"),
@@ -51,7 +54,9 @@ func methodsOf(fit Fit, named bool) methods {
 				c.Name, words.Figure(c.Mean), words.Figure(c.Lower), words.Figure(c.Upper)))
 		}
 	}
-	m := methods{Text: strings.Join(append(sentences, "Intervals are equal-tailed 95% credible intervals."), " ")}
+	sentences = append(sentences, "The log pseudo-marginal likelihood (LPML) was "+words.Fixed(fit.Posterior().LPML(), 1)+".",
+		"Intervals are equal-tailed 95% credible intervals.")
+	m := methods{Text: strings.Join(sentences, " ")}
 	if named {
 		m.Name = fit.Name
 	}

@@ -58,7 +58,7 @@ func Write(w io.Writer, opt Options, fits ...Fit) error {
 	hash := sha256.Sum256([]byte(script))
 	p := &page{
 		Style: template.CSS(style), Script: template.JS(script), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
-		Title: words.List(a.obs.Columns, 4), Subtitle: a.subtitle(), Verdict: a.verdict(),
+		Title: a.title(), Subtitle: a.subtitle(), Verdict: a.verdict(),
 		Findings: slices.Concat(c.findings(), a.findings()), Notes: a.Notes(),
 		Modes: a.modeTable(), Clusters: a.clusterTable(), Weights: a.weightTable(), Diagnostics: a.diagnosticTable(),
 		Scores: c.table(), Figures: map[string]*picture{},

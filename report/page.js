@@ -59,6 +59,12 @@ addEventListener("beforeprint", () => {
   for (const table of document.querySelectorAll("details")) table.open = true;
 });
 
+// A phone shows no scroll bar, so a table that is too wide says so.
+const overflow = new ResizeObserver((entries) => {
+  for (const { target } of entries) target.classList.toggle("more", target.scrollWidth > target.clientWidth);
+});
+for (const table of document.querySelectorAll(".scroll")) overflow.observe(table);
+
 if (byId("picker")) {
   byId("picker").hidden = false;
   byId("group").addEventListener("change", (event) => showGroup(event.target.value));

@@ -15,7 +15,7 @@ import (
 const (
 	mostRows     = 1000
 	mostColumns  = 16
-	unfoldedRows = 14
+	unfoldedRows = 20
 )
 
 // A grid is a table. The first cell of each row names it.
@@ -89,7 +89,7 @@ func (a *analysis) clusterTable() *grid {
 	if !a.mixture {
 		return nil
 	}
-	g := &grid{Title: "Clusters", Note: "Below each weight is its 95% interval, and below each mean the standard deviation of the cluster's rows. " +
+	g := &grid{Title: "Size and position of each cluster", Note: "Below each weight is its 95% interval, and below each mean the standard deviation of the cluster's rows. " +
 		"Certainty is the probability that the cluster is there at all."}
 	if len(a.stable) < len(a.partition.Clusters) {
 		g.Note += " A fleeting cluster is too small or too uncertain to interpret."

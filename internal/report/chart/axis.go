@@ -71,14 +71,21 @@ type Tick struct {
 // Ticks returns round values whose labels do not touch on an axis of a length.
 // Labels lie along a horizontal axis, and across a vertical one.
 func (a Axis) Ticks(length float64, horizontal bool) []Tick {
-	span := a.Hi - a.Lo
-	if !(span > 0 && length > 0) || math.IsInf(span, 0) {
+	if span := a.Hi - a.Lo; !(span > 0 && length > 0) || math.IsInf(span, 0) {
 		return nil
 	}
-	// A long axis spreads its ticks, and a short one needs all the room.
-	for room := min(max(length/7, 20), 60); ; room *= 1.2 {
+	// A long axis spreads its ticks. A short one packs them, since one alone gives no scale.
+	if ticks := a.spaced(length, min(max(length/7, 20), 60), horizontal); len(ticks) > 1 {
+		return ticks
+	}
+	return a.spaced(length, 12, horizontal)
+}
+
+// spaced returns ticks that are at least room apart.
+func (a Axis) spaced(length, room float64, horizontal bool) []Tick {
+	for span := a.Hi - a.Lo; ; room *= 1.2 {
 		step := a.Scale.Step(span * room / length)
-		if a.Scale == Decades && span >= 1.5 {
+		if a.Scale == Decades && span >= 2 {
 			step = max(step, 1)
 		}
 		ticks, widest := a.ticksBy(step), 0.0
@@ -159,7 +166,7 @@ func Frame(s *scene.Scene, box scene.Box, x, y Axis) Plane {
 	}
 	p := Plane{inner.Inset(left, 0, 0, 0), x, y}
 	p.Grid(s)
-	p.Below(s, box.X+box.W)
+	p.Below(s, box)
 	p.Beside(s, box.X)
 	return p
 }
@@ -182,13 +189,13 @@ func (p Plane) Grid(s *scene.Scene) {
 	s.Paths(GridLine, lines...)
 }
 
-// Below draws the horizontal axis. No label passes right.
-func (p Plane) Below(s *scene.Scene, right float64) {
+// Below draws the horizontal axis. No tick's label passes the sides of room.
+func (p Plane) Below(s *scene.Scene, room scene.Box) {
 	lines := [][]scene.Point{{p.At(p.X.Lo, p.Y.Lo), p.At(p.X.Hi, p.Y.Lo)}}
 	for _, tick := range p.X.Ticks(p.Box.W, true) {
 		at := p.At(tick.Value, p.Y.Lo)
 		lines = append(lines, []scene.Point{at, at.Plus(0, 4)})
-		if at.X+TickFont.Width(tick.Label)/2 <= right {
+		if half := TickFont.Width(tick.Label) / 2; at.X-half >= room.X && at.X+half <= room.X+room.W {
 			s.Text(TickFont.From(scene.Middle), at.Plus(0, 13), tick.Label)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 const (
 	Ink   scene.Colour = 0x1d2430
 	Muted scene.Colour = 0x59626e
-	Rule  scene.Colour = 0xe3e6ea
+	Rule  scene.Colour = 0xdcdfe4
 	White scene.Colour = 0xffffff
 )
 
@@ -27,6 +27,9 @@ var (
 
 // LineHeight is the room that a line of text takes.
 const LineHeight = 17
+
+// Slack is the factor by which text may be wider than measured, in a viewer that lacks the typeface.
+const Slack = 1.15
 
 // A Panel is one chart of a figure.
 type Panel struct {
@@ -61,8 +64,8 @@ type Figure struct {
 	Panels []Panel
 	// MinWidth is the least width of a panel. With 0, each has a row to itself.
 	MinWidth float64
-	// MaxWidth, unless 0, is the greatest width of the figure.
-	MaxWidth float64
+	// MaxWidth, unless 0, is the greatest width of the figure, and LeastWidth is the least.
+	MaxWidth, LeastWidth float64
 	// XLabel and YLabel name the axes of all the panels.
 	XLabel, YLabel string
 }
@@ -77,6 +80,7 @@ func (f *Figure) Draw(width float64) *scene.Scene {
 	if f.MaxWidth > 0 {
 		width = min(width, f.MaxWidth)
 	}
+	width = max(width, f.LeastWidth)
 	s := &scene.Scene{Width: width, Title: f.Title}
 	y := f.drawPanels(s, f.drawLegend(s))
 	if f.XLabel != "" {
@@ -84,7 +88,7 @@ func (f *Figure) Draw(width float64) *scene.Scene {
 		y += LineHeight
 	}
 	for _, note := range f.Notes {
-		for _, line := range TickFont.Wrap(note, width-2*margin) {
+		for _, line := range TickFont.Wrap(note, (width-2*margin)/Slack) {
 			s.Text(TickFont, scene.At(margin, y+2), line)
 			y += LineHeight - 2
 		}
@@ -95,14 +99,14 @@ func (f *Figure) Draw(width float64) *scene.Scene {
 
 // drawLegend returns the height that it used.
 func (f *Figure) drawLegend(s *scene.Scene) float64 {
-	const symbol, gap = 18, 14
+	const symbol, gap = 18, 8
 	if len(f.Legend) == 0 {
 		return margin
 	}
 	x, y := float64(margin), margin+LineHeight/2.0
 	for _, key := range f.Legend {
 		label := LabelFont.Fit(key.Label, s.Width-2*margin-symbol-5)
-		width := symbol + 5 + LabelFont.Width(label)
+		width := symbol + 5 + Slack*LabelFont.Width(label)
 		if x > margin && x+width > s.Width-margin {
 			x, y = margin, y+LineHeight
 		}
@@ -136,19 +140,32 @@ func (f *Figure) drawPanels(s *scene.Scene, y float64) float64 {
 	width := room/float64(columns) - panelGap
 	for first := 0; first < len(f.Panels); first += columns {
 		row := f.Panels[first:min(first+columns, len(f.Panels))]
-		if row[0].Title != "" {
-			y += LineHeight + 2
-		}
+		y = drawTitles(s, row, scene.At(left, y), width)
 		height := row[0].Height(width)
 		for i, panel := range row {
-			x := left + float64(i)*(width+panelGap)
-			s.Text(TitleFont.From(scene.Middle), scene.At(x+width/2, y-LineHeight/2), TitleFont.Fit(panel.Title, width))
-			panel.Draw(s, scene.Box{X: x, Y: y, W: width, H: height})
+			panel.Draw(s, scene.Box{X: left + float64(i)*(width+panelGap), Y: y, W: width, H: height})
 		}
 		SideLabel(s, scene.At(margin+LineHeight/2-2, y+(height-LineHeight)/2), height, f.YLabel)
 		y += height + panelGap
 	}
 	return y
+}
+
+// drawTitles draws those of a row of panels of a width, and returns where they end.
+func drawTitles(s *scene.Scene, row []Panel, corner scene.Point, width float64) float64 {
+	const leading = 14
+	bottom := corner.Y
+	for i, panel := range row {
+		if panel.Title == "" {
+			continue
+		}
+		for l, line := range TitleFont.TwoLines(panel.Title, width) {
+			at := corner.Plus(float64(i)*(width+panelGap)+width/2, 10+leading*float64(l))
+			s.Text(TitleFont.From(scene.Middle), at, line)
+			bottom = max(bottom, at.Y+9)
+		}
+	}
+	return bottom
 }
 
 // SideLabel draws a label that reads upwards, centred on a point and at most length long.

@@ -146,7 +146,7 @@ func (f *Fit) ranks() (*chart.Figure, error) {
 				s.Line(even, p.At(0, 1), p.At(100, 1))
 				s.Text(chart.TickFont.From(scene.End), p.At(0, top/3).Plus(-5, 0), strconv.Itoa(numbers[c]))
 			}
-			p.Below(s, box.X+box.W)
+			p.Below(s, box)
 			s.Tips(box, true, []scene.Tip{{At: p.At(100, 1), Text: diagnosis(q)}})
 		}})
 	}

@@ -79,14 +79,14 @@ func (c cloud) describe(row int32, columns []column) string {
 // number writes each stable cluster's number among its dots, so that colour is not the
 // only cue. A number that would cover another, or a point to avoid, is moved or left out.
 func (c cloud) number(s *scene.Scene, place func(row int32) scene.Point, avoid []scene.Point) {
-	const radius, fewest = 8, 3
+	const radius, fewest, most = 8, 3, 20
 	clusters := c.fit.partition.Clusters
 	xs, ys := make([][]float64, len(clusters)), make([][]float64, len(clusters))
 	for _, row := range c.rows {
 		k, at := c.fit.partition.Labels[row]-1, place(row)
 		xs[k], ys[k] = append(xs[k], at.X), append(ys[k], at.Y)
 	}
-	for k, cluster := range clusters {
+	for k, cluster := range clusters[:min(len(clusters), most)] {
 		if cluster.Transient || len(xs[k]) < fewest || len(clusters) == 1 {
 			continue
 		}

@@ -27,7 +27,7 @@ func (f *Fit) clusterCount() (*chart.Figure, error) {
 		Title: "How many clusters?",
 		Caption: "The probability of each number of clusters, before and after seeing the data. " +
 			"This count includes clusters of one or two rows, so it is often more than the number worth interpreting.",
-		Legend: []chart.Key{{Label: "after the data (posterior)", Paint: paint}, {Label: "before (prior)", Paint: curvePaint}},
+		Legend: []chart.Key{{Label: "posterior (after the data)", Paint: paint}, {Label: "prior (before)", Paint: curvePaint}},
 	}
 	beyond := 1.0
 	for _, p := range priors {

@@ -8,7 +8,6 @@ import (
 	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/report/scene"
-	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
@@ -21,6 +20,7 @@ type profile struct {
 	peaks                        []peak
 	// clustered tells whether to show the clusters of each bin's rows.
 	clustered bool
+	notes     []string
 }
 
 // A peak is a mode in a column's coordinate.
@@ -34,7 +34,8 @@ func (f *Fit) profiles(groups []int, mostBins int) ([]profile, error) {
 	}
 	// With the modes among the points, no narrow peak slips between two.
 	x := midpoints(c.Axis, cells)
-	for _, mode := range f.modes(groups[0]) {
+	modes, notes := f.modes(groups[0])
+	for _, mode := range modes {
 		if at := f.shownPoint(mode.At)[0]; !mode.Boundary && at > c.Lo && at < c.Hi {
 			x = append(x, at)
 		}
@@ -64,10 +65,13 @@ func (f *Fit) profiles(groups []int, mostBins int) ([]profile, error) {
 		for i := range p.truth {
 			p.truth[i] *= unit
 		}
-		for _, mode := range f.modes(group) {
+		for _, mode := range modes {
 			at := f.shownPoint(mode.At)[0]
 			nearest, _ := slices.BinarySearch(x, at)
 			p.peaks = append(p.peaks, peak{at, p.mean[min(nearest, len(x)-1)]})
+		}
+		if p.notes = notes; slices.Max(slices.Concat(p.mean, p.upper)) > p.top() {
+			p.notes = append(p.notes, "A narrow spike of the estimate or its band is cut off at the end of the scale.")
 		}
 		profiles[j] = p
 	}
@@ -81,13 +85,6 @@ func (p *profile) top() float64 {
 	bars := slices.Max(p.data.densities())
 	usual := slices.Sorted(slices.Values(p.mean))[len(p.mean)*97/100]
 	return 1.06 * max(bars, min(slices.Max(curves), 1.8*max(bars, usual)))
-}
-
-func (p *profile) notes() []string {
-	if slices.Max(p.mean) > p.top() {
-		return []string{"A narrow spike of the estimate is cut off."}
-	}
-	return nil
 }
 
 func (p *profile) legend() []chart.Key {
@@ -120,10 +117,11 @@ func (p *profile) drawCurves(s *scene.Scene, tips int, curve func(y []float64) [
 		diamond(s, inkPaint, place(peak.x, peak.density))
 	}
 	var all []scene.Tip
+	digit := slices.Max(p.mean) / 100
 	for i := 0; i < len(p.x); i += max(len(p.x)/max(tips, 1), 1) {
-		text := fmt.Sprintf("%s %s\ndensity %s", p.column.name, p.column.write(p.x[i]), words.Figure(p.mean[i]))
+		text := fmt.Sprintf("%s %s\ndensity %s", p.column.name, p.column.write(p.x[i]), chart.Number(p.mean[i], digit))
 		if p.upper != nil {
-			text += fmt.Sprintf(" (%s to %s)", words.Figure(p.lower[i]), words.Figure(p.upper[i]))
+			text += fmt.Sprintf(" (%s to %s)", chart.Number(p.lower[i], digit), chart.Number(p.upper[i], digit))
 		}
 		all = append(all, scene.Tip{At: place(p.x[i], p.mean[i]), Text: text})
 	}
@@ -170,7 +168,7 @@ func (f *Fit) densities(groups []int, small bool) ([]*chart.Figure, error) {
 		figure := &chart.Figure{
 			Title:   "Density of " + p.column.name,
 			Caption: "The bars are the data. The line is the estimated density, and at each point the band holds the true density with 95% probability.",
-			Legend:  append(p.legend(), f.clusterKeys()...), Notes: p.notes(),
+			Legend:  append(p.legend(), f.clusterKeys()...), Notes: p.notes,
 		}
 		if p.clustered {
 			figure.Caption += stripCaption

@@ -3,6 +3,7 @@ package figure
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -155,12 +156,18 @@ func (f *Fit) rowName(row int32) string {
 	return name
 }
 
-// modes returns the peaks to mark for a group. They are known only for all rows together.
-func (f *Fit) modes(group int) []posterior.Mode {
+// modes returns the peaks to mark for a group, with a note if some are left out.
+// They are known only for all rows together.
+func (f *Fit) modes(group int) (peaks []posterior.Mode, notes []string) {
+	const most = 12
 	if group != posterior.Pooled {
-		return nil
+		return nil, nil
 	}
-	return f.post.Modes().Peaks
+	peaks = slices.SortedStableFunc(slices.Values(f.post.Modes().Peaks), func(a, b posterior.Mode) int { return cmp.Compare(b.Mass, a.Mass) })
+	if len(peaks) <= most {
+		return peaks, nil
+	}
+	return peaks[:most], []string{fmt.Sprintf("The %d largest of %d peaks are marked.", most, len(peaks))}
 }
 
 // truthAt returns the true density at the points, or nil if a group has none to show.

@@ -204,7 +204,9 @@ func (f *Fit) groups() (*chart.Figure, error) {
 	all := gather(figures)
 	all.Title = "Each " + f.obs.GroupColumn + " on its own"
 	all.Caption = "One panel for each group, largest first, with its number of observations in brackets. " + all.Caption
-	all.Notes = append(all.Notes, notes...)
+	if all.Notes = append(all.Notes, notes...); r.kind == Rose {
+		all.Notes = append(all.Notes, "Each rose is scaled to fill its circle.")
+	}
 	return all, nil
 }
 
@@ -239,8 +241,8 @@ func Compare(fits []*Fit) (*chart.Figure, error) {
 			*panel.Top = top
 		}
 	}
-	all.Title, all.MinWidth = "The fits side by side", max(all.MinWidth, 200)
-	all.Caption = "One panel for each fit, best first. " + all.Caption
+	all.Title, all.MinWidth = "The fits side by side", 280
+	all.Caption = "One panel for each fit, best first. Each fit numbers its own clusters. " + all.Caption
 	return all, nil
 }
 
@@ -271,12 +273,16 @@ func gather(figures []*chart.Figure) *chart.Figure {
 		}
 	}
 	// Few panels can be wide, and many must be narrow.
-	all.MinWidth, all.MaxWidth = max(all.MinWidth, 125), 0
-	if len(figures) <= 12 {
-		all.MinWidth = max(all.MinWidth, 145)
-	}
-	if len(figures) == 1 {
+	all.MaxWidth = 0
+	switch n := len(figures); {
+	case n == 1:
 		all.MaxWidth = 360
+	case n <= 6:
+		all.MinWidth = 200
+	case n <= 12:
+		all.MinWidth = 145
+	default:
+		all.MinWidth = 125
 	}
 	return all
 }

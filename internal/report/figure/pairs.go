@@ -43,7 +43,7 @@ func (f *Fit) pairs(groups []int, small bool) ([]*chart.Figure, error) {
 				c.scatter(s, chart.Frame(s, box, columns[0].bare(), columns[1].bare()), columns[0], columns[1])
 			}
 		} else {
-			panel.Draw = f.pairGrid(group, c, columns)
+			panel.Draw, figure.LeastWidth = f.pairGrid(group, c, columns), 64+46*float64(len(columns))
 		}
 		figure.Panels = []chart.Panel{panel}
 		return figure, nil
@@ -59,7 +59,7 @@ func (c cloud) scatter(s *scene.Scene, p chart.Plane, x, y column) {
 }
 
 func (f *Fit) pairGrid(group int, c cloud, columns []column) func(*scene.Scene, scene.Box) {
-	const gap = 9
+	const gap = 12
 	n := float64(len(columns))
 	if group != posterior.Pooled {
 		c.tips /= 2
@@ -81,14 +81,14 @@ func (f *Fit) pairGrid(group int, c cloud, columns []column) func(*scene.Scene, 
 				p := chart.Plane{Box: cell, X: x.bare(), Y: y.bare()}
 				s.Paths(scene.Paint{Colour: 0xf6f7f9}, scene.Rect(p.At(x.Lo, y.Lo), p.At(x.Hi, y.Hi)))
 				if i == len(columns)-1 {
-					p.Below(s, cell.X+width+gap/2)
-					for l, line := range twoLines(x.Label, width+gap-3) {
+					p.Below(s, cell.Inset(-4, 0, -7, 0))
+					for l, line := range chart.LabelFont.TwoLines(x.Label, width+gap-3) {
 						s.Text(chart.LabelFont.From(scene.Middle), scene.At(cell.X+width/2, cell.Y+height+30+13*float64(l)), line)
 					}
 				}
 				if j == 0 && i > 0 {
 					p.Beside(s, box.X)
-					for l, line := range twoLines(y.Label, height+gap-3) {
+					for l, line := range chart.LabelFont.TwoLines(y.Label, height+gap-3) {
 						chart.SideLabel(s, scene.At(box.X+6+13*float64(l), cell.Y+height/2), height+gap, line)
 					}
 				}
@@ -102,23 +102,4 @@ func (f *Fit) pairGrid(group int, c cloud, columns []column) func(*scene.Scene, 
 			}
 		}
 	}
-}
-
-// twoLines breaks a label that is too wide, at a space or underscore if one is near.
-func twoLines(label string, width float64) []string {
-	font, letters := chart.LabelFont, []rune(label)
-	if font.Width(label) <= width || len(letters) < 2 {
-		return []string{label}
-	}
-	cut := 1
-	for font.Width(string(letters[:cut+1])) <= width {
-		cut++
-	}
-	for i := cut; i > cut/3; i-- {
-		if letters[i-1] == ' ' || letters[i-1] == '_' {
-			cut = i
-			break
-		}
-	}
-	return []string{string(letters[:cut]), font.Fit(string(letters[cut:]), width)}
 }

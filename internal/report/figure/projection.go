@@ -19,7 +19,6 @@ type projection struct {
 	where, reading string
 	// xLabel and yLabel name the axes of small panels, which leave them out.
 	xLabel, yLabel string
-	minWidth       float64
 	// frame draws the outline, grid and labels in box.
 	frame func(s *scene.Scene, box scene.Box, small bool) placing
 }

@@ -27,7 +27,7 @@ func (f *Fit) roses(groups []int, small bool) ([]*chart.Figure, error) {
 			Title: "Directions of " + p.column.name,
 			Caption: "The area of each petal is in proportion to its number of observations. " +
 				"The line is the estimated density on the same scale, with its 95% band.",
-			Legend: p.legend(), Notes: p.notes(), XLabel: p.column.Label, MinWidth: 150, MaxWidth: 480,
+			Legend: p.legend(), Notes: p.notes, XLabel: p.column.Label, MaxWidth: 480,
 		}
 		if f.obs.Kind == stickbreak.Axial {
 			figure.Caption += " An axis points both ways, so each half repeats the other."

@@ -23,8 +23,8 @@ func ClusterColour(number int) scene.Colour {
 
 // No cluster has the colours of these.
 var (
-	barPaint   = scene.Paint{Colour: 0xd3d7dd}
-	bandPaint  = scene.Paint{Colour: 0x42587a, Fade: 0.72}
+	barPaint   = scene.Paint{Colour: 0xdfd9cf}
+	bandPaint  = scene.Paint{Colour: 0x3d5f99, Fade: 0.7}
 	curvePaint = scene.Paint{Colour: chart.Ink, Width: 1.6}
 	truthPaint = scene.Paint{Colour: 0xc1121f, Width: 1.6, Dashed: true}
 	inkPaint   = scene.Paint{Colour: chart.Ink}

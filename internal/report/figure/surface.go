@@ -87,8 +87,9 @@ func surfaces(project func(f *Fit) projection) view {
 		p := project(f)
 		var figures []*chart.Figure
 		for j, group := range groups {
-			surface := surface{f.cloud(group, len(groups), 4000), estimates[j], truth, f.modes(group)}
-			figure := surface.figure(p, small)
+			modes, notes := f.modes(group)
+			figure := surface{f.cloud(group, len(groups), 4000), estimates[j], truth, modes}.figure(p, small)
+			figure.Notes = append(figure.Notes, notes...)
 			figure.Panels[0].Title = f.groupTitle(group)
 			figures = append(figures, figure)
 		}
@@ -110,7 +111,7 @@ func (u surface) figure(p projection, small bool) *chart.Figure {
 		Caption: "Each dot is a row. From the inside out, the contours enclose the densest 25%, 50%, 75% and 95% " +
 			"of the estimated distribution." + p.reading,
 		Legend: []chart.Key{{Label: "contours of 25, 50, 75 and 95%", Paint: contourPaint}},
-		Notes:  u.notes, MinWidth: p.minWidth, MaxWidth: 600,
+		Notes:  u.notes, MaxWidth: 600,
 	}
 	if u.modes != nil {
 		figure.Legend = append(figure.Legend, modeKey)

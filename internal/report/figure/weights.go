@@ -102,7 +102,7 @@ func weightList(all []bar) chart.Panel {
 			s.Text(chart.LabelFont.From(scene.End), scene.At(track.X-6, track.Y+track.H/2), barName(k, len(all), "cluster "))
 			s.Tips(track, true, []scene.Tip{b.draw(s, track, p.X.Hi)})
 		}
-		p.Below(s, box.X+box.W)
+		p.Below(s, box)
 	}}
 }
 
@@ -112,8 +112,8 @@ func (f *Fit) drawWeightTable(s *scene.Scene, box scene.Box, table []posterior.G
 	for _, group := range groups {
 		names = max(names, chart.LabelFont.Width(f.obs.Groups[group]))
 	}
-	names = min(names, 0.3*box.W)
-	left := box.X + names + 8
+	names = min(names, 0.28*box.W)
+	left := box.X + chart.Slack*names + 8
 	room := box.X + box.W - left + gap
 	shown := min(len(f.partition.Clusters), max(int(room/(narrowest+gap))-1, 1))
 	// Clusters are in order of size, so the fleeting ones at the end are of least interest.

@@ -84,12 +84,33 @@ func (s *Scene) Paths(paint Paint, paths ...[]Point) {
 	var kept [][]Point
 	for _, path := range paths {
 		if path = slices.DeleteFunc(slices.Clone(path), Point.unplaced); len(path) > 1 {
-			kept = append(kept, path)
+			kept = append(kept, simplify([]Point{path[0]}, path))
 		}
 	}
 	if kept != nil {
 		s.marks = append(s.marks, func(d device) { d.paths(kept, paint) })
 	}
+}
+
+// simplify appends to kept the points of path, after its first, that visibly bend it.
+// This is the method of Douglas and Peucker.
+func simplify(kept, path []Point) []Point {
+	first, last := path[0], path[len(path)-1]
+	dx, dy := last.X-first.X, last.Y-first.Y
+	farthest, most := 0, 0.06 // the least deviation that shows in print
+	for i, p := range path {
+		along := 0.0
+		if first != last {
+			along = min(max(((p.X-first.X)*dx+(p.Y-first.Y)*dy)/(dx*dx+dy*dy), 0), 1)
+		}
+		if distance := math.Hypot(p.X-first.X-along*dx, p.Y-first.Y-along*dy); distance > most {
+			farthest, most = i, distance
+		}
+	}
+	if farthest == 0 || farthest == len(path)-1 {
+		return append(kept, last)
+	}
+	return simplify(simplify(kept, path[:farthest+1]), path[farthest:])
 }
 
 // Line draws one line through the points.

@@ -12,7 +12,7 @@ import (
 
 // WriteSVG writes the scene as an SVG document.
 func (s *Scene) WriteSVG(w io.Writer) error {
-	_, err := io.WriteString(w, s.element(`xmlns="http://www.w3.org/2000/svg"`, `<rect width="100%" height="100%" fill="#fff"/>`)+"\n")
+	_, err := io.WriteString(w, s.element(new(svg), `xmlns="http://www.w3.org/2000/svg"`, `<rect width="100%" height="100%" fill="#fff"/>`)+"\n")
 	return err
 }
 
@@ -28,21 +28,25 @@ func (s *Scene) Inline() (string, error) {
 		regions = append(regions, map[string]any{"box": [4]int{int(r.box.X), int(r.box.Y), int(r.box.W), int(r.box.H)}, "alongX": r.alongX, "tips": tips})
 	}
 	tips, err := json.Marshal(regions) // it escapes <, > and &
-	return s.element(`role="img"`, "<metadata>"+string(tips)+"</metadata>"), err
+	return s.element(&svg{pinned: true}, `role="img"`, "<metadata>"+string(tips)+"</metadata>"), err
 }
 
-func (s *Scene) element(attribute, first string) string {
-	var d svg
-	fmt.Fprintf(&d, `<svg %s aria-label="%s" width="%[3]s" height="%[4]s" viewBox="0 0 %[3]s %[4]s" `+
+func (s *Scene) element(d *svg, attribute, first string) string {
+	fmt.Fprintf(d, `<svg %s aria-label="%s" width="%[3]s" height="%[4]s" viewBox="0 0 %[3]s %[4]s" `+
 		`font-family="'Liberation Sans',Arial,Helvetica,sans-serif" fill-rule="evenodd" stroke-linejoin="round">%s`,
 		attribute, html.EscapeString(Clean(s.Title)), short(s.Width), short(s.Height), first)
-	s.play(&d)
+	s.play(d)
 	return d.String() + "</svg>"
 }
 
-type svg struct{ strings.Builder }
+type svg struct {
+	strings.Builder
+	// pinned fixes the length of each text, so that the layout holds in a browser that
+	// has only a wider typeface. A file leaves it free, for those who edit their figures.
+	pinned bool
+}
 
-func short(x float64) string { return strconv.FormatFloat(math.Round(10*x)/10+0, 'f', -1, 64) }
+func short(x float64) string { return strconv.FormatFloat(math.Round(10*x)/10, 'f', -1, 64) }
 
 // step writes a move between two points. Both are rounded first, so that errors do not add up.
 func (d *svg) step(command string, from, to Point) {
@@ -97,6 +101,9 @@ func (d *svg) text(at Point, text string, font Font) {
 		d.WriteString(` text-anchor="middle"`)
 	case End:
 		d.WriteString(` text-anchor="end"`)
+	}
+	if d.pinned && len(text) > 3 && boxed(text) == text {
+		fmt.Fprintf(d, ` textLength="%s" lengthAdjust="spacingAndGlyphs"`, short(font.Width(text)))
 	}
 	if font.Bold {
 		d.WriteString(` font-weight="bold"`)

@@ -99,6 +99,26 @@ func (f Font) Wrap(text string, width float64) []string {
 	return lines
 }
 
+// TwoLines breaks text that is too wide, at a space or an underscore if one is near,
+// and shortens the second line to fit.
+func (f Font) TwoLines(text string, width float64) []string {
+	letters := []rune(text)
+	if f.Width(text) <= width || len(letters) < 2 {
+		return []string{text}
+	}
+	cut := 1
+	for f.Width(string(letters[:cut+1])) <= width {
+		cut++
+	}
+	for i := cut; i > cut/3; i-- {
+		if letters[i] == ' ' || letters[i-1] == '_' {
+			cut = i
+			break
+		}
+	}
+	return []string{string(letters[:cut]), f.Fit(strings.TrimSpace(string(letters[cut:])), width)}
+}
+
 // Clean replaces the characters that XML forbids, or that would reorder the text around them.
 func Clean(text string) string {
 	return strings.Map(func(r rune) rune {

@@ -1,0 +1,111 @@
+package figure
+
+import (
+	"context"
+	"math"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/report/chart"
+	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/posterior"
+)
+
+// An even spread, once rounded, must give a level histogram: no comb, and no step at the ends.
+func TestBinsFollowTheLattice(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		c := column{step: rapid.SampledFrom([]float64{0.5, 1, 2, 5, 10}).Draw(t, "step"), periodic: rapid.Bool().Draw(t, "periodic"), ceiling: 90}
+		if c.origin = rapid.SampledFrom([]float64{0, c.step / 2}).Draw(t, "origin"); c.periodic {
+			c.ceiling = 360
+		}
+		c.Axis = chart.Axis{Hi: c.ceiling, Scale: chart.Degrees}
+		h := c.bins(rapid.Float64Range(1, 1e6).Draw(t, "n"), rapid.IntRange(10, 72).Draw(t, "most"))
+		for _, x := range midpoints(c.Axis, 3600) {
+			x = c.origin + c.step*math.Round((x-c.origin)/c.step)
+			if c.periodic {
+				x = math.Mod(x, 360)
+			}
+			h.add(x, 1)
+		}
+		for _, density := range h.densities() {
+			if math.Abs(density*c.ceiling-1) > 0.25 || !c.periodic && math.Abs(density*c.ceiling-1) > 1e-9 {
+				t.Fatalf("edges %v have counts %v", h.edges, h.counts)
+			}
+		}
+	})
+}
+
+func fitted(t *testing.T, opt stickbreak.Options, numbers map[string][]float64) *Fit {
+	t.Helper()
+	opt.Chains, opt.Warmup, opt.Draws = 1, new(30), 30
+	result, err := stickbreak.Fit(context.Background(), stickbreak.Columns(numbers, nil), opt)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f, err := New("", result, Options{})
+	if err == nil {
+		_, err = f.recipe(Density)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+// The curve and the bars share a measure, whatever the space.
+func TestCurveMatchesBars(t *testing.T) {
+	r, numbers := rng.New(1), map[string][]float64{}
+	for range 600 {
+		numbers["a"], numbers["b"] = append(numbers["a"], math.Round(2*r.Gamma(20))), append(numbers["b"], 2*r.Gamma(9))
+		numbers["n"] = append(numbers["n"], float64(1+r.IntN(2)))
+	}
+	for kind, columns := range map[stickbreak.Kind][]string{
+		stickbreak.Angles: {"a"}, stickbreak.Axial: {"a"}, stickbreak.Values: {"a"}, stickbreak.Parts: {"a", "b"}, stickbreak.Directions: {"a", "b"},
+	} {
+		f := fitted(t, stickbreak.Options{Kind: kind, Columns: columns, Count: "n"}, numbers)
+		profiles, err := f.profiles([]int{posterior.Pooled}, 20)
+		if err != nil {
+			t.Fatal(err)
+		}
+		p := profiles[0]
+		curve, distance := p.data.emptied(), 0.0
+		for i, x := range p.x[1:] {
+			curve.add(x, p.mean[i+1]*(x-p.x[i]))
+		}
+		for i, mass := range curve.counts {
+			distance += math.Abs(mass-p.data.counts[i]/float64(f.obs.Total())) / 2
+		}
+		if distance > 0.1 || math.Abs(curve.total-1) > 0.02 {
+			t.Errorf("%s: the curve has mass %v, and differs from the bars by %v", kind, curve.total, distance)
+		}
+		if len(columns) == 1 && p.column.step != 1 {
+			t.Errorf("%s: whole numbers have the step %v", kind, p.column.step)
+		}
+	}
+}
+
+func TestSampleHeedsCounts(t *testing.T) {
+	f := fitted(t, stickbreak.Options{Kind: stickbreak.Values, Columns: []string{"x"}, Count: "n"},
+		map[string][]float64{"x": {1.1, 2.7, 4.2, 8.9}, "n": {2, 4, 2, 2}})
+	for n, want := range map[int][]int32{5: {0, 1, 1, 2, 3}, 99: {0, 0, 1, 1, 1, 1, 2, 2, 3, 3}} {
+		if got := f.sample(posterior.Pooled, n); !slices.Equal(got, want) {
+			t.Errorf("a sample of %d is %v, want %v", n, got, want)
+		}
+	}
+}
+
+func TestRanksShareTies(t *testing.T) {
+	near := func(a, b float64) bool { return math.Abs(a-b) < 1e-9 }
+	for _, shares := range rankShares([][]float64{{3, 4, 3}, {3, 3, 4}}) {
+		if !slices.EqualFunc(shares, slices.Repeat([]float64{1}, rankBins), near) {
+			t.Errorf("chains that agree have the shares %v", shares)
+		}
+	}
+	want := slices.Concat(slices.Repeat([]float64{2}, rankBins/2), make([]float64, rankBins/2))
+	if low := rankShares([][]float64{{1, 2}, {5, 5}})[0]; !slices.EqualFunc(low, want, near) {
+		t.Errorf("the lower chain has the shares %v", low)
+	}
+}
