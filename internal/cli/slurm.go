@@ -52,6 +52,9 @@ func (s *slurmFlags) check(opt stickbreak.Options) error {
 // fitOnSlurm fits models to the data at path, keeping the work in folder. The models
 // share their threads and checkpoints.
 func (a *app) fitOnSlurm(analysis *analysisFlags, path, folder string, models ...slurm.Model) ([]*stickbreak.Result, error) {
+	if output := strings.TrimSuffix(folder, workExtension); isDevice(output) {
+		return nil, table.Errorf("--slurm keeps its work beside the output, so %s will not do: give -o a file that the nodes can see", output)
+	}
 	program, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -87,6 +90,12 @@ func (a *app) fitOnSlurm(analysis *analysisFlags, path, folder string, models ..
 		return nil, &unfinishedError{err.Error()}
 	}
 	return fits, err
+}
+
+// isDevice reports whether path is a device or a pipe.
+func isDevice(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&(os.ModeDevice|os.ModeNamedPipe) != 0
 }
 
 func openData(path string) (io.ReadCloser, error) {

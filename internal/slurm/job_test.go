@@ -80,7 +80,7 @@ func newTrial(t *testing.T, draws int) *trial {
 	opt := stickbreak.Options{Kind: stickbreak.Angles, Columns: []string{"theta"}, Unit: "rad", Seed: 1<<63 + 1, Chains: 3, Warmup: new(20), Draws: draws}
 	opt.Output = output
 	return &trial{
-		t: t, data: bytes.Join(bytes.SplitAfter(data, []byte("\n"))[:41], nil),
+		t: t, data: bytes.Join(bytes.SplitAfter(data, []byte("\n"))[:151], nil),
 		job: Job{Folder: output + ".slurm", Source: "angles.csv", Models: []Model{{Options: opt}}, Note: t.Logf, Progress: func(Progress) {}},
 	}
 }
@@ -166,6 +166,7 @@ func only(index int, state string) func(Task) string {
 	}
 }
 
+// The mixture needs several stages on these data, and the single kernel one.
 func TestModelsStopAtTheStagesOfLocalRunsDespiteAnInterruption(t *testing.T) {
 	r := newTrial(t, 0)
 	single := r.job.Models[0]
