@@ -120,18 +120,32 @@ func (a *analysis) peakFinding() finding {
 		for c, name := range a.obs.Columns {
 			places = append(places, name+" "+a.value(c, highest.At[c]))
 		}
-		f.Detail = "It lies at " + words.List(places, 4) + "."
+		where := "at " + words.List(places, listed)
+		if len(places) > listed {
+			where = "where the table of peaks shows"
+		}
+		f.Detail = "It lies " + where + "."
 		if len(peaks) > 1 {
-			f.Detail = fmt.Sprintf("The largest accounts for %s of the population, and lies at %s.", words.Percent(highest.Mass), words.List(places, 4))
+			f.Detail = fmt.Sprintf("The largest accounts for %s of the population, and lies %s.", words.Percent(highest.Mass), where)
 		}
 	}
 	if doubtful := len(slices.DeleteFunc(slices.Clone(peaks), func(p posterior.Mode) bool { return p.Support >= firm })); doubtful > 0 {
 		f.Detail += " The evidence for " + words.Count(doubtful, "peak") + " is weak enough that chance could explain it."
 	}
-	if len(peaks) < len(a.modes.Count) {
-		f.Detail += " The probability of exactly " + words.Count(len(peaks), "peak") + " is " + words.Percent(a.modes.Count[len(peaks)]) + "."
-	}
+	f.Detail += peakCount(a.modes.Count, len(peaks))
 	return f
+}
+
+// peakCount says how sure it is that there are as many peaks as the estimate has.
+func peakCount(d posterior.Distribution, n int) string {
+	const likely = 0.5
+	switch {
+	case len(d) == 0:
+		return ""
+	case n < len(d) && d[n] >= likely:
+		return " The probability of exactly " + words.Count(n, "peak") + " is " + words.Percent(d[n]) + "."
+	}
+	return fmt.Sprintf(" The true number of peaks is uncertain: its 95%% interval is %d to %d.", d.Quantile(0.025), d.Quantile(0.975))
 }
 
 func (a *analysis) clusterFinding() finding {

@@ -88,11 +88,15 @@ func (a Axis) spaced(length, room float64, horizontal bool) []Tick {
 		if a.Scale == Decades && span >= 2 {
 			step = max(step, 1)
 		}
-		ticks, widest := a.ticksBy(step), 0.0
-		for _, tick := range ticks {
-			widest = max(widest, TickFont.Width(tick.Label))
+		ticks, apart := a.ticksBy(step), true
+		for i := 1; i < len(ticks); i++ {
+			needed := TickFont.Size
+			if horizontal {
+				needed = (TickFont.Width(ticks[i-1].Label)+TickFont.Width(ticks[i].Label))/2 + 7
+			}
+			apart = apart && length*(ticks[i].Value-ticks[i-1].Value)/span >= needed
 		}
-		if !horizontal || len(ticks) < 2 || widest+7 <= length*(a.Share(ticks[1].Value)-a.Share(ticks[0].Value)) {
+		if apart {
 			return ticks
 		}
 	}

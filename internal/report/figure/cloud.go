@@ -78,7 +78,7 @@ func (c cloud) describe(row int32, columns []column) string {
 
 // number writes each stable cluster's number among its dots, so that colour is not the
 // only cue. A number that would cover another, or a point to avoid, is moved or left out.
-func (c cloud) number(s *scene.Scene, place func(row int32) scene.Point, avoid []scene.Point) {
+func (c cloud) number(s *scene.Scene, box scene.Box, place func(row int32) scene.Point, avoid []scene.Point) {
 	const radius, fewest, most = 8, 3, 20
 	clusters := c.fit.partition.Clusters
 	xs, ys := make([][]float64, len(clusters)), make([][]float64, len(clusters))
@@ -94,6 +94,8 @@ func (c cloud) number(s *scene.Scene, place func(row int32) scene.Point, avoid [
 		slices.Sort(ys[k])
 		for _, shift := range []float64{0, 2.2 * radius, -2.2 * radius} {
 			at := scene.At(xs[k][len(xs[k])/2]+shift, ys[k][len(ys[k])/2])
+			// It leans towards the middle, to keep off the axes.
+			at = at.Plus(3*radius*(0.5-(at.X-box.X)/box.W), 3*radius*(0.5-(at.Y-box.Y)/box.H))
 			if slices.ContainsFunc(avoid, func(p scene.Point) bool { return math.Hypot(p.X-at.X, p.Y-at.Y) < 2*radius }) {
 				continue
 			}

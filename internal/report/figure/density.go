@@ -70,8 +70,8 @@ func (f *Fit) profiles(groups []int, mostBins int) ([]profile, error) {
 			nearest, _ := slices.BinarySearch(x, at)
 			p.peaks = append(p.peaks, peak{at, p.mean[min(nearest, len(x)-1)]})
 		}
-		if p.notes = notes; slices.Max(slices.Concat(p.mean, p.upper)) > p.top() {
-			p.notes = append(p.notes, "A narrow spike of the estimate or its band is cut off at the end of the scale.")
+		if p.notes = notes; p.cut() {
+			p.notes = append(p.notes, cutNote)
 		}
 		profiles[j] = p
 	}
@@ -86,6 +86,11 @@ func (p *profile) top() float64 {
 	usual := slices.Sorted(slices.Values(p.mean))[len(p.mean)*97/100]
 	return 1.06 * max(bars, min(slices.Max(curves), 1.8*max(bars, usual)))
 }
+
+const cutNote = "A narrow spike is cut off at the end of the scale."
+
+// cut reports whether a curve passes the top.
+func (p *profile) cut() bool { return slices.Max(slices.Concat(p.mean, p.upper, p.truth)) > p.top() }
 
 func (p *profile) legend() []chart.Key {
 	keys := []chart.Key{dataKey, curveKey}
@@ -230,6 +235,9 @@ func (f *Fit) marginals(group int) (*chart.Figure, error) {
 		p := &profile{column: c, data: f.tally(c, group, 36), x: midpoints(c.Axis, smoothCells), mean: smooth(c.Axis, sample[i]), clustered: f.mixture()}
 		if truth != nil {
 			p.truth = smooth(c.Axis, truth[i])
+		}
+		if p.cut() && !slices.Contains(figure.Notes, cutNote) {
+			figure.Notes = append(figure.Notes, cutNote)
 		}
 		figure.Legend = append(p.legend(), f.clusterKeys()...)
 		figure.Panels = append(figure.Panels, p.panel("", c.Axis, "", chart.Shaped(0.62, 165)))

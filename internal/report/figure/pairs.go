@@ -18,7 +18,7 @@ const (
 // pairs draws each pair of columns, with a histogram of each on the diagonal.
 func (f *Fit) pairs(groups []int, small bool) ([]*chart.Figure, error) {
 	limit := f.limit(briefPairs, mostPairs)
-	if small {
+	if small || len(groups) > briefGroups {
 		limit = 2
 	}
 	columns, notes := f.shownColumns(limit)
@@ -43,7 +43,7 @@ func (f *Fit) pairs(groups []int, small bool) ([]*chart.Figure, error) {
 				c.scatter(s, chart.Frame(s, box, columns[0].bare(), columns[1].bare()), columns[0], columns[1])
 			}
 		} else {
-			panel.Draw, figure.LeastWidth = f.pairGrid(group, c, columns), 64+46*float64(len(columns))
+			panel.Draw, figure.LeastWidth = f.pairGrid(group, c, columns), 64+68*float64(len(columns))
 		}
 		figure.Panels = []chart.Panel{panel}
 		return figure, nil
@@ -54,7 +54,7 @@ func (c cloud) scatter(s *scene.Scene, p chart.Plane, x, y column) {
 	place := func(row int32) scene.Point { return p.At(x.values[row], y.values[row]) }
 	c.draw(s, p.Box, place, x, y)
 	if p.Box.W > 130 {
-		c.number(s, place, nil)
+		c.number(s, p.Box, place, nil)
 	}
 }
 

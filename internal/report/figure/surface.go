@@ -170,6 +170,6 @@ func (u surface) drawIn(s *scene.Scene, box scene.Box, place placing, small bool
 		diamond(s, inkPaint, peaks[len(peaks)-1])
 	}
 	if !small {
-		u.number(s, placeRow, peaks)
+		u.number(s, box, placeRow, peaks)
 	}
 }

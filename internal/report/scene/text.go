@@ -110,8 +110,8 @@ func (f Font) TwoLines(text string, width float64) []string {
 	for f.Width(string(letters[:cut+1])) <= width {
 		cut++
 	}
-	for i := cut; i > cut/3; i-- {
-		if letters[i] == ' ' || letters[i-1] == '_' {
+	for i := cut; i > 0; i-- {
+		if (letters[i] == ' ' || letters[i-1] == '_') && (i > cut/3 || f.Width(string(letters[i:])) <= width) {
 			cut = i
 			break
 		}
