@@ -15,29 +15,31 @@ type seat struct {
 type cellScratch struct {
 	// mass holds each interval's probability under each cluster in turn, over exp(top).
 	mass, top []float64
-	live      []int64
-	weights   []float64
-	running   []float64
-	counts    []int64
+	// For each cell: its rows and live rows, its interval's top, and its probability
+	// under all the atoms and under the heavy ones.
+	counts, live, tops, all, heavy []float64
+	weights, running               []float64
+	seated                         []int64
 }
 
 // passCells is the allocation for cells, in which labels become multinomial counts.
 func (c *Chain) passCells(assign bool) likelihood {
 	s, k := &c.allocation.cells, len(c.clusters)
 	c.scaleMasses()
-	s.live = resize(s.live, len(c.data.cells))
+	for _, v := range [...]*[]float64{&s.counts, &s.live, &s.tops, &s.all, &s.heavy} {
+		*v = resize(*v, len(c.data.cells))
+	}
 	for i, where := range c.data.cells {
-		s.live[i] = where.count
+		s.live[i] = float64(where.count)
 	}
 	for _, aside := range c.allocation.asideSeats {
-		s.live[aside.cell] -= aside.count
+		s.live[aside.cell] -= float64(aside.count)
 	}
 	if assign {
 		c.seats = c.seats[:0]
 	}
 	s.weights, s.running = resize(s.weights, k), resize(s.running, k+1)
 	s.running[0] = 0
-	var sum likelihood
 	for i, where := range c.data.cells {
 		if i == 0 || where.group != c.data.cells[i-1].group {
 			for l, cl := range c.clusters {
@@ -49,20 +51,15 @@ func (c *Chain) passCells(assign bool) likelihood {
 			total += s.weights[l] * mass
 			s.running[l+1] = total
 		}
-		logTotal := math.Log(total) + s.top[where.interval]
-		sum.all += float64(where.count) * logTotal
-		if s.live[i] == 0 {
-			continue
-		}
-		if c.heavy < k {
-			logTotal = math.Log(s.running[c.heavy]) + s.top[where.interval]
-		}
-		sum.heavy += float64(s.live[i]) * logTotal
-		if assign {
-			c.seatCell(i, s.live[i], s.running[:c.heavy+1])
+		s.counts[i], s.tops[i], s.all[i], s.heavy[i] = float64(where.count), s.top[where.interval], total, s.running[c.heavy]
+		if assign && s.live[i] > 0 {
+			c.seatCell(i, int64(s.live[i]), s.running[:c.heavy+1])
 		}
 	}
-	return sum
+	return likelihood{
+		heavy: vec.DotLog(s.live, s.heavy) + vec.Dot(s.live, s.tops),
+		all:   vec.DotLog(s.counts, s.all) + vec.Dot(s.counts, s.tops),
+	}
 }
 
 func (c *Chain) scaleMasses() {
@@ -83,26 +80,26 @@ func (c *Chain) scaleMasses() {
 // seatCell divides rows among the clusters, given the running sums of their chances from 0.
 func (c *Chain) seatCell(cell int, rows int64, running []float64) {
 	s, k := &c.allocation.cells, len(running)-1
-	s.counts = resize(s.counts, k)
-	clear(s.counts)
+	s.seated = resize(s.seated, k)
+	clear(s.seated)
 	if rows <= int64(4*k) { // quicker one by one
 		for range rows {
 			u, l := c.rand.Float64()*running[k], uint64(0)
 			for _, sum := range running[1:k] {
 				l += math.Float64bits(sum-u) >> 63 // counts the sums below u without a branch
 			}
-			s.counts[l]++
+			s.seated[l]++
 		}
 	} else {
 		for l := k - 1; l > 0 && rows > 0; l-- {
 			if running[l+1] > running[l] {
-				s.counts[l] = c.rand.Binomial(rows, 1-running[l]/running[l+1])
-				rows -= s.counts[l]
+				s.seated[l] = c.rand.Binomial(rows, 1-running[l]/running[l+1])
+				rows -= s.seated[l]
 			}
 		}
-		s.counts[0] = rows
+		s.seated[0] = rows
 	}
-	for l, n := range s.counts {
+	for l, n := range s.seated {
 		if n > 0 {
 			c.seats = append(c.seats, seat{int32(cell), int32(l), n})
 		}

@@ -102,7 +102,9 @@ func (c *Chain) Sweep() {
 	}
 	c.updateAtoms()
 	c.learn()
-	c.process.Update(c.listShares(), &c.rand)
+	for range c.plan.extraUpdates + 1 {
+		c.process.Update(c.listShares(), &c.rand)
+	}
 	c.findHeavy()
 	c.process.DrawLocal(c.listShares(), &c.rand)
 	c.moveAndAllocate()

@@ -11,6 +11,8 @@ import (
 // between them by their estimated costs, and never affects what the chain converges to.
 type plan struct {
 	splitMerges float64
+	// extraUpdates repeat the draw of an HDP's tables, weights and concentrations, which hold each other back.
+	extraUpdates int
 	// births, pairs and shifts are the attempts, reverse moves included, before and after each round.
 	births, pairs, shifts float64
 	// trajectories is the chance of one in each of the rounds, and steps its mean length.
@@ -38,11 +40,17 @@ func (c *Chain) replan() {
 	n, pass, mixture := float64(d.points()), c.passCost(k+1), c.process.Kind != mixing.Single
 	_, smooth := c.kernel.(kernel.Smooth)
 	c.plan = plan{}
+	if c.process.Kind == mixing.HDP {
+		c.plan.extraUpdates = int(min(tune("UPD", 4), pass/(200*k*float64(d.groups()))))
+	}
 	if mixture && len(d.cells) == 0 {
 		// Threads cannot share a split, so on large data they are rare.
 		attempt := 10_000 + n/k*(60+5*p)
 		if smooth {
 			attempt += 4000 * p
+		}
+		if d.line != nil && c.process.Kind == mixing.DP {
+			attempt *= 3 // pairs do the same job more cheaply
 		}
 		c.plan.splitMerges = tune("SM", 1.5) * (pass + 2000*k) / attempt * min(1, 100_000/n)
 	}
@@ -72,13 +80,15 @@ func (c *Chain) replan() {
 	}
 	c.plan.births = tune("BIRTHS", 4) * (1 + k/16)
 	if d.line != nil {
-		c.plan.pairs = tune("PAIRS", 8) * (1 + k/16)
+		c.plan.pairs = tune("PAIRS", 20) * (1 + k/16)
+	} else {
+		allowance = 0.6 * (pass + 100_000)
 	}
 	thrift := min(1, tune("JUMP", 0.3)*allowance/((c.plan.births+c.plan.pairs)*(column+2*entries)))
 	c.plan.births, c.plan.pairs = thrift*c.plan.births, thrift*c.plan.pairs
 	if groups := float64(d.groups()); c.process.Kind == mixing.HDP && d.total/groups > 100 {
 		// Labels move the weights of small groups well enough.
-		c.plan.shifts = tune("SHIFTS", 0.2) * pass / (200*groups + 2*entries)
+		c.plan.shifts = tune("SHIFTS", 0.4) * pass / (200*groups + 2*entries)
 	}
 }
 
