@@ -37,6 +37,11 @@ func TestStagesGrowAndNeverNeedADroppedDraw(t *testing.T) {
 
 func TestDecide(t *testing.T) {
 	both, density, neither := Diagnostics{Density: true, Clusters: true}, Diagnostics{Density: true}, Diagnostics{}
+	reaching := func(ess float64) Diagnostics {
+		q := Quantity{Verdict: DensityVerdict}
+		q.BulkESS = ess
+		return Diagnostics{Quantities: []Quantity{q}}
+	}
 	for _, c := range []struct {
 		name                    string
 		d                       Diagnostics
@@ -50,10 +55,13 @@ func TestDecide(t *testing.T) {
 		{"but not two", density, 6, 28e9, 0, 20e9, Converged},
 		{"nor when it is dear", density, 5, 30e9, 0, 30e9, Converged},
 		{"a fresh budget goes on for the clusters", density, 5, 90e9, 90e9, 90e9, Unfinished},
-		{"within the budget", neither, 9, 399e9, 0, 0, Unfinished},
-		{"past it", neither, 9, 401e9, 0, 0, Exhausted},
-		{"never at the first check", neither, 1, 900e9, 0, 0, Unfinished},
-		{"a fresh budget", neither, 9, 700e9, 401e9, 0, Unfinished},
+		{"within the budget", neither, 9, 140e9, 0, 0, Unfinished},
+		{"the next stage would pass it", neither, 9, 145e9, 0, 0, Exhausted},
+		{"never in the first stages", neither, 2, 900e9, 0, 0, Unfinished},
+		{"a fresh budget", neither, 9, 250e9, 180e9, 0, Unfinished},
+		{"slow, but on course", reaching(60), 5, 50e9, 0, 0, Unfinished},
+		{"hopeless", reaching(20), 5, 50e9, 0, 0, Exhausted},
+		{"too soon to tell", reaching(5), 5, 30e9, 0, 0, Unfinished},
 		{"clusters alone are not enough", Diagnostics{Clusters: true}, 2, 1e9, 0, 0, Unfinished},
 	} {
 		if got := decide(c.d, c.stage, c.work, c.from, c.densityWork); got != c.want {

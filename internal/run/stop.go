@@ -3,12 +3,18 @@ package run
 // The budgets of an automatic run, in the units of sampler.Chain.Work summed over
 // chains. They count work and not seconds, so that a seed fixes where a run stops.
 const (
-	// budget is the work after which an unconverged run gives up.
-	budget = 400e9
+	// budget is the work that an unconverged run may spend.
+	budget = 200e9
+	// A run gives up sooner if, having spent trialWork, it is on course for less than
+	// hopelessESS when the budget is gone.
+	trialWork   = 40e9
+	hopelessESS = 150
+	// minStages are run whatever they cost, so that large data have their chance.
+	minStages = 3
 	// Once the density has converged, a run goes on for the clusters while its work
 	// is below smallWork, or until it reaches clusterFactor times the work that the
 	// density took, provided that this is below clusterBudget.
-	smallWork     = 6e9
+	smallWork     = 8e9
 	clusterFactor = 1.5
 	clusterBudget = 40e9
 )
@@ -34,7 +40,13 @@ func decide(d Diagnostics, stage int, work, budgetFrom, densityWork float64) Out
 			return Unfinished
 		}
 		return Converged
-	case stage >= MaxStage, stage >= 2 && spent > budget:
+	case stage >= MaxStage:
+		return Exhausted
+	case stage < minStages:
+		return Unfinished
+	}
+	_, ess := d.Worst(DensityVerdict)
+	if spent+work*(stageGrowth-1) > budget || spent > trialWork && ess*(budgetFrom+budget)/work < hopelessESS {
 		return Exhausted
 	}
 	return Unfinished

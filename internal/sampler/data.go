@@ -2,7 +2,6 @@ package sampler
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
@@ -46,6 +45,7 @@ type data struct {
 	logJacobian float64
 
 	views viewCache
+	edges edgeCache
 }
 
 type cell struct {
@@ -60,40 +60,6 @@ func (d *data) groups() int { return len(d.sizes) }
 func (d *data) groupOf(i int) int {
 	j, _ := slices.BinarySearch(d.starts, i+1)
 	return j - 1
-}
-
-// A box is scratch space for placing a point in one observation's rounding box.
-type box struct{ value, step, t, x, features []float64 }
-
-func newBox(obs *space.Observations, features int) box {
-	n := len(obs.Columns)
-	return box{make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, obs.Dim()), make([]float64, features)}
-}
-
-// load reads observation i, and reports whether it is rounded.
-func (b *box) load(obs *space.Observations, i int) bool {
-	obs.At(b.value, b.step, i)
-	return slices.Max(b.step) > 0
-}
-
-// centres returns every observation in the kernel's coordinates, at the middle of its
-// box if it is rounded, with the log Jacobian there.
-func centres(obs *space.Observations) (kernel.Sample, []float64) {
-	n, b := obs.Len(), newBox(obs, 0)
-	s := kernel.Sample{Points: vec.NewMatrix(n, obs.Dim()), Counts: make([]float64, n), Exact: make([]bool, n)}
-	logJacobians := make([]float64, n)
-	vec.Fill(b.t, -math.Ln2)
-	for i := range n {
-		s.Exact[i], s.Counts[i] = !b.load(obs, i), float64(countOf(obs, i))
-		logJacobians[i] = obs.Place(b.x, b.value, b.step, b.t)
-		for _, step := range b.step {
-			if step > 0 {
-				logJacobians[i] += math.Ln2 // Place's weight is per unit of t
-			}
-		}
-		s.Points.SetRow(i, b.x)
-	}
-	return s, logJacobians
 }
 
 func countOf(obs *space.Observations, i int) int64 {
@@ -171,9 +137,7 @@ func newData(m *Model, sample kernel.Sample, logJacobians []float64) (*data, err
 	d.onBoundary = make([]bool, len(d.rounded))
 	for i, point := range d.rounded {
 		b.load(obs, int(d.source[point]))
-		for s, step := range b.step {
-			d.onBoundary[i] = d.onBoundary[i] || step > 0 && obs.Touches(b.value[s], step)
-		}
+		d.onBoundary[i] = b.onBoundary(obs)
 	}
 	d.setCells(m, inCells)
 	return d, nil

@@ -71,8 +71,8 @@ func (s *splitter) begin(c *Chain) {
 	}
 	for i := range s.sides {
 		// A side that starts narrow can peel a tight cluster off a broad one.
-		reach := tune("NARROW", 2)
-		if c.rand.Float64() < tune("BROAD", 0.7) {
+		reach := 2.0
+		if c.rand.Float64() < 0.7 {
 			reach = 0.4
 		}
 		s.sides[i].narrow = math.Exp(-reach*c.rand.Exp()) / s.whole.N

@@ -347,7 +347,7 @@ func countZeros(counts []int64) (zeros int) {
 func (f *forward) check() {
 	const sweeps = 6
 	changes := tallies{1, map[string]*tally{}}
-	for range effort(f.replicates * int(tune("REP", 1))) {
+	for range effort(f.replicates) {
 		c := f.chain()
 		before := statistics(c)
 		for range sweeps {

@@ -60,7 +60,7 @@ func (f *laplaceFitter) load(rows []int32, offset int) {
 
 func (f *laplaceFitter) countPass() {
 	p := len(f.step)
-	f.worker.work += float64(f.rows.Rows*(2+p/3) + 100*p + p*p*p/4)
+	f.worker.work += float64(f.rows.Rows*(4+p/2) + 250*p + p*p*p/3)
 }
 
 // logPosterior is unnormalised, and leaves out any rows in cells.
@@ -190,7 +190,7 @@ func (f *laplaceFitter) update(cl *cluster, r *rng.Rand) {
 	if !inCells {
 		f.fit()
 		current := f.weigh(cl.atom, nil)
-		if stat("laplace", accept(f.weigh(f.trial, r)-current, r)) {
+		if accept(f.weigh(f.trial, r)-current, r) {
 			copy(cl.atom, f.trial)
 			cl.massKnown = false
 		}

@@ -76,15 +76,15 @@ func (m *latentMove) do(w *worker, chunk int) {
 			logRatio := 0.0
 			copy(b.t, t)
 			for s, step := range b.step {
-				if step > 0 && !c.model.Obs.Touches(b.value[s], step) {
+				if step > 0 && !b.touches(c.model.Obs, s) {
 					b.t[s] = -w.rand.Exp()
 					logRatio += t[s] - b.t[s]
 				}
 			}
 			current = m.try(w, point, t, current, logRatio)
 		}
-		for s, step := range b.step {
-			if step > 0 && c.model.Obs.Touches(b.value[s], step) {
+		for s := range b.step {
+			if b.touches(c.model.Obs, s) {
 				// Near a shape α, −t is exponential with mean 1/α, so walk on its log.
 				logRatio := 1.8 * w.rand.Normal()
 				copy(b.t, t)
@@ -97,7 +97,7 @@ func (m *latentMove) do(w *worker, chunk int) {
 
 func (m *latentMove) logTarget(w *worker, point int, t []float64) float64 {
 	c := m.chain
-	w.work += float64(40 * (1 + len(t)))
+	w.work += float64(80 * (1 + len(t)))
 	logWeight := c.model.place(&w.box, t)
 	return logWeight + w.logDensityAt(c.kernel, c.clusters[c.labels[point]].atom, w.box.features)
 }

@@ -106,7 +106,6 @@ func (m *marginal) runAndCorrect() likelihood {
 	if c.work += c.passCost(float64(len(c.clusters))); c.warmingUp() {
 		c.tuning.adaptLevel(accepted)
 	}
-	stat("correct", accepted)
 	if accepted {
 		c.release(m.saved...)
 		return final

@@ -25,7 +25,7 @@ type plan struct {
 const marginalLimit = 60_000
 
 // densityCost estimates the nanoseconds that one atom's density takes at one point.
-func (c *Chain) densityCost() float64 { return 2.5 + float64(c.kernel.Params())/6 }
+func (c *Chain) densityCost() float64 { return 4 + float64(c.kernel.Params())/8 }
 
 // passCost estimates the nanoseconds of one pass over the data with k atoms.
 func (c *Chain) passCost(k float64) float64 {
@@ -41,7 +41,7 @@ func (c *Chain) replan() {
 	_, smooth := c.kernel.(kernel.Smooth)
 	c.plan = plan{}
 	if c.process.Kind == mixing.HDP {
-		c.plan.extraUpdates = int(min(tune("UPD", 4), pass/(200*k*float64(d.groups()))))
+		c.plan.extraUpdates = int(min(4, pass/(200*k*float64(d.groups()))))
 	}
 	if mixture && len(d.cells) == 0 {
 		// Threads cannot share a split, so on large data they are rare.
@@ -52,7 +52,7 @@ func (c *Chain) replan() {
 		if d.line != nil && c.process.Kind == mixing.DP {
 			attempt *= 3 // pairs do the same job more cheaply
 		}
-		c.plan.splitMerges = tune("SM", 1.5) * (pass + 2000*k) / attempt * min(1, 100_000/n)
+		c.plan.splitMerges = 1.5 * (pass + 2000*k) / attempt * min(1, 100_000/n)
 	}
 	if d.points() > marginalLimit && (d.line == nil || len(d.rounded) > 0) || !mixture && len(d.cells) == 0 {
 		return
@@ -65,11 +65,11 @@ func (c *Chain) replan() {
 	c.plan.rounds = 1
 	if smooth {
 		// A ridge's length, in units of the posterior given labels, grows as the root of a cluster's rows.
-		c.plan.steps = tune("STEPS", 1) * (2 + 0.6*math.Sqrt(min(d.total, 1e6)/k))
+		c.plan.steps = 2 + 0.6*math.Sqrt(min(d.total, 1e6)/k)
 		if !mixture {
 			c.plan.steps = 4
 		}
-		rounds := tune("TRAJ", 1) * allowance / (c.plan.steps * k * (1.5*column + 0.4*entries))
+		rounds := allowance / (c.plan.steps * k * (1.5*column + 0.4*entries))
 		c.plan.trajectories = min(max(rounds, 0.05), 1)
 		if !v.exact && n > 5000 { // so that the exact passes do not dominate
 			c.plan.rounds = int(min(max(rounds/2, 1), 8))
@@ -78,17 +78,17 @@ func (c *Chain) replan() {
 	if !mixture {
 		return
 	}
-	c.plan.births = tune("BIRTHS", 4) * (1 + k/16)
+	c.plan.births = 3 * (1 + k/16)
 	if d.line != nil {
-		c.plan.pairs = tune("PAIRS", 20) * (1 + k/16)
+		c.plan.pairs = 12 * (1 + k/16)
 	} else {
 		allowance = 0.6 * (pass + 100_000)
 	}
-	thrift := min(1, tune("JUMP", 0.3)*allowance/((c.plan.births+c.plan.pairs)*(column+2*entries)))
+	thrift := min(1, 0.3*allowance/((c.plan.births+c.plan.pairs)*(column+2*entries)))
 	c.plan.births, c.plan.pairs = thrift*c.plan.births, thrift*c.plan.pairs
 	if groups := float64(d.groups()); c.process.Kind == mixing.HDP && d.total/groups > 100 {
 		// Labels move the weights of small groups well enough.
-		c.plan.shifts = tune("SHIFTS", 0.4) * pass / (200*groups + 2*entries)
+		c.plan.shifts = 0.4 * pass / (200*groups + 2*entries)
 	}
 }
 

@@ -77,6 +77,11 @@ func rankedRows(m *Model, group int) []int {
 		}
 		rows = rows[:probeCandidates]
 	}
+	// The data say nothing of the density at any one point of a box on the boundary.
+	b := newBox(m.Obs, 0)
+	if inside := slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return b.load(m.Obs, i) && b.onBoundary(m.Obs) }); len(inside) > 0 {
+		rows = inside
+	}
 	first := m.Obs.Values[0]
 	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(first[a], first[b]) })
 	return rows

@@ -18,9 +18,7 @@ func (c *Chain) Draw() draw.Draw {
 		Params: make([]float64, 0, k*p), Sizes: make([]int64, k), Sole: make([]int32, k), Weights: make([]float64, k),
 	}
 	if len(c.latent) > 0 {
-		// At the latent values it would mostly reflect their noise, so use the middles of the boxes.
-		c.heavy = k
-		d.LogLik = c.likelihood(c.data.features).all
+		d.LogLik = c.boxLogLik()
 	}
 	d.LogLik += c.data.logJacobian
 	for i, cl := range c.clusters {

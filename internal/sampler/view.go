@@ -58,7 +58,7 @@ const denseSaving = 8
 
 func (d *data) newView(m *Model, level int) *view {
 	// The error of pooling grows as √n × (bin width)².
-	n, bins := d.points(), int(tune("BINS", 12)*math.Pow(float64(d.points()), 0.25))<<level
+	n, bins := d.points(), int(12*math.Pow(float64(d.points()), 0.25))<<level
 	pool := d.line != nil && len(d.rounded) == 0 && 2*bins*(1+d.groups()/denseSaving) < n
 	if len(d.cells) == 0 && !pool && n <= marginalLimit {
 		return d.exactView()
@@ -133,7 +133,7 @@ func intervalNodes(m *Model, source, n int) []node {
 		logWeight := m.place(&b, []float64{t}) + math.Log(width)
 		nodes = append(nodes, node{slices.Clone(b.features), logWeight})
 	}
-	if m.Obs.Touches(b.value[0], b.step[0]) {
+	if b.touches(m.Obs, 0) {
 		const from, to, spacing = -5.0, 5.0, 1.0
 		add(-math.Exp(from-spacing/2)/2, math.Exp(from-spacing/2))
 		for s := from; s <= to; s += spacing {

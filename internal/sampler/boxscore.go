@@ -1,0 +1,75 @@
+package sampler
+
+import (
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/stickbreak/stickbreak/internal/special"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+// boxLogLik returns the log likelihood that a draw records when points have latent
+// values, in the kernel's measure. At those values it would mostly reflect their noise,
+// so it uses the middle of each box. On the boundary the density may vary without
+// limit across a box, so there it integrates.
+func (c *Chain) boxLogLik() float64 {
+	c.heavy = len(c.clusters)
+	sum := c.likelihood(c.data.features).all
+	c.data.edges.once.Do(func() { c.data.edges.boxes = c.data.edgeBoxes(c.model) })
+	var logs []float64
+	for _, b := range c.data.edges.boxes {
+		logs = resize(logs, b.nodes.Rows)
+		whole, middle := math.Inf(-1), math.Inf(-1)
+		for _, cl := range c.clusters {
+			c.kernel.LogDensity(logs, cl.atom, b.nodes, special.Log(cl.Local[b.group]))
+			vec.Axpy(logs, 1, b.logWeights)
+			middle = special.LogAddExp(middle, logs[0])
+			// Most clusters are far from any one box.
+			if slices.Max(logs[1:]) > whole-30 {
+				whole = special.LogAddExp(whole, special.LogSumExp(logs[1:]))
+			}
+		}
+		sum += whole - middle
+	}
+	return sum
+}
+
+// An edgeBox is a quadrature rule for a point on the boundary, after one node at its middle.
+type edgeBox struct {
+	group      int
+	nodes      vec.Matrix
+	logWeights []float64
+}
+
+type edgeCache struct {
+	once  sync.Once
+	boxes []edgeBox
+}
+
+// maxEdgeNodes bounds the cost of a draw. Boxes beyond it keep their middles.
+const maxEdgeNodes = 10_000
+
+func (d *data) edgeBoxes(m *Model) []edgeBox {
+	var boxes []edgeBox
+	b, nodes := newBox(m.Obs, m.Kernel.Features()), 0
+	for i, point := range d.rounded {
+		if !d.onBoundary[i] || nodes > maxEdgeNodes {
+			continue
+		}
+		b.load(m.Obs, int(d.source[point]))
+		for side := range b.step {
+			if !b.touches(m.Obs, side) {
+				b.step[side] = 0 // its middle will do
+			}
+		}
+		points, logWeights := m.Obs.Rule(b.value, b.step)
+		e := edgeBox{d.groupOf(int(point)), vec.NewMatrix(1+len(points), len(b.features)), append([]float64{b.centre(m.Obs)}, logWeights...)}
+		for row, x := range append([][]float64{b.x}, points...) {
+			m.Kernel.Encode(b.features, x)
+			e.nodes.SetRow(row, b.features)
+		}
+		boxes, nodes = append(boxes, e), nodes+len(points)
+	}
+	return boxes
+}
