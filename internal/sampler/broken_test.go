@@ -20,12 +20,12 @@ const (
 var faults = []fault{
 	{"light rows are relabelled", "allocate.go", "c.labels[i], a.live[i] = int32(c.heavy+k), 1", "a.live[i], _ = 1, k", joint + "allocation$"},
 	{"heavy atoms are missed", "chain.go", "for left > c.threshold {", "for left > 4*c.threshold {", joint + "allocation$"},
-	{"cells are seated with the wrong chance", "cells.go", "c.rand.Binomial(rows, 1-running[l]/running[l+1])", "c.rand.Binomial(rows, 1-running[l]/running[k])", joint + "cells$"},
+	{"cells are seated with the wrong chance", "cells.go", "c.rand.Binomial(rows, 1-running[l]/running[l+1])", "c.rand.Binomial(rows, 1-running[l]/running[k])", joint + "allocation-cells$"},
 	{"a split ignores the choice of anchors", "splitmerge.go", "(na+nb)*(na+nb-1)/(na*nb)", "(na+nb)/(na*nb)", joint + "splitmerge$"},
 	{"a merge ignores the deal", "splitmerge.go", "margin += s.deal(", "margin += 0 * s.deal(", joint + "splitmerge-groups$"},
 	{"an HDP's split ignores its weights", "../mixing/split.go", "ratio + logBeta(ta, tb) -", "ratio -", joint + "splitmerge-groups$"},
 	{"an atom's proposal is taken as flat", "laplace.go", "return f.logPosterior(a) - logProposal", "return f.logPosterior(a) - 0*logProposal", joint + "projected-gamma-single$"},
-	{"a walk ignores the rows in cells", "laplace.go", "ratio += cl.pooled[i] * (", "ratio += 0 * (", joint + "cells$"},
+	{"a walk ignores the rows in cells", "laplace.go", "ratio += cl.pooled[i] * (", "ratio += 0 * (", joint + "walk-cells$"},
 	{"a conjugate atom ignores the rows' scatter", "../kernel/niw.go", "drawWishartFactor(l, p.nu+n,", "drawWishartFactor(l, p.nu,", joint + "gaussian-single$"},
 	{"a birth ignores its weight's proposal", "birth.go", "math.Log(child/c.threshold)/birthReach", "0", joint + "births$"},
 	{"a birth ignores its guidance", "birth.go", "return math.Log(blindBirths +", "return 0 * math.Log(blindBirths +", joint + "births-guided$"},
@@ -36,7 +36,7 @@ var faults = []fault{
 	{"an approximate view is believed", "marginal.go", "final.heavy-m.logLik-before", "0*before", joint + "cells-coarse$"},
 	{"a latent value's walk has no Jacobian", "latent.go", "b.t[s] *= math.Exp(logRatio)", "b.t[s] *= math.Exp(logRatio)\nlogRatio = 0", joint + "boxes$"},
 	{"a latent value's draw has no Jacobian", "latent.go", "logRatio += t[s] - b.t[s]", "logRatio += 0", joint + "boxes-gaussian$"},
-	{"tables are not drawn", "../mixing/weights.go", "s.tables += float64(r.Tables(n, p.Alpha*s.Weight))", "s.tables++", exact + "hdp_niw_fixed$/default"},
+	{"tables are not drawn", "../mixing/weights.go", "s.tables += float64(r.Tables(n, p.Alpha*s.Weight))", "s.tables++", joint + "allocation-groups$"},
 	// The mistakes of the two papers.
 	{
 		"M is drawn given the slice bound", "paper_slice.go", "Given(float64(last+1), -s.logLeft[last], &c.rand)",

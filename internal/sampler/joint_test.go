@@ -51,6 +51,8 @@ func jointCases() []jointCase {
 	cases := []jointCase{
 		{name: "allocation", columns: 1, rows: 6, plan: &plan{}, replicates: 6000},
 		{name: "allocation-groups", columns: 1, rows: 12, mixing: mixing.HDP, plan: &plan{}, replicates: 6000},
+		{name: "allocation-cells", columns: 1, rows: 100, step: 2 * sixth, prior: gammas, plan: &plan{}},
+		{name: "walk-cells", columns: 1, rows: 30, step: sixth, mixing: mixing.Single, plan: &plan{}},
 		{name: "splitmerge", columns: 1, rows: 20, plan: splits},
 		{name: "splitmerge-groups", kernel: kernel.GaussianName, columns: 2, rows: 20, mixing: mixing.HDP, plan: splits},
 		{name: "births", columns: 1, rows: 8, plan: births},
@@ -59,7 +61,7 @@ func jointCases() []jointCase {
 		{name: "pairs", columns: 1, rows: 15, plan: pairs},
 		{name: "pairs-groups", kernel: kernel.VonMisesName, kind: space.Circular, columns: 1, rows: 15, mixing: mixing.HDP, plan: pairs},
 		{name: "shifts", columns: 1, rows: 18, mixing: mixing.HDP, plan: &plan{rounds: 1, shifts: 5}},
-		{name: "trajectories", columns: 1, rows: 20, prior: gammas, plan: paths},
+		{name: "trajectories", columns: 1, rows: 12, prior: gammas, plan: &plan{rounds: 6, trajectories: 1, steps: 3}, replicates: 3000},
 		{name: "trajectories-groups", columns: 1, rows: 30, mixing: mixing.HDP, plan: paths},
 		{name: "trajectories-rough", columns: 1, rows: 20, prior: gammas, plan: paths, pathStep: 1},
 		{name: "cells-coarse", kernel: kernel.VonMisesName, kind: space.Circular, columns: 1, rows: 40, step: math.Pi / 2, replicates: 500},
