@@ -142,6 +142,23 @@ func TestOneTrueClusterGivesOneModeDespiteTies(t *testing.T) {
 	}
 }
 
+func TestAHeapAmongFineValuesGivesNoSpike(t *testing.T) {
+	t.Parallel()
+	columns, _ := drawnTable(1000, func(i int, r *rand.Rand) ([]float64, int) {
+		if i < 40 {
+			return []float64{33.69}, 0
+		}
+		return []float64{40 + 8*r.NormFloat64()}, 0
+	})
+	for _, kind := range []stickbreak.Kind{stickbreak.Values, stickbreak.Angles} {
+		for _, peak := range fitColumns(t, columns, stickbreak.Options{Kind: kind}).Modes().Peaks {
+			if top := 1 / (8 * math.Sqrt(2*math.Pi)); peak.Density > 1.3*top {
+				t.Errorf("%s: a density of %.3f at %v, where the rest peak at %.3f", kind, peak.Density, peak.At, top)
+			}
+		}
+	}
+}
+
 func TestWholeDegreesOnTheBoundaryAreRecovered(t *testing.T) {
 	t.Parallel()
 	// Half is uniform, so that both 0 and 90 occur.

@@ -62,8 +62,9 @@ func (s *session) write(name, text string) string {
 }
 
 func (s *session) simulate(model string, rows int) string {
-	out := s.stickbreak("simulate", "--model", filepath.Join("bench", model), "-n", fmt.Sprint(rows), "--seed", "1").out
-	return s.write(fmt.Sprintf("simulated%d.csv", rows), string(out))
+	path := s.path(fmt.Sprintf("simulated%d.csv", rows))
+	s.stickbreak("simulate", "--model", filepath.Join("bench", model), "-n", fmt.Sprint(rows), "--seed", "1", "-o", path)
+	return path
 }
 
 // A peer is a script, and the check that what it needs is installed.

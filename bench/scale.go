@@ -3,23 +3,25 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"os/exec"
 	"strings"
-
-	"github.com/stickbreak/stickbreak"
-	"github.com/stickbreak/stickbreak/posterior"
 )
 
 // timeDefault reports the cost and verdicts of a whole fit command.
 func (s *session) timeDefault(name, data string, flags ...string) {
 	u := s.fit(data, flags...)
-	fit := must(stickbreak.Open(s.lastFit()))
-	verdicts := fit.Diagnostics()
+	// Opening the fit here would raise this process's peak memory, which its children inherit.
+	var summary struct {
+		Converged struct{ Density, Clusters bool }
+		ARI       *float64 `json:"adjusted_rand"`
+	}
+	check(json.Unmarshal(s.stickbreak("summary", s.lastFit(), "--json").out, &summary))
 	fmt.Printf("%s: %.1f s, %.1f s of CPU, %.0f MB; converged: density %t, clusters %t",
-		name, u.wall, u.cpu, u.megabytes, verdicts.Density, verdicts.Clusters)
-	if labels := fit.Data().Labels; labels != nil {
-		fmt.Printf("; ARI %.3f", must(must(fit.Posterior().Partition(posterior.VI)).AdjustedRand(labels)))
+		name, u.wall, u.cpu, u.megabytes, summary.Converged.Density, summary.Converged.Clusters)
+	if summary.ARI != nil {
+		fmt.Printf("; ARI %.3f", *summary.ARI)
 	}
 	fmt.Println()
 }

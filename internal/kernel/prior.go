@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/space"
-	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // A describedPrior can state itself in words.
@@ -67,67 +65,6 @@ func (k projectedGamma) paperPrior(base json.RawMessage, _ *space.Space) (descri
 		return nil, errors.New("every shape and rate must be above 0")
 	}
 	return newGammaBase(k, settings.Alpha, settings.Beta), nil
-}
-
-// A Sample is what default priors see of the data.
-type Sample struct {
-	// Points holds each observation in the kernel's coordinates.
-	Points vec.Matrix
-	// Counts says how often each occurred.
-	Counts []float64
-	// Exact marks those that are not rounded, whose ties the likelihood takes literally.
-	Exact []bool
-}
-
-// spread returns the mean and variance of one number for each observation.
-func (s Sample) spread(x []float64) (mean, variance float64) {
-	n := vec.Sum(s.Counts)
-	mean = vec.Dot(s.Counts, x) / n
-	for i, v := range x {
-		variance += s.Counts[i] * (v - mean) * (v - mean)
-	}
-	return mean, max(variance/n, 1e-20)
-}
-
-// tieScatter returns the prior sum of squares that keeps a cluster of tied values
-// at least half as wide as the gap to the next value. A narrower cluster would
-// explain the ties better than any smooth density, and appear as a spike.
-func (s Sample) tieScatter(x []float64) float64 {
-	counts := map[float64]float64{}
-	sorted := make([]float64, 0, len(x))
-	for i, v := range x {
-		if !s.Exact[i] {
-			continue
-		}
-		sorted = append(sorted, v)
-		if s.Counts[i] > 1 {
-			counts[v] += s.Counts[i] - 1
-		}
-	}
-	slices.Sort(sorted)
-	var ties, gaps []float64
-	for i, v := range sorted {
-		// Proportional rows, such as 1:2 and 3:6, are ties whose logs differ by rounding error.
-		if i == 0 {
-			ties = append(ties, 0)
-		} else if gap := v - sorted[i-1]; gap > 1e-13 {
-			ties, gaps = append(ties, 0), append(gaps, gap)
-		}
-		ties[len(ties)-1] += 1 + counts[v]
-		delete(counts, v)
-	}
-	if len(gaps) == 0 || slices.Max(ties) == 1 {
-		return 0
-	}
-	usual := slices.Sorted(slices.Values(gaps))[len(gaps)/2]
-	worst := slices.Max(ties) * usual * usual
-	// Where three neighbours are all heavily tied, the lattice is locally coarser than usual.
-	for i := 1; i < len(gaps); i++ {
-		if gap := min(gaps[i-1], gaps[i]); min(ties[i-1], ties[i], ties[i+1]) >= 5 {
-			worst = max(worst, ties[i]*gap*gap)
-		}
-	}
-	return worst / 4
 }
 
 // accept makes a Metropolis decision. A ratio that is not a number rejects.

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/run"
 )
 
@@ -28,6 +30,10 @@ func describe(fit *Fit) []byte {
 	o := fit.Model.Obs
 	fmt.Fprintln(&text, o.Kind, o.Columns, o.Unit, o.Values, o.Steps, o.Row, o.Count, o.Group, o.Groups, o.IDs, o.Labels, o.Skipped)
 	fmt.Fprintln(&text, fit.Model.Spec.Kernel, fit.Model.Spec.Mixing, fit.Run.Plan.Seed, fit.Run.Plan.Warmup, fit.Run.Outcome)
+	// The priors are rebuilt on reading, and must still be those that the draws came from.
+	atom := make(kernel.Atom, fit.Model.Kernel.Size())
+	fit.Model.Prior.Clone().Draw(atom, rng.New(1))
+	fmt.Fprintf(&text, "%v %.6g\n", fit.Model.Mixing, atom[:fit.Model.Kernel.Params()])
 	for _, d := range slices.Concat(fit.Run.Draws()...) {
 		fmt.Fprintln(&text, d.Sweep, d.LogLik, d.Gamma, d.Alpha, d.Hyper, d.Params, d.Sizes, d.Weights, d.GroupWeights, d.Present, d.Probes)
 	}

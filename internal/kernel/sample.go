@@ -1,0 +1,101 @@
+package kernel
+
+import (
+	"math"
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+// A Sample is what default priors see of the data.
+type Sample struct {
+	// Points holds each observation in the kernel's coordinates.
+	Points vec.Matrix
+	// Counts says how often each occurred.
+	Counts []float64
+	// Exact marks those that are not rounded, whose ties the likelihood takes literally.
+	Exact []bool
+}
+
+// spread returns the mean and variance of one number for each observation.
+func (s Sample) spread(x []float64) (mean, variance float64) {
+	n := vec.Sum(s.Counts)
+	mean = vec.Dot(s.Counts, x) / n
+	for i, v := range x {
+		variance += s.Counts[i] * (v - mean) * (v - mean)
+	}
+	return mean, max(variance/n, 1e-20)
+}
+
+// tieScatter returns the prior sum of squares that keeps a cluster of tied values from
+// being so narrow that it explains them better than any smooth density, as a spike.
+func (s Sample) tieScatter(x []float64) float64 {
+	values, ties := s.distinct(x)
+	if len(values) < 2 || slices.Max(ties) == 1 {
+		return 0
+	}
+	gaps := make([]float64, len(values)-1)
+	for i := range gaps {
+		gaps[i] = values[i+1] - values[i]
+	}
+	// On a lattice, half a step is wide enough.
+	usual := slices.Sorted(slices.Values(gaps))[len(gaps)/2] / 2
+	worst := slices.Max(ties) * usual * usual
+	_, variance := s.spread(x)
+	for i := 1; i < len(gaps); i++ {
+		width := 0.0
+		if min(ties[i-1], ties[i], ties[i+1]) >= 5 { // the lattice may be coarser here than is usual
+			width = min(gaps[i-1], gaps[i]) / 2
+		}
+		if ties[i] >= minHeap {
+			width = max(width, min(heapWidth(values, ties, i), math.Sqrt(variance)/6))
+		}
+		worst = max(worst, ties[i]*width*width)
+	}
+	return worst
+}
+
+// minHeap is the fewest ties that could pay for a cluster of their own among other rows.
+const minHeap = 8
+
+// heapWidth returns the standard deviation at which the ties on value i would add only
+// a quarter to the density of the rows about them, or 0 if they do not lie amid finer values.
+func heapWidth(values, ties []float64, i int) float64 {
+	lo, hi, below, above := i, i, 0.0, 0.0
+	for ; below < ties[i] && lo > 0; below += ties[lo] {
+		lo--
+	}
+	for ; above < ties[i] && hi < len(values)-1; above += ties[hi] {
+		hi++
+	}
+	span := values[hi] - values[lo]
+	if min(below, above) < ties[i] || values[i+1]-values[i-1] > span/2 {
+		return 0
+	}
+	return 0.8 * span
+}
+
+// distinct returns the exact values in order, and how often each occurred.
+func (s Sample) distinct(x []float64) (values, ties []float64) {
+	extra := map[float64]float64{}
+	sorted := make([]float64, 0, len(x))
+	for i, v := range x {
+		if !s.Exact[i] {
+			continue
+		}
+		if sorted = append(sorted, v); s.Counts[i] > 1 {
+			extra[v] += s.Counts[i] - 1
+		}
+	}
+	slices.Sort(sorted)
+	for i, v := range sorted {
+		// Proportional rows, such as 1:2 and 3:6, are ties whose logs differ by rounding error.
+		if i == 0 || v-sorted[i-1] > 1e-13 {
+			values, ties = append(values, v), append(ties, 0)
+		}
+		if ties[len(ties)-1]++; i == 0 || v != sorted[i-1] {
+			ties[len(ties)-1] += extra[v]
+		}
+	}
+	return values, ties
+}
