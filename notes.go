@@ -54,10 +54,15 @@ func roundingNotes(o *Observations) []string {
 	var order []string
 	columns := map[string][]string{}
 	for _, rounding := range o.Rounding {
-		if len(rounding.Steps) == 0 {
+		var text string
+		switch {
+		case len(rounding.Levels) > 0:
+			text = "unevenly spaced values, each standing for the stretch that is nearest to it"
+		case len(rounding.Steps) > 0:
+			text = describeSteps(rounding.Steps, o)
+		default:
 			continue
 		}
-		text := describeSteps(rounding.Steps, o)
 		if columns[text] == nil {
 			order = append(order, text)
 		}

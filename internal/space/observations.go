@@ -57,6 +57,9 @@ type Rounding struct {
 	Column string
 	// Steps lists the steps in use, coarsest first. It is empty for exact values.
 	Steps []Step
+	// Levels lists the values of a column that lies on an uneven lattice. Each of them
+	// stands for the stretch that is nearest to it, whatever Steps says.
+	Levels []float64
 	// Floor is the step that a value on the boundary gets if it has no other.
 	Floor float64
 	// Boundary counts the rows whose value lies on the boundary.

@@ -27,7 +27,9 @@ func (o *Observations) findRounding() error {
 		case o.Resolution.Fixed && o.Resolution.Step > 0:
 			r.Steps = []Step{{Size: o.Resolution.Step, Tolerance: slack * o.Resolution.Step}}
 		case !o.Resolution.Fixed && o.Kind != Values:
-			r.Steps = o.detect(column)
+			if r.Steps = o.detect(column); o.Kind.bounded() {
+				r.Levels = o.findLevels(column, r.Steps)
+			}
 		}
 		spread := o.spread(column)
 		for k := range r.Steps {
@@ -134,8 +136,11 @@ func (o *Observations) applyRounding() error {
 			r.Steps[k].Rows = 0
 		}
 		steps[c] = make([]float64, o.Len())
-		for i := range column {
-			column[i], steps[c][i] = o.round(column[i], r)
+		uneven := o.levelSteps(r.Levels)
+		for i, x := range column {
+			if steps[c][i] = uneven[x]; steps[c][i] == 0 {
+				column[i], steps[c][i] = o.round(x, r)
+			}
 			rounded = rounded || steps[c][i] > 0
 			if o.clearance(column[i]) > 0 {
 				continue

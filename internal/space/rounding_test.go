@@ -145,13 +145,23 @@ func TestFineStepsAreExactAwayFromTheBoundary(t *testing.T) {
 	}
 }
 
-func TestZeroAmongSinesIsBelowTheSmallest(t *testing.T) {
+func TestSinesOfWholeDegreesKeepTheirIntervals(t *testing.T) {
 	sine := func(v float64) float64 { return math.Sin(v * degree) }
-	for _, format := range []string{"%v", "%.6f"} {
-		column := append([]float64{0}, angles(1, 2000, roundTo(1), sine, written(format))...)
+	for _, format := range []string{"%v", "%.6f", "%.4f"} {
+		column := append([]float64{0, written(format)(sine(30))}, angles(1, 2000, roundTo(1), sine, written(format))...)
 		o := must(Observe(tableOf(column, angles(2, len(column))), Spec{Kind: Directions, Columns: xy}))
-		checkNear(t, format, o.side(0, o.Steps[0][0]).hi, sine(1), 1e-6)
+		checkNear(t, format+", zero", o.side(0, o.Steps[0][0]).hi, sine(0.5), 1e-4)
+		checkNear(t, format+", 30 degrees", o.Steps[0][1], sine(30.5)-sine(29.5), 2e-4)
+		if o.Rounding[1].Levels != nil {
+			t.Errorf("%s: the lattice was found in the wrong column", format)
+		}
 	}
+}
+
+func TestZeroAmongFineValuesIsBelowTheSmallest(t *testing.T) {
+	column := append([]float64{0, 2}, angles(1, 200, func(v float64) float64 { return v + 2 }, written("%.6f"))...)
+	o := must(Observe(tableOf(column, angles(2, len(column))), Spec{Kind: Parts, Columns: xy}))
+	checkNear(t, "the top of the zero's interval", o.side(0, o.Steps[0][0]).hi, 2, 1e-6)
 }
 
 func TestCountsFindTheSameStepsAsRows(t *testing.T) {
