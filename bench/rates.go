@@ -23,11 +23,11 @@ func (r rates) String() string {
 func (s *session) posteriorR() peer { return rPeer("R's posterior", s.rscript, "posterior", "ess.R") }
 
 // ourRates returns the least ESS among the number of clusters and the density at any
-// points, over the CPU time of the whole command: reading, warm-up, saving and summary too.
+// points, over the CPU time of the whole command: reading, warm-up and saving too.
 func (s *session) ourRates(data, points string, draws int, flags ...string) rates {
 	var r rates
 	for seed := range s.seeds {
-		u := s.fit(data, append(flags, "--chains", "1", "--threads", "1", "--draws", fmt.Sprint(draws), "--seed", fmt.Sprint(seed+1))...)
+		u := s.fit(data, append(flags, "--no-summary", "--chains", "1", "--threads", "1", "--draws", fmt.Sprint(draws), "--seed", fmt.Sprint(seed+1))...)
 		files := []any{s.write("draws.csv", string(s.stickbreak("export", s.lastFit(), "--format", "csv").out))}
 		if points != "" {
 			files = append(files, s.write("density.csv", string(s.stickbreak("density", s.lastFit(), "--at", points, "--draws").out)))

@@ -17,6 +17,9 @@ type allocation struct {
 	light      []*cluster
 	place      []int32
 
+	// known, if not nil, already holds the heavy atoms' densities at the points.
+	known *marginal
+
 	features   vec.Matrix
 	assign     bool
 	key        uint64
@@ -124,15 +127,33 @@ func (a *allocation) do(w *worker, chunk int) {
 	a.sums[chunk] = sum
 }
 
+// weigh fills a column for each cluster with its weighted density, over exp(top), from row lo on.
+func (a *allocation) weigh(dst vec.Matrix, top []float64, group, lo int) {
+	c, hi, known := a.chain, lo+dst.Rows, 0
+	if a.known != nil {
+		known = c.heavy
+		copy(top, a.known.shift[lo:hi])
+	}
+	for k, cl := range c.clusters {
+		if k < known {
+			vec.Affine(dst.Col(k), 0, cl.Local[group:group+1], a.known.density.From(k).Slice(lo, hi))
+			continue
+		}
+		c.kernel.LogDensity(dst.Col(k), cl.atom, a.features.Slice(lo, hi), a.logWeights[group*len(c.clusters)+k])
+		if a.known != nil {
+			vec.ExpDiff(dst.Col(k), dst.Col(k), top)
+		}
+	}
+	if a.known == nil {
+		vec.Softmax(dst, len(c.clusters), top)
+	}
+}
+
 func (a *allocation) block(w *worker, group, lo, hi int) likelihood {
 	c, n := a.chain, hi-lo
 	logs := vec.Matrix{Data: w.logs, Rows: n, Stride: kernel.Block}
 	top, total, uniform := w.top[:n], w.total[:n], w.uniform[:n]
-	for k, cl := range c.clusters {
-		c.kernel.LogDensity(logs.Col(k), cl.atom, a.features.Slice(lo, hi), a.logWeights[group*len(c.clusters)+k])
-	}
-	// Scaling by the heavy atoms alone would overflow where a light atom explains an outlier.
-	vec.Softmax(logs, len(c.clusters), top)
+	a.weigh(logs, top, group, lo)
 	if a.assign && c.heavy > 0 {
 		w.rand.Fill(uniform)
 		vec.Choose(c.labels[lo:hi], total, logs, c.heavy, uniform)

@@ -47,7 +47,9 @@ func (c *Chain) moveAndAllocate() {
 		final = c.allocate()
 	case m.view.exact:
 		m.run()
+		c.allocation.known = m
 		final = c.allocate()
+		c.allocation.known = nil
 	default:
 		final = m.runAndCorrect()
 	}
