@@ -26,11 +26,7 @@ func (r *Result) ExportZarr(path string, replace bool) (pointwise bool, err erro
 	var source []int
 	var rows []int64
 	for i, row := range obs.Row {
-		count := int64(1)
-		if obs.Count != nil {
-			count = obs.Count[i]
-		}
-		for range count {
+		for range obs.CountOf(i) {
 			source, rows = append(source, i), append(rows, int64(row))
 		}
 	}

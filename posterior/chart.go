@@ -7,39 +7,12 @@ import (
 	"github.com/stickbreak/stickbreak/internal/space"
 )
 
-// rightAngle returns 90 degrees in the unit of the data.
-func (p *Posterior) rightAngle() float64 {
-	if p.obs.Unit == space.Degrees {
-		return 90
-	}
-	return math.Pi / 2
-}
-
 // period returns the period of circular or axial data, and 0 for other kinds.
 func (p *Posterior) period() float64 {
-	switch p.obs.Kind {
-	case space.Circular:
-		return 4 * p.rightAngle()
-	case space.Axial:
-		return 2 * p.rightAngle()
+	if p.obs.Kind.Periodic() {
+		return p.obs.Period()
 	}
 	return 0
-}
-
-// wrap reduces x to [0, period).
-func wrap(x, period float64) float64 { return math.Mod(math.Mod(x, period)+period, period) }
-
-// scaleFree reports whether only the ratios within a row matter.
-func (p *Posterior) scaleFree() bool {
-	return p.obs.Kind == space.Parts || p.obs.Kind == space.Directions
-}
-
-// dimension returns that of the support.
-func (p *Posterior) dimension() int {
-	if p.scaleFree() {
-		return len(p.obs.Columns) - 1
-	}
-	return len(p.obs.Columns)
 }
 
 // A span is the range of one coordinate.
@@ -96,7 +69,7 @@ func (p *Posterior) coordinate(point []float64, c int) float64 {
 func (p *Posterior) extent(c int, sample [][]float64) span {
 	switch p.obs.Kind {
 	case space.Angles, space.Directions:
-		return span{0, p.rightAngle()}
+		return span{0, p.obs.Unit.RightAngle()}
 	case space.Parts:
 		return span{0, 1}
 	case space.Circular, space.Axial:

@@ -56,7 +56,7 @@ func (t *Partition) describeLinear() {
 	for i, label := range t.Labels {
 		p.obs.At(x, nil, i)
 		p.normalise(x)
-		c, n := &t.Clusters[label-1], float64(p.count(i))
+		c, n := &t.Clusters[label-1], float64(p.obs.CountOf(i))
 		seen[label-1] += n
 		for j := range x { // Welford's update, which survives a large mean
 			gap := x[j] - c.Centre[j]
@@ -87,14 +87,14 @@ func (t *Partition) describeCircular(period float64) {
 	sines, cosines := make([]float64, len(t.Clusters)), make([]float64, len(t.Clusters))
 	for i, label := range t.Labels {
 		sin, cos := math.Sincos(t.p.obs.Values[0][i] * turn)
-		sines[label-1] += float64(t.p.count(i)) * sin
-		cosines[label-1] += float64(t.p.count(i)) * cos
+		sines[label-1] += float64(t.p.obs.CountOf(i)) * sin
+		cosines[label-1] += float64(t.p.obs.CountOf(i)) * cos
 	}
 	for k := range t.Clusters {
 		c := &t.Clusters[k]
 		// Rows that cancel exactly would otherwise have an infinite spread.
 		length := max(1e-16, min(1, math.Hypot(sines[k], cosines[k])/float64(c.Size)))
-		c.Centre = []float64{wrap(math.Atan2(sines[k], cosines[k])/turn, period)}
+		c.Centre = []float64{space.Wrap(math.Atan2(sines[k], cosines[k])/turn, period)}
 		c.Spread = []float64{math.Sqrt(2*math.Log(1/length)) / turn}
 	}
 }

@@ -151,8 +151,8 @@ func (p *Posterior) checkPoints(points [][]float64, groups []int) error {
 	}
 	lo, hi := -math.MaxFloat64, math.MaxFloat64
 	if p.obs.Kind == space.Angles {
-		lo, hi = 0, p.rightAngle()
-	} else if p.scaleFree() {
+		lo, hi = 0, p.obs.Unit.RightAngle()
+	} else if p.obs.Kind.ScaleFree() {
 		lo = 0
 	}
 	for i, point := range points {
@@ -164,7 +164,7 @@ func (p *Posterior) checkPoints(points [][]float64, groups []int) error {
 				return table.Errorf("point %d, column %q: %v is outside the range of %s data", i+1, p.obs.Columns[c], x, p.obs.Kind)
 			}
 		}
-		if p.scaleFree() && slices.Max(point) == 0 {
+		if p.obs.Kind.ScaleFree() && slices.Max(point) == 0 {
 			return table.Errorf("point %d is 0 in every column; at least one must be positive", i+1)
 		}
 	}

@@ -47,7 +47,7 @@ const (
 // Grid returns a grid with n cells a side. With n = 0 it picks enough to resolve
 // narrow clusters. It is an error for data of more than two dimensions.
 func (p *Posterior) Grid(n int) (*Grid, error) {
-	dim := p.dimension()
+	dim := p.obs.Dimension()
 	if dim > 2 {
 		return nil, table.Errorf("the columns %s span %d dimensions, too many for a grid; give the points in a file with --at",
 			strings.Join(p.obs.Columns, ","), dim)

@@ -3,6 +3,8 @@ package posterior
 import (
 	"math"
 	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/space"
 )
 
 const (
@@ -44,7 +46,7 @@ type sighting struct {
 
 func (p *Posterior) findModes() Modes {
 	find := p.surfaceModes
-	if p.dimension() == 1 {
+	if p.obs.Dimension() == 1 {
 		find = p.lineModes
 	}
 	sightings, counts := find()
@@ -87,7 +89,7 @@ func (p *Posterior) modeInterval(s sighting, column int) (lower, upper float64) 
 	}
 	lower, upper = interval(x, DefaultLevel)
 	if period > 0 {
-		return wrap(lower, period), wrap(upper, period)
+		return space.Wrap(lower, period), space.Wrap(upper, period)
 	}
 	return lower, upper
 }

@@ -72,7 +72,7 @@ func (l *line) summit(density []float64, cell int) (t float64, boundary bool) {
 		y[i] = math.Log(density[(at+n)%n])
 	}
 	if t = modes.Vertex(x, y); l.period > 0 {
-		t = wrap(t, l.period)
+		t = space.Wrap(t, l.period)
 	}
 	return t, false
 }

@@ -25,7 +25,7 @@ type relief struct {
 // surfaceModes finds the modes in several dimensions, and the number that each draw has.
 func (p *Posterior) surfaceModes() (sightings []sighting, counts []int) {
 	t := p.newTerrain()
-	points := float64(climbSteps * (p.dimension() + 8))
+	points := float64(climbSteps * (p.obs.Dimension() + 8))
 	placeCost := 60 * float64(p.kernel.Dim())
 	mixtures := p.mixtures(min(maxSurfaceDraws, p.afford(modeBudget, points*(placeCost+p.clusters*(nodeCost(p.kernel)+8)))))
 	reliefs := make([]relief, len(mixtures))

@@ -153,7 +153,7 @@ func (b *block) credit(shares vec.Matrix, m match, factor []float64) {
 func (t *Partition) number() {
 	sizes, order := make([]int64, len(t.Clusters)), make([]int, len(t.Clusters))
 	for i, label := range t.Labels {
-		sizes[label] += t.p.count(i)
+		sizes[label] += t.p.obs.CountOf(i)
 	}
 	for k := range order {
 		order[k] = k
@@ -184,7 +184,7 @@ func (t *Partition) AdjustedRand(known []int32) (float64, error) {
 	counts := map[[2]int32]int64{}
 	for i, label := range known {
 		if label >= 0 {
-			counts[[2]int32{t.Labels[i], label}] += t.p.count(i)
+			counts[[2]int32{t.Labels[i], label}] += t.p.obs.CountOf(i)
 		}
 	}
 	return partition.AdjustedRand(counts), nil

@@ -69,8 +69,8 @@ func New(m *sampler.Model, chains [][]draw.Draw, threads int) *Posterior {
 		if p.obs.Group != nil {
 			group = p.obs.Group[i]
 		}
-		p.groupSizes[group] += p.count(i)
-		p.total += p.count(i)
+		p.groupSizes[group] += p.obs.CountOf(i)
+		p.total += p.obs.CountOf(i)
 	}
 	p.clusters = p.ClusterCount().Mean()
 	p.cells = sync.OnceValue(p.findCells)
@@ -128,14 +128,6 @@ func (p *Posterior) checkGroups(groups ...int) error {
 
 // hierarchical reports whether groups have weights of their own.
 func (p *Posterior) hierarchical() bool { return p.model.Mixing.Kind == mixing.HDP }
-
-// count returns how often observation i occurred.
-func (p *Posterior) count(i int) int64 {
-	if p.obs.Count == nil {
-		return 1
-	}
-	return p.obs.Count[i]
-}
 
 // draws returns the number of draws in all chains.
 func (p *Posterior) draws() int { return len(p.chains) * len(p.chains[0]) }

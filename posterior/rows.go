@@ -141,11 +141,7 @@ func (p *Posterior) distinct(rows *space.Observations, group func(i int) int) *c
 		}
 		cell := len(examples) - 1
 		c.of[k.row] = int32(cell)
-		if rows.Count == nil {
-			c.count[cell]++
-		} else {
-			c.count[cell] += rows.Count[k.row]
-		}
+		c.count[cell] += rows.CountOf(int(k.row))
 	}
 	c.rowSet = rowSet{at: rows.At, group: group}.pick(examples)
 	c.nodes = p.typicalNodes(c.rowSet)

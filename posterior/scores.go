@@ -166,10 +166,10 @@ func (p *Posterior) findScores() *pointwise {
 func (p *Posterior) score(terms []float64) Score {
 	n, sum, squares := float64(p.total), 0.0, 0.0
 	for i, x := range terms {
-		sum += float64(p.count(i)) * x
+		sum += float64(p.obs.CountOf(i)) * x
 	}
 	for i, x := range terms {
-		squares += float64(p.count(i)) * (x - sum/n) * (x - sum/n)
+		squares += float64(p.obs.CountOf(i)) * (x - sum/n) * (x - sum/n)
 	}
 	return Score{sum, math.Sqrt(squares * n / (n - 1))}
 }

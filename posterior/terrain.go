@@ -38,7 +38,7 @@ func (p *Posterior) newTerrain() *terrain {
 		p.obs.ToKernel(u, x)
 		for c, log := range u {
 			// A right angle in radians leaves a cosine of rounding error in place of 0.
-			if !math.IsInf(log, -1) && (p.scaleFree() || log > -30) {
+			if !math.IsInf(log, -1) && (p.obs.Kind.ScaleFree() || log > -30) {
 				t.floors[c] = min(t.floors[c], log-math.Ln2)
 			}
 		}

@@ -56,7 +56,7 @@ func centres(obs *space.Observations) (kernel.Sample, []float64) {
 	s := kernel.Sample{Points: vec.NewMatrix(n, obs.Dim()), Counts: make([]float64, n), Exact: make([]bool, n)}
 	logJacobians := make([]float64, n)
 	for i := range n {
-		s.Exact[i], s.Counts[i] = !b.load(obs, i), float64(countOf(obs, i))
+		s.Exact[i], s.Counts[i] = !b.load(obs, i), float64(obs.CountOf(i))
 		logJacobians[i] = b.centre(obs)
 		s.Points.SetRow(i, b.x)
 	}

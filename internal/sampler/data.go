@@ -6,7 +6,6 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
-	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -60,13 +59,6 @@ func (d *data) groups() int { return len(d.sizes) }
 func (d *data) groupOf(i int) int {
 	j, _ := slices.BinarySearch(d.starts, i+1)
 	return j - 1
-}
-
-func countOf(obs *space.Observations, i int) int64 {
-	if obs.Count == nil {
-		return 1
-	}
-	return obs.Count[i]
 }
 
 // groupOf returns the group of observation i as the mixing sees it.
@@ -125,7 +117,7 @@ func newData(m *Model, sample kernel.Sample, logJacobians []float64) (*data, err
 			continue
 		}
 		sample.Points.Row(b.x, i)
-		for range countOf(obs, i) {
+		for range obs.CountOf(i) {
 			at := &next[m.groupOf(i)]
 			if d.setPoint(*at, i, m.Kernel, &b); !exact {
 				d.rounded = append(d.rounded, int32(*at))
@@ -173,7 +165,7 @@ func (d *data) setCells(m *Model, rows []int) {
 			index[k] = len(d.cells)
 			d.cells = append(d.cells, cell{group: int32(k.group), source: int32(i)})
 		}
-		d.cells[index[k]].count += countOf(obs, i)
+		d.cells[index[k]].count += obs.CountOf(i)
 	}
 	value := func(c cell) float64 { return obs.Values[0][c.source] }
 	step := func(c cell) float64 { return obs.Steps[0][c.source] }

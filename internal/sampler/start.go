@@ -74,11 +74,11 @@ func (m *Model) subsample(n int, r *rng.Rand) *data {
 	d := &data{starts: []int{0, n}, sizes: []float64{float64(n)}, total: float64(n)}
 	d.makeRoom(m.Kernel, n)
 	b := newBox(m.Obs, m.Kernel.Features())
-	i, passed := 0, countOf(m.Obs, 0)
+	i, passed := 0, m.Obs.CountOf(0)
 	for at := range n {
 		// One row from each of n equal stretches.
 		lo, hi := total*int64(at)/int64(n), total*int64(at+1)/int64(n)
-		for row := lo + int64(r.Float64()*float64(hi-lo)); passed <= row; passed += countOf(m.Obs, i) {
+		for row := lo + int64(r.Float64()*float64(hi-lo)); passed <= row; passed += m.Obs.CountOf(i) {
 			i++
 		}
 		b.load(m.Obs, i)

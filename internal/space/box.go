@@ -1,6 +1,10 @@
 package space
 
-import "math"
+import (
+	"math"
+
+	"github.com/stickbreak/stickbreak/internal/special"
+)
 
 const (
 	// slack is the fraction of a step within which two positions are the same.
@@ -28,7 +32,7 @@ func (s *Space) side(value, step float64) side {
 	if s.Kind.bounded() && d.lo <= slack*step {
 		d.lo, d.low = 0, true
 	}
-	if top := s.Unit.rightAngle(); s.Kind == Angles && d.hi >= top-slack*step {
+	if top := s.Unit.RightAngle(); s.Kind == Angles && d.hi >= top-slack*step {
 		d.hi, d.high = top, true
 	}
 	return d
@@ -134,7 +138,7 @@ func (s *Space) placeAngles(dst, value, step, t []float64) (logWeight float64) {
 // each to full relative precision near its zero.
 func (s *Space) logSinCos(angle float64) (logSin, logCos float64) {
 	var sin, cos float64
-	switch rest := s.Unit.rightAngle() - angle; {
+	switch rest := s.Unit.RightAngle() - angle; {
 	case angle <= rest:
 		sin, cos = math.Sincos(angle * s.Unit.radians())
 	case s.Unit == Degrees:
@@ -142,7 +146,7 @@ func (s *Space) logSinCos(angle float64) (logSin, logCos float64) {
 	default:
 		cos, sin = math.Sincos(rest + piTail)
 	}
-	return logOf(sin), logOf(cos)
+	return special.Log(sin), special.Log(cos)
 }
 
 // logSinCosOfLog is logSinCos for the log of an angle in radians, which may underflow.
@@ -167,13 +171,13 @@ func (s *Space) placeRatios(dst, value, step, t []float64) (logWeight float64) {
 			size = math.Hypot(size, x)
 		}
 		if step == nil || step[c] == 0 {
-			dst[c] = logOf(x)
+			dst[c] = special.Log(x)
 			continue
 		}
 		if d := s.side(x, step[c]); d.low {
-			dst[c] = logOf(d.hi) + t[c]
+			dst[c] = special.Log(d.hi) + t[c]
 		} else {
-			dst[c] = logOf(d.at(t[c]))
+			dst[c] = special.Log(d.at(t[c]))
 		}
 		logWeight += t[c]
 		rounded = true
@@ -183,7 +187,7 @@ func (s *Space) placeRatios(dst, value, step, t []float64) (logWeight float64) {
 		dst[c] -= logSize
 	}
 	if rounded {
-		logWeight += float64(len(dst)) * (logOf(size) - logSize)
+		logWeight += float64(len(dst)) * (special.Log(size) - logSize)
 	}
 	return logWeight
 }

@@ -115,7 +115,7 @@ func (o *Observations) checkSupport() error {
 			}
 			positive = positive || column[i] > 0
 		}
-		if o.Kind.scaleFree() && !positive {
+		if o.Kind.ScaleFree() && !positive {
 			return table.Errorf("%s: row %d: every one of %s is 0, so the row has no ratios; remove it, or mark it as missing with NA",
 				o.Source, o.Row[i], strings.Join(o.Columns, ", "))
 		}
@@ -128,9 +128,9 @@ func (o *Observations) checkValue(c, i int) error {
 	switch x := o.Values[c][i]; {
 	case math.IsNaN(x) || math.Abs(x) > maxMagnitude:
 		return o.cellError(c, i, "is not a finite number within ±%v; correct it, or "+orMissing, maxMagnitude)
-	case o.Kind.scaleFree() && x < 0:
+	case o.Kind.ScaleFree() && x < 0:
 		return o.cellError(c, i, "is negative, and --%s cannot be; use --values for real measurements, or "+orMissing, o.Kind)
-	case o.Kind == Angles && (x < 0 || x > o.Unit.rightAngle()):
+	case o.Kind == Angles && (x < 0 || x > o.Unit.RightAngle()):
 		limits := "0 to 90 degrees"
 		if o.Unit == Radians {
 			limits = "0 to π/2 radians (see --unit)"
@@ -152,13 +152,13 @@ func (o *Observations) checkSpread() error {
 	case len(constant) == len(o.Values):
 		return table.Errorf("%s: all %d rows are identical (column %q is constant at %v); a density needs rows that differ",
 			o.Source, o.Total(), o.Columns[0], o.Values[0][0])
-	case o.Kind.scaleFree() && o.proportional():
+	case o.Kind.ScaleFree() && o.proportional():
 		return table.Errorf("%s: all %d rows have the same ratios between %s, so as --%s they are identical; a density needs rows that differ",
 			o.Source, o.Total(), strings.Join(o.Columns, ", "), o.Kind)
 	}
 	for _, c := range constant {
 		// A constant part is a legitimate reference: its share still varies.
-		if x := o.Values[c][0]; !o.Kind.scaleFree() || x == 0 {
+		if x := o.Values[c][0]; !o.Kind.ScaleFree() || x == 0 {
 			return table.Errorf("%s: column %q is constant (always %v), so it has no density; leave it out of --%s", o.Source, o.Columns[c], x, o.Kind)
 		}
 	}

@@ -84,6 +84,14 @@ type Step struct {
 // Len returns the number of rows.
 func (o *Observations) Len() int { return len(o.Row) }
 
+// CountOf returns how often row i occurred.
+func (o *Observations) CountOf(i int) int64 {
+	if o.Count == nil {
+		return 1
+	}
+	return o.Count[i]
+}
+
 // Total returns the number of observations, counts included.
 func (o *Observations) Total() int64 {
 	if o.Count == nil {

@@ -7,8 +7,8 @@ import (
 	"github.com/stickbreak/stickbreak/internal/table"
 )
 
-// MaxTotal is the largest number of observations, counts included.
-const MaxTotal int64 = 1e12
+// maxTotal is the largest number of observations, counts included.
+const maxTotal int64 = 1e12
 
 // Observe checks a table that was read with spec.Request, and returns its rows as
 // observations. It does not change the table. Every error is a *table.Error.
@@ -121,9 +121,9 @@ func (o *Observations) takeCounts(name string, counts []float64) error {
 			return table.Errorf("%s: row %d, column %q: the count %v is not a whole number of 0 or more; --count says how often a row occurred, and cannot weight it",
 				o.Source, o.Row[i], name, n)
 		}
-		if total += n; total > float64(MaxTotal) {
+		if total += n; total > float64(maxTotal) {
 			return table.Errorf("%s: row %d, column %q: the count %v takes the total past the limit of %d; check that this column holds counts",
-				o.Source, o.Row[i], name, n, MaxTotal)
+				o.Source, o.Row[i], name, n, maxTotal)
 		}
 		o.Count[i] = int64(n)
 	}
@@ -182,14 +182,6 @@ func (o *Observations) matchGroups(labels table.Factor) {
 	}
 }
 
-// weight returns how often row i occurred.
-func (o *Observations) weight(i int) float64 {
-	if o.Count == nil {
-		return 1
-	}
-	return float64(o.Count[i])
-}
-
 // moments returns the mean and population standard deviation of a column.
 func (o *Observations) moments(column []float64) (mean, sd float64) {
 	total := float64(o.Total())
@@ -202,12 +194,12 @@ func (o *Observations) moments(column []float64) (mean, sd float64) {
 		return origin, 0
 	}
 	for i, x := range column {
-		mean += o.weight(i) * ((x - origin) / unit)
+		mean += float64(o.CountOf(i)) * ((x - origin) / unit)
 	}
 	mean /= total
 	for i, x := range column {
 		d := (x-origin)/unit - mean
-		sd += o.weight(i) * d * d
+		sd += float64(o.CountOf(i)) * d * d
 	}
 	return origin + unit*mean, unit * math.Sqrt(sd/total)
 }

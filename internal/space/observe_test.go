@@ -64,7 +64,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		{"x,y 1,2", Spec{Kind: Circular, Columns: xy}, "one column"},
 		{"x 1", Spec{Kind: Parts, Columns: x}, "two columns"},
 		{"x,y 1,2", Spec{Kind: Angles, Columns: xy, Geometry: Circle}, "--kernel"},
-		{"x 1", Spec{Kind: Values, Columns: slices.Repeat(x, MaxColumns+1)}, "limit"},
+		{"x 1", Spec{Kind: Values, Columns: slices.Repeat(x, maxColumns+1)}, "limit"},
 	} {
 		_, err := observe(c.text, c.spec)
 		if _, ok := errors.AsType[*table.Error](err); !ok {

@@ -51,11 +51,11 @@ func (o *Observations) checkStep() error {
 // stepLimits returns the range of steps whose cells have ends that differ in floating
 // point, and touch at most one boundary.
 func (s *Space) stepLimits() (lo, hi float64) {
-	switch top := s.Unit.rightAngle(); {
+	switch top := s.Unit.RightAngle(); {
 	case s.Kind == Angles:
 		return top * 1e-12, top / 2
-	case s.Kind.periodic():
-		return top * 1e-12, s.period() / 2
+	case s.Kind.Periodic():
+		return top * 1e-12, s.Period() / 2
 	}
 	return 1e-300, 2 * maxMagnitude
 }
@@ -68,16 +68,16 @@ func (s *Space) allowsStep(step float64) bool {
 // spread returns the standard deviation of a column, about the mean direction if
 // it is periodic.
 func (o *Observations) spread(column []float64) float64 {
-	if o.Kind.periodic() {
+	if o.Kind.Periodic() {
 		var x, y float64
 		for i, angle := range column {
 			sin, cos := math.Sincos(angle * o.turn())
-			x, y = x+o.weight(i)*cos, y+o.weight(i)*sin
+			x, y = x+float64(o.CountOf(i))*cos, y+float64(o.CountOf(i))*sin
 		}
 		mean := math.Atan2(y, x) / o.turn()
 		column = slices.Clone(column)
 		for i, angle := range column {
-			column[i] = math.Remainder(angle-mean, o.period())
+			column[i] = math.Remainder(angle-mean, o.Period())
 		}
 	}
 	_, sd := o.moments(column)
@@ -95,7 +95,7 @@ func (o *Observations) floor(column []float64, steps []Step) float64 {
 	}
 	nearest := maxMagnitude
 	if o.Kind == Angles {
-		nearest = o.Unit.rightAngle() / 180 // half a degree
+		nearest = o.Unit.RightAngle() / 180 // half a degree
 	}
 	for _, x := range column {
 		if d := o.clearance(x); d > 0 {
@@ -105,7 +105,7 @@ func (o *Observations) floor(column []float64, steps []Step) float64 {
 	if len(steps) > 0 {
 		// Zeros far below every other value mark a limit of detection, not the last digit.
 		finest := steps[len(steps)-1]
-		if !o.Kind.scaleFree() || !finest.Negligible || nearest <= nearBoundary*finest.Size {
+		if !o.Kind.ScaleFree() || !finest.Negligible || nearest <= nearBoundary*finest.Size {
 			return finest.Size
 		}
 	}
@@ -117,8 +117,8 @@ func (o *Observations) floor(column []float64, steps []Step) float64 {
 func (s *Space) clearance(x float64) float64 {
 	switch {
 	case s.Kind == Angles:
-		return min(x, s.Unit.rightAngle()-x)
-	case s.Kind.scaleFree():
+		return min(x, s.Unit.RightAngle()-x)
+	case s.Kind.ScaleFree():
 		return x
 	}
 	return math.Inf(1)
@@ -176,7 +176,7 @@ func (o *Observations) round(x float64, r *Rounding) (value, step float64) {
 			x = o.reduceCell(point, *s)
 		}
 		// A part that reads 0 is below the finest step, or else it would have shown.
-		if x == 0 && o.Kind.scaleFree() && s.Size != r.Floor {
+		if x == 0 && o.Kind.ScaleFree() && s.Size != r.Floor {
 			continue
 		}
 		s.Rows++
@@ -207,7 +207,7 @@ func (s *Space) snap(x float64, step Step) (point float64, holds bool) {
 		point = 0 // not -0
 	}
 	holds = math.Abs(x-point) <= step.Tolerance+math.Abs(x)*doubleError
-	if top := s.Unit.rightAngle(); s.Kind == Angles && point > top-slack*step.Size {
+	if top := s.Unit.RightAngle(); s.Kind == Angles && point > top-slack*step.Size {
 		return top, holds && point < top+slack*step.Size
 	}
 	return point, holds
@@ -215,15 +215,15 @@ func (s *Space) snap(x float64, step Step) (point float64, holds bool) {
 
 // reduceCell is reduce for a lattice point: 10.1 and 370.1 end up the same number.
 func (o *Observations) reduceCell(point float64, step Step) float64 {
-	if !o.Kind.periodic() {
+	if !o.Kind.Periodic() {
 		return point
 	}
-	turns := math.Floor((point + slack*step.Size) / o.period())
+	turns := math.Floor((point + slack*step.Size) / o.Period())
 	if turns == 0 {
 		return point
 	}
 	o.Wrapped++
-	point = wrap(max(0, point-turns*o.period()), o.period())
+	point = Wrap(max(0, point-turns*o.Period()), o.Period())
 	if again, holds := o.snap(point, step); holds {
 		return again
 	}
@@ -232,11 +232,11 @@ func (o *Observations) reduceCell(point float64, step Step) float64 {
 
 // reduce moves circular and axial values into one period, and counts those that move.
 func (o *Observations) reduce() {
-	if !o.Kind.periodic() {
+	if !o.Kind.Periodic() {
 		return
 	}
 	for i, x := range o.Values[0] {
-		if reduced := wrap(x, o.period()); reduced != x {
+		if reduced := Wrap(x, o.Period()); reduced != x {
 			o.Values[0][i] = reduced
 			o.Wrapped++
 		}
@@ -246,7 +246,7 @@ func (o *Observations) reduce() {
 // checkBoxes refuses a row of parts or directions whose box holds the origin, around
 // which the scale-free measure is infinite.
 func (o *Observations) checkBoxes() error {
-	if !o.Kind.scaleFree() || o.Steps == nil {
+	if !o.Kind.ScaleFree() || o.Steps == nil {
 		return nil
 	}
 	for i := range o.Len() {

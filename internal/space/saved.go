@@ -23,7 +23,7 @@ func (o *Observations) Fingerprint() string {
 	value, step := make([]float64, len(o.Columns)), make([]float64, len(o.Columns))
 	for i := range o.Len() {
 		o.At(value, step, i)
-		b := binary.LittleEndian.AppendUint64(w.AvailableBuffer(), uint64(o.weight(i)))
+		b := binary.LittleEndian.AppendUint64(w.AvailableBuffer(), uint64(o.CountOf(i)))
 		for c := range value {
 			b = binary.LittleEndian.AppendUint64(b, math.Float64bits(value[c]))
 			b = binary.LittleEndian.AppendUint64(b, math.Float64bits(step[c]))
@@ -77,7 +77,7 @@ func (o *Observations) validCodes() error {
 	switch {
 	case !within(o.Row, 1, table.MaxRows):
 		return errors.New("a row number is out of range")
-	case o.Len() > table.MaxRows || !within(o.Count, 1, MaxTotal) || o.Total() > MaxTotal || o.Total() < 1:
+	case o.Len() > table.MaxRows || !within(o.Count, 1, maxTotal) || o.Total() > maxTotal || o.Total() < 1:
 		return errors.New("a count is out of range")
 	case (o.Group == nil) != (len(o.Groups) == 0) || len(o.Groups) > table.MaxGroups || !within(o.Group, 0, int32(len(o.Groups)-1)):
 		return errors.New("a group is out of range")
@@ -105,7 +105,7 @@ func (o *Observations) validValues() error {
 	for i := range o.Len() {
 		o.At(value, step, i)
 		for c, x := range value {
-			ok := o.checkValue(c, i) == nil && (!o.Kind.periodic() || x == wrap(x, o.period())) &&
+			ok := o.checkValue(c, i) == nil && (!o.Kind.Periodic() || x == Wrap(x, o.Period())) &&
 				(o.allowsStep(step[c]) || step[c] == 0 && o.clearance(x) > 0)
 			if !ok {
 				return fmt.Errorf("the value or step in row %d, column %q is out of range", o.Row[i], o.Columns[c])

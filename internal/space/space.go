@@ -18,15 +18,16 @@ const (
 )
 
 // angular reports whether the columns are angles, and so have a Unit.
-func (k Kind) angular() bool { return k == Angles || k.periodic() }
+func (k Kind) angular() bool { return k == Angles || k.Periodic() }
 
-func (k Kind) periodic() bool { return k == Circular || k == Axial }
+// Periodic reports whether the data lie on a whole circle.
+func (k Kind) Periodic() bool { return k == Circular || k == Axial }
 
-// scaleFree reports whether only the ratios within a row matter.
-func (k Kind) scaleFree() bool { return k == Directions || k == Parts }
+// ScaleFree reports whether only the ratios within a row matter.
+func (k Kind) ScaleFree() bool { return k == Directions || k == Parts }
 
 // bounded reports whether the support has a boundary.
-func (k Kind) bounded() bool { return k == Angles || k.scaleFree() }
+func (k Kind) bounded() bool { return k == Angles || k.ScaleFree() }
 
 // A Unit measures angles. It is empty for other kinds of data.
 type Unit string
@@ -37,8 +38,8 @@ const (
 	Radians Unit = "rad"
 )
 
-// rightAngle returns 90 degrees in the unit.
-func (u Unit) rightAngle() float64 {
+// RightAngle returns 90 degrees in the unit.
+func (u Unit) RightAngle() float64 {
 	if u == Degrees {
 		return 90
 	}
@@ -82,15 +83,23 @@ func (s *Space) Dim() int {
 	return len(s.Columns)
 }
 
+// Dimension returns that of the support: the number of columns that vary freely.
+func (s *Space) Dimension() int {
+	if s.Kind.ScaleFree() {
+		return len(s.Columns) - 1
+	}
+	return len(s.Columns)
+}
+
 // OneAngle reports whether the data are a single angle.
 func (s *Space) OneAngle() bool { return s.Kind.angular() && len(s.Columns) == 1 }
 
-// period returns the period of circular or axial data, in input units.
-func (s *Space) period() float64 {
+// Period returns the period of circular or axial data, in input units.
+func (s *Space) Period() float64 {
 	if s.Kind == Axial {
-		return 2 * s.Unit.rightAngle()
+		return 2 * s.Unit.RightAngle()
 	}
-	return 4 * s.Unit.rightAngle()
+	return 4 * s.Unit.RightAngle()
 }
 
 // turn returns the kernel radians in one input unit on the circle.
@@ -117,8 +126,8 @@ func (s *Space) FromKernel(dst, u []float64) {
 		for c := range s.Columns {
 			dst[c] = s.Centre[c] + s.Scale[c]*u[c]
 		}
-	case s.Kind.periodic():
-		dst[0] = wrap(u[0]/s.turn(), s.period())
+	case s.Kind.Periodic():
+		dst[0] = Wrap(u[0]/s.turn(), s.Period())
 	case s.Geometry == Circle:
 		dst[0] = u[0] / s.turn()
 	case s.Kind == Angles:
@@ -130,7 +139,7 @@ func (s *Space) FromKernel(dst, u []float64) {
 				y, x = math.Exp(tail-top), math.Exp(head-top)
 				tail = top + math.Log(math.Hypot(x, y))
 			}
-			dst[c] = min(math.Atan2(y, x)/s.Unit.radians(), s.Unit.rightAngle())
+			dst[c] = min(math.Atan2(y, x)/s.Unit.radians(), s.Unit.RightAngle())
 		}
 	default:
 		size := s.logSize(u[:len(s.Columns)])
@@ -158,8 +167,8 @@ func (s *Space) logSize(logs []float64) float64 {
 	return top + math.Log(sum)/power
 }
 
-// wrap reduces x to [0, period).
-func wrap(x, period float64) float64 {
+// Wrap reduces x to [0, period).
+func Wrap(x, period float64) float64 {
 	x = math.Mod(x, period)
 	if x < 0 {
 		x += period
@@ -168,12 +177,4 @@ func wrap(x, period float64) float64 {
 		return 0
 	}
 	return x
-}
-
-// logOf is math.Log, which on amd64 is wrong for subnormal numbers, made right.
-func logOf(x float64) float64 {
-	if x < 0x1p-1022 {
-		return math.Log(x*0x1p64) - 64*math.Ln2
-	}
-	return math.Log(x)
 }

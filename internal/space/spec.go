@@ -9,8 +9,8 @@ import (
 	"github.com/stickbreak/stickbreak/internal/table"
 )
 
-// MaxColumns is the largest number of columns in one analysis.
-const MaxColumns = 200
+// maxColumns is the largest number of columns in one analysis.
+const maxColumns = 200
 
 // A Resolution says how values were rounded. The zero value finds out from the data.
 type Resolution struct {
@@ -75,15 +75,15 @@ func given(names ...string) []string {
 func (s Spec) Check() error {
 	n := len(s.Columns)
 	switch {
-	case !s.Kind.bounded() && !s.Kind.periodic() && s.Kind != Values:
+	case !s.Kind.bounded() && !s.Kind.Periodic() && s.Kind != Values:
 		return table.Errorf("say what the columns are with one of --angles, --directions, --parts, --circular, --axial and --values")
 	case n == 0 || slices.Contains(s.Columns, ""):
 		return table.Errorf("--%s has an empty column name; give names separated by commas", s.Kind)
-	case n > MaxColumns:
-		return table.Errorf("--%s names %d columns, and the limit is %d; choose fewer", s.Kind, n, MaxColumns)
-	case s.Kind.periodic() && n != 1:
+	case n > maxColumns:
+		return table.Errorf("--%s names %d columns, and the limit is %d; choose fewer", s.Kind, n, maxColumns)
+	case s.Kind.Periodic() && n != 1:
 		return table.Errorf("--%s takes one column, not %d", s.Kind, n)
-	case s.Kind.scaleFree() && n < 2:
+	case s.Kind.ScaleFree() && n < 2:
 		return table.Errorf("--%s needs at least two columns; for a single proportion, add a column that holds the rest", s.Kind)
 	case s.Unit != "" && s.Unit != Degrees && s.Unit != Radians:
 		return table.Errorf("--unit %q: give deg or rad", s.Unit)
@@ -109,7 +109,7 @@ func (k Kind) geometry() Geometry {
 	switch {
 	case k.bounded():
 		return Orthant
-	case k.periodic():
+	case k.Periodic():
 		return Circle
 	}
 	return Euclidean

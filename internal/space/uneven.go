@@ -19,7 +19,7 @@ const (
 func (o *Observations) findLevels(column []float64, steps []Step) []float64 {
 	rows := map[float64]float64{}
 	for i, x := range column {
-		if rows[x] += o.weight(i); len(rows) > maxLevels {
+		if rows[x] += float64(o.CountOf(i)); len(rows) > maxLevels {
 			return nil
 		}
 	}

@@ -24,21 +24,13 @@ type column struct {
 }
 
 // logarithmic reports whether parts are shown by their logs. Among many parts, most are traces.
-func (f *Fit) logarithmic() bool { return f.obs.Kind == stickbreak.Parts && f.dimension() > 2 }
-
-// rightAngle returns 90 degrees in the data's unit.
-func (f *Fit) rightAngle() float64 {
-	if f.obs.Unit == space.Radians {
-		return math.Pi / 2
-	}
-	return 90
-}
+func (f *Fit) logarithmic() bool { return f.obs.Kind == stickbreak.Parts && f.obs.Dimension() > 2 }
 
 // shown converts values, by [column][row], to the coordinates of the fit's columns:
 // parts become proportions or their logs, directions get length 1, and two directions
 // become one angle. steps, which may be nil, place a zero on a log scale.
 func (f *Fit) shown(values, steps [][]float64) [][]float64 {
-	if !f.scaleFree() {
+	if !f.obs.Kind.ScaleFree() {
 		return values
 	}
 	shown := make([][]float64, len(values))
@@ -68,7 +60,7 @@ func (f *Fit) shown(values, steps [][]float64) [][]float64 {
 			shown[0][i] = math.Atan2(values[1][i], values[0][i]) / degree
 		}
 	}
-	if f.dimension() == 1 {
+	if f.obs.Dimension() == 1 {
 		return shown[:1]
 	}
 	return shown
@@ -104,7 +96,7 @@ func (f *Fit) makeColumns() []column {
 // support returns the label and bounds of a column.
 func (f *Fit) support(i int) column {
 	name := f.obs.Columns[i]
-	c := column{name: name, floor: 0, ceiling: 1, periodic: f.periodic()}
+	c := column{name: name, floor: 0, ceiling: 1, periodic: f.obs.Kind.Periodic()}
 	switch kind := f.obs.Kind; {
 	case kind == stickbreak.Values:
 		c.Label, c.floor, c.ceiling = name, math.Inf(-1), math.Inf(1)
@@ -112,7 +104,7 @@ func (f *Fit) support(i int) column {
 		c.Label, c.Scale, c.floor, c.ceiling = name+" (share)", chart.Decades, math.Inf(-1), 0
 	case kind == stickbreak.Parts:
 		c.Label = name + " (share)"
-	case kind == stickbreak.Directions && f.dimension() == 1:
+	case kind == stickbreak.Directions && f.obs.Dimension() == 1:
 		c.Label, c.Scale, c.ceiling = "angle from "+name+" to "+f.obs.Columns[1]+" (degrees)", chart.Degrees, 90
 	case kind == stickbreak.Directions:
 		c.Label = name + " (unit length)"
@@ -121,7 +113,7 @@ func (f *Fit) support(i int) column {
 		if f.obs.Unit == space.Degrees {
 			c.Label, c.Scale = name+" (degrees)", chart.Degrees
 		}
-		c.ceiling = f.rightAngle() * map[stickbreak.Kind]float64{stickbreak.Angles: 1, stickbreak.Axial: 2, stickbreak.Circular: 4}[kind]
+		c.ceiling = f.obs.Unit.RightAngle() * map[stickbreak.Kind]float64{stickbreak.Angles: 1, stickbreak.Axial: 2, stickbreak.Circular: 4}[kind]
 	}
 	return c
 }
@@ -130,7 +122,7 @@ func (f *Fit) support(i int) column {
 // make a comb of a histogram that ignored it.
 func (f *Fit) lattice(i int, values []float64) (step, origin float64) {
 	unit := 1.0
-	if f.scaleFree() {
+	if f.obs.Kind.ScaleFree() {
 		unit = f.commonTotal()
 	}
 	if i < len(f.obs.Rounding) && unit > 0 {

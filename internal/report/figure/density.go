@@ -157,7 +157,7 @@ const stripCaption = " The coloured strip shows to which clusters each bar's row
 
 // densities draws histograms with the density.
 func (f *Fit) densities(groups []int, small bool) ([]*chart.Figure, error) {
-	if f.dimension() > 1 {
+	if f.obs.Dimension() > 1 {
 		return each(groups, f.marginals)
 	}
 	mostBins := 72

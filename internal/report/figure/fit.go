@@ -71,31 +71,10 @@ func New(name string, result *stickbreak.Result, opt Options) (*Fit, error) {
 	return f, nil
 }
 
-func (f *Fit) scaleFree() bool {
-	return f.obs.Kind == stickbreak.Parts || f.obs.Kind == stickbreak.Directions
-}
-
-func (f *Fit) periodic() bool {
-	return f.obs.Kind == stickbreak.Circular || f.obs.Kind == stickbreak.Axial
-}
-
-// dimension returns the number of coordinates that vary freely.
-func (f *Fit) dimension() int {
-	if f.scaleFree() {
-		return len(f.obs.Columns) - 1
-	}
-	return len(f.obs.Columns)
-}
-
 func (f *Fit) mixture() bool { return f.result.Info().Mixing != "single" }
 
 // count returns how often a row occurred.
-func (f *Fit) count(row int32) float64 {
-	if f.obs.Count == nil {
-		return 1
-	}
-	return float64(f.obs.Count[row])
-}
+func (f *Fit) count(row int32) float64 { return float64(f.obs.CountOf(int(row))) }
 
 // size returns the number of observations in a group.
 func (f *Fit) size(group int) float64 {

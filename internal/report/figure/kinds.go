@@ -51,17 +51,17 @@ func recipes() []recipe {
 	const mixture = "a mixture, not --mixing single"
 	always := func(*Fit) bool { return true }
 	surface := func(kinds ...stickbreak.Kind) func(*Fit) bool {
-		return func(f *Fit) bool { return f.dimension() == 2 && slices.Contains(kinds, f.obs.Kind) }
+		return func(f *Fit) bool { return f.obs.Dimension() == 2 && slices.Contains(kinds, f.obs.Kind) }
 	}
 	return []recipe{
-		{kind: Rose, needs: "circular or axial data", suits: (*Fit).periodic, view: (*Fit).roses},
+		{kind: Rose, needs: "circular or axial data", suits: func(f *Fit) bool { return f.obs.Kind.Periodic() }, view: (*Fit).roses},
 		{kind: Ternary, needs: "three parts", suits: surface(stickbreak.Parts), view: surfaces(ternary)},
 		{
 			kind: Contour, needs: "two angles, two values or three directions",
 			suits: surface(stickbreak.Angles, stickbreak.Values, stickbreak.Directions), view: surfaces(flat),
 		},
 		{kind: Octant, needs: "two angles or three directions", suits: surface(stickbreak.Angles, stickbreak.Directions), view: surfaces(octant)},
-		{kind: Pairs, needs: "two or more dimensions", suits: func(f *Fit) bool { return f.dimension() > 1 }, view: (*Fit).pairs},
+		{kind: Pairs, needs: "two or more dimensions", suits: func(f *Fit) bool { return f.obs.Dimension() > 1 }, view: (*Fit).pairs},
 		{kind: Density, suits: always, view: (*Fit).densities},
 		{kind: Groups, needs: "a fit with --group", suits: func(f *Fit) bool { return f.obs.Groups != nil }, whole: (*Fit).groups},
 		{kind: Weights, needs: mixture, suits: (*Fit).mixture, whole: (*Fit).weights},
@@ -81,7 +81,7 @@ func (f *Fit) Kinds() []Kind {
 			kinds = append(kinds, r.kind)
 		}
 	}
-	if f.obs.Kind == stickbreak.Directions && f.dimension() == 2 {
+	if f.obs.Kind == stickbreak.Directions && f.obs.Dimension() == 2 {
 		kinds[0], kinds[1] = Octant, Contour
 	}
 	return kinds
@@ -165,7 +165,7 @@ func ShowsTruth(kind Kind) bool {
 
 // ChoosesColumns reports whether a kind of figure heeds Options.Columns for this fit.
 func (f *Fit) ChoosesColumns(kind Kind) bool {
-	return f.dimension() > 1 && slices.Contains([]Kind{Pairs, Density, Check}, kind) || f.dimension() > 2 && kind == Groups
+	return f.obs.Dimension() > 1 && slices.Contains([]Kind{Pairs, Density, Check}, kind) || f.obs.Dimension() > 2 && kind == Groups
 }
 
 // The most groups that a figure shows, when brief and otherwise.
@@ -218,7 +218,7 @@ func Compare(fits []*Fit) (*chart.Figure, error) {
 		if err != nil {
 			return nil, err
 		}
-		if f.dimension() > 2 {
+		if f.obs.Dimension() > 2 {
 			// Every fit shows the columns that the first one chooses.
 			shown, _ := fits[0].shownColumns(2)
 			f = f.showing(shown)

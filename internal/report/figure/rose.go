@@ -68,7 +68,7 @@ func (c compass) arc(from, to, density float64) []scene.Point {
 }
 
 func (f *Fit) drawRose(s *scene.Scene, box scene.Box, p *profile, top float64, small bool) {
-	c := compass{scene.At(box.X+box.W/2, box.Y+box.H/2), min(box.W/2-30, box.H/2-18), top, 4 * f.rightAngle()}
+	c := compass{scene.At(box.X+box.W/2, box.Y+box.H/2), min(box.W/2-30, box.H/2-18), top, 4 * f.obs.Unit.RightAngle()}
 	shifts := []float64{0}
 	if f.obs.Kind == stickbreak.Axial {
 		shifts = append(shifts, c.turn/2)
