@@ -119,18 +119,13 @@ func betaCDF(a, b, logX, log1mX float64) float64 {
 	return mathext.RegIncBeta(a, b, math.Exp(logX))
 }
 
-func TestBetaAndDirichlet(t *testing.T) {
+func TestBeta(t *testing.T) {
 	r := New(3)
 	for _, s := range [][2]float64{{1e-300, 3e-300}, {1e-3, 1e-3}, {1, 0.01}, {1e-6, 50}, {0.6, 0.8}, {3, 700}} {
 		a, b := s[0], s[1]
 		checkUniform(t, fmt.Sprint("LogBeta ", s), draws, func() float64 {
 			logX, log1mX := r.LogBeta(a, b)
 			return betaCDF(a, b, logX, log1mX)
-		})
-		checkUniform(t, fmt.Sprint("LogDirichlet ", s), draws, func() float64 {
-			x := []float64{b / 4, a, 3 * b / 4}
-			r.LogDirichlet(x, x)
-			return betaCDF(a, b, x[1], special.LogAddExp(x[0], x[2]))
 		})
 		if min(a, b) > 0.5 {
 			checkUniform(t, fmt.Sprint("Beta ", s), draws, func() float64 { return mathext.RegIncBeta(a, b, r.Beta(a, b)) })

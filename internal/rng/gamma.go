@@ -1,10 +1,6 @@
 package rng
 
-import (
-	"math"
-
-	"github.com/stickbreak/stickbreak/internal/special"
-)
+import "math"
 
 // tinyShape is the shape below which even the log of a Gamma draw may overflow.
 const tinyShape = 1e-305
@@ -64,54 +60,13 @@ func (r *Rand) Beta(a, b float64) float64 {
 // relative accuracy. One of the shapes may be 0.
 func (r *Rand) LogBeta(a, b float64) (logX, log1mX float64) {
 	if max(a, b) < tinyShape {
-		pair := [2]float64{a, b}
-		r.logVertex(pair[:], pair[:])
-		return pair[0], pair[1]
+		// In the limit one side, chosen in proportion to its shape, takes everything.
+		if r.Categorical([]float64{a / tinyShape, b / tinyShape}) == 0 {
+			return 0, math.Inf(-1)
+		}
+		return math.Inf(-1), 0
 	}
 	logit := r.LogGamma(a) - r.LogGamma(b)
 	rest := math.Log1p(math.Exp(-math.Abs(logit)))
 	return min(logit, 0) - rest, min(-logit, 0) - rest
-}
-
-// LogDirichlet sets dst to the logs of a Dirichlet draw. A shape of 0 gives -Inf;
-// at least one must be positive. dst may be shape itself.
-func (r *Rand) LogDirichlet(dst, shape []float64) {
-	shape = shape[:len(dst)]
-	if len(dst) == 0 {
-		return
-	}
-	largest := 0.0
-	for _, a := range shape {
-		largest = max(largest, a)
-	}
-	if largest < tinyShape {
-		r.logVertex(dst, shape)
-		return
-	}
-	top := math.Inf(-1)
-	for k, a := range shape {
-		dst[k] = r.LogGamma(a)
-		top = max(top, dst[k])
-	}
-	// Two steps, because the normaliser would be lost when added to a huge top.
-	for k := range dst {
-		dst[k] -= top
-	}
-	total := special.LogSumExp(dst)
-	for k := range dst {
-		dst[k] -= total
-	}
-}
-
-// logVertex draws from the limit of the Dirichlet as its shapes shrink together:
-// one part, chosen in proportion to its shape, takes everything.
-func (r *Rand) logVertex(dst, shape []float64) {
-	for k, a := range shape {
-		dst[k] = a / tinyShape
-	}
-	chosen := r.Categorical(dst)
-	for k := range dst {
-		dst[k] = math.Inf(-1)
-	}
-	dst[chosen] = 0
 }

@@ -105,32 +105,16 @@ func TestEdgeArguments(t *testing.T) {
 	}
 }
 
-func TestLogDirichletSumsToOne(t *testing.T) {
-	shapes := rapid.Map(rapid.Float64Range(-744, 30), math.Exp)
-	rapid.Check(t, func(t *rapid.T) {
-		x := append(rapid.SliceOfN(shapes, 1, 6).Draw(t, "shapes"), 0)
-		New(rapid.Uint64().Draw(t, "seed")).LogDirichlet(x, x)
-		sum := 0.0
-		for _, v := range x {
-			sum += math.Exp(v)
-		}
-		if !(math.Abs(sum-1) < 1e-14) || !math.IsInf(x[len(x)-1], -1) {
-			t.Fatalf("logs %v sum to %v", x, sum)
-		}
-	})
-}
-
 var drawers = map[string]func(r *Rand){
-	"Float64":      func(r *Rand) { r.Float64() },
-	"Normal":       func(r *Rand) { r.Normal() },
-	"Exp":          func(r *Rand) { r.Exp() },
-	"Gamma":        func(r *Rand) { r.Gamma(3) },
-	"LogBeta":      func(r *Rand) { r.LogBeta(0.1, 3) },
-	"LogDirichlet": func(r *Rand) { x := [3]float64{1, 2, 3}; r.LogDirichlet(x[:], x[:]) },
-	"Binomial":     func(r *Rand) { r.Binomial(1e9, 0.2) },
-	"Tables":       func(r *Rand) { r.Tables(1e6, 1) },
-	"VonMises":     func(r *Rand) { r.VonMises(2) },
-	"Seed":         func(r *Rand) { r.Seed(1, 2) },
+	"Float64":  func(r *Rand) { r.Float64() },
+	"Normal":   func(r *Rand) { r.Normal() },
+	"Exp":      func(r *Rand) { r.Exp() },
+	"Gamma":    func(r *Rand) { r.Gamma(3) },
+	"LogBeta":  func(r *Rand) { r.LogBeta(0.1, 3) },
+	"Binomial": func(r *Rand) { r.Binomial(1e9, 0.2) },
+	"Tables":   func(r *Rand) { r.Tables(1e6, 1) },
+	"VonMises": func(r *Rand) { r.VonMises(2) },
+	"Seed":     func(r *Rand) { r.Seed(1, 2) },
 }
 
 func TestNothingAllocates(t *testing.T) {

@@ -17,11 +17,6 @@ func Log(x float64) float64 {
 	return math.Log(x)
 }
 
-// Softplus returns log(1 + exp(x)).
-func Softplus(x float64) float64 {
-	return max(x, 0) + math.Log1p(math.Exp(-math.Abs(x)))
-}
-
 // LogAddExp returns log(exp(a) + exp(b)).
 func LogAddExp(a, b float64) float64 {
 	if a == b { // equal infinities have no difference

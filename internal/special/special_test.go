@@ -69,8 +69,6 @@ func TestLimits(t *testing.T) {
 		"Lgamma(0)":               {Lgamma(0), inf},
 		"Lgamma(Inf)":             {Lgamma(inf), inf},
 		"Trigamma(0)":             {Trigamma(0), inf},
-		"Softplus(-700)":          {Softplus(-700), math.Exp(-700)},
-		"Softplus(1000)":          {Softplus(1000), 1000},
 		"LogAddExp of two -Inf":   {LogAddExp(-inf, -inf), -inf},
 		"LogAddExp of one -Inf":   {LogAddExp(-inf, 3), 3},
 		"LogSubExp of equals":     {LogSubExp(2, 2), -inf},
@@ -96,7 +94,7 @@ func TestLimits(t *testing.T) {
 
 func TestNaNPassesThrough(t *testing.T) {
 	for i, f := range []func(float64) float64{
-		Log, Lgamma, Digamma, Trigamma, Softplus, LogNormalCDF, LogI0Scaled, BesselRatio,
+		Log, Lgamma, Digamma, Trigamma, LogNormalCDF, LogI0Scaled, BesselRatio,
 		func(x float64) float64 { return LogAddExp(1, x) },
 		func(x float64) float64 { return LogSubExp(1, x) },
 		func(x float64) float64 { return LogSumExp([]float64{x, 1}) },
@@ -131,7 +129,6 @@ func TestLogArithmetic(t *testing.T) {
 		for i, c := range [][2]float64{
 			{sum, a + math.Log(1+math.Exp(-d))},
 			{LogSumExp([]float64{a - d, a}), sum},
-			{a + Softplus(-d), sum},
 			{LogSubExp(sum, a-d), a},
 		} {
 			if !near(c[0], c[1], 1e-13, 1) {
@@ -153,7 +150,7 @@ func TestBetaTailRecurrence(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		a, b := logUniform(1e-4, 1e4).Draw(t, "a"), logUniform(1e-4, 1e4).Draw(t, "b")
 		logit := math.Log((a+1)/(b+1)) + rapid.Float64Range(-30, 30).Draw(t, "z")*math.Sqrt(1/(a+1)+1/(b+1))
-		term := -a*Softplus(-logit) - b*Softplus(logit) - math.Log(a) - logBeta(a, b)
+		term := -a*LogAddExp(0, -logit) - b*LogAddExp(0, logit) - math.Log(a) - logBeta(a, b)
 		if got, want := LogAddExp(lower(a+1, b, logit), term), lower(a, b, logit); !near(got, want, 1e-10, 1) {
 			t.Fatalf("%v by the recurrence, %v directly", got, want)
 		}

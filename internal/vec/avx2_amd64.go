@@ -38,9 +38,6 @@ func dotAVX2(x []float64, y []float64) float64
 func dotLogAVX2(w []float64, x []float64) float64
 
 //go:noescape
-func dotDivAVX2(x []float64, y []float64) float64
-
-//go:noescape
 func affineAVX2(dst []float64, c float64, coef []float64, data []float64, stride int)
 
 //go:noescape

@@ -28,8 +28,6 @@ func dotAVX2(x, y []float64) float64 { return dotPortable(x, y) }
 
 func dotLogAVX2(w, x []float64) float64 { return dotLogPortable(w, x) }
 
-func dotDivAVX2(x, y []float64) float64 { return dotDivPortable(x, y) }
-
 func affineAVX2(dst []float64, c float64, coef, data []float64, stride int) {
 	affinePortable(dst, c, coef, data, stride)
 }

@@ -99,13 +99,6 @@ func dotLogPortable(w, x []float64) (sum float64) {
 	return sum
 }
 
-func dotDivPortable(x, y []float64) (sum float64) {
-	for i, v := range x {
-		sum += v / y[i]
-	}
-	return sum
-}
-
 // combine returns c plus the sum of coef[k] * data[at + k*stride].
 func combine(c float64, coef, data []float64, at, stride int) float64 {
 	for _, a := range coef {

@@ -99,7 +99,6 @@ var routines = []routine{
 	{"Sum", 64, true, false, func(o operands) float64 { return Sum(o.x) }},
 	{"Dot", 64, true, false, func(o operands) float64 { return Dot(o.x, o.y) }},
 	{"DotLog", 64, true, false, func(o operands) float64 { return DotLog(o.x, o.y) }},
-	{"DotDiv", 64, true, false, func(o operands) float64 { return DotDiv(o.x, o.y) }},
 	{"Dots", 64, true, false, func(o operands) float64 { Dots(o.byColumn, o.x, o.m); return 0 }},
 }
 

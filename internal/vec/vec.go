@@ -120,15 +120,6 @@ func DotLog(w, x []float64) float64 {
 	return dotLogPortable(w, x)
 }
 
-// DotDiv returns the sum of x/y over the length of x.
-func DotDiv(x, y []float64) float64 {
-	y = y[:len(x)]
-	if accelerated {
-		return dotDivAVX2(x, y)
-	}
-	return dotDivPortable(x, y)
-}
-
 // Affine sets dst to c plus the sum of coef[k]*m.Col(k).
 func Affine(dst []float64, c float64, coef []float64, m Matrix) {
 	data := span(m.Data, m.Stride, len(dst), len(coef))

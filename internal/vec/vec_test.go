@@ -42,7 +42,7 @@ func TestWorkedValues(t *testing.T) {
 		expect(t, "ExpDiff", x, math.E, 1.0142320547350045e304, 1.0142320547350045e304, 0)
 
 		a, b := []float64{1, 2, 6}, []float64{4, 1, 3}
-		expect(t, "sums", []float64{Sum(a), Dot(a, b), DotDiv(a, b)}, 9, 24, 4.25)
+		expect(t, "sums", []float64{Sum(a), Dot(a, b)}, 9, 24)
 		expect(t, "DotLog", []float64{DotLog([]float64{0, 0, 0, 3, 0}, []float64{0, nan, -1, 2, inf})}, 3*math.Ln2)
 		x = make([]float64, 3)
 		Fill(x, 3)

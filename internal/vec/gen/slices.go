@@ -118,16 +118,4 @@ func reductions() {
 			}
 		})
 	})
-	reduction("dotDiv", "(x, y []float64)", func() reg.Register {
-		x, y := base("x"), base("y")
-		return sum(length("x"), wide, wide, func(g group, sums vectors) {
-			ratios := binary(b.VDIVPD)(g, []operand.Mem{g.in(x), g.in(y)})
-			if g.mask != nil {
-				ratios.apply(b.VANDPD, g.mask) // the unused lanes hold 0/0
-			}
-			for j, v := range ratios {
-				b.VADDPD(v, sums[j], sums[j])
-			}
-		})
-	})
 }
