@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/stickbreak/stickbreak"
@@ -61,20 +60,7 @@ func methodsOf(fit Fit, named bool) methods {
 		m.Name = fit.Name
 	}
 	for _, command := range info.Commands {
-		m.Commands = append(m.Commands, commandLine(command))
+		m.Commands = append(m.Commands, words.Shell(command...))
 	}
 	return m
-}
-
-var shellSpecial = regexp.MustCompile(`[^\w./,:=+@%-]|^$`)
-
-// commandLine joins arguments so that a POSIX shell reads the same ones back.
-func commandLine(args []string) string {
-	quoted := make([]string, len(args))
-	for i, arg := range args {
-		if quoted[i] = arg; shellSpecial.MatchString(arg) {
-			quoted[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }

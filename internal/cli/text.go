@@ -3,7 +3,6 @@ package cli
 import (
 	"io"
 	"os"
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -11,6 +10,8 @@ import (
 	"golang.org/x/term"
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
+
+	"github.com/stickbreak/stickbreak/internal/words"
 )
 
 // pageWidth is the number of columns to which text for people is laid out.
@@ -42,17 +43,12 @@ func printable(w io.Writer) io.Writer {
 	}))
 }
 
-var plainWord = regexp.MustCompile(`^[\w./,:=+@%-]+$`)
-
 // shellPath returns a path as it can be pasted into a command.
 func shellPath(path string) string {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	if plainWord.MatchString(path) {
-		return path
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	return words.Shell(path)
 }
 
 // A page collects text for people. It cleans all that it is given.

@@ -144,7 +144,7 @@ func (l *niwLearner) walk(r *rng.Rand) {
 	current := l.logScales(l.hyper)
 	for i, old := range s {
 		s[i] += 2 * r.Normal() / math.Sqrt(d+2)
-		if proposed := l.logScales(l.hyper); accept(proposed-current, r) {
+		if proposed := l.logScales(l.hyper); r.Accept(proposed - current) {
 			current = proposed
 		} else {
 			s[i] = old
@@ -174,7 +174,7 @@ func (l *niwLearner) walk(r *rng.Rand) {
 // try moves to the trial by Metropolis's rule, and returns the log density where it ends.
 func (l *niwLearner) try(current, logJacobian float64, r *rng.Rand) float64 {
 	proposed := l.logJoint(l.trial)
-	if !accept(proposed-current+logJacobian, r) {
+	if !r.Accept(proposed - current + logJacobian) {
 		return current
 	}
 	copy(l.hyper, l.trial)

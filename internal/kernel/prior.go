@@ -8,7 +8,6 @@ import (
 	"io"
 	"math"
 
-	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/space"
 )
 
@@ -66,9 +65,6 @@ func (k projectedGamma) paperPrior(base json.RawMessage, _ *space.Space) (descri
 	}
 	return newGammaBase(k, settings.Alpha, settings.Beta), nil
 }
-
-// accept makes a Metropolis decision. A ratio that is not a number rejects.
-func accept(logRatio float64, r *rng.Rand) bool { return logRatio >= 0 || -r.Exp() < logRatio }
 
 const logTwoPi = 1.8378770664093453
 

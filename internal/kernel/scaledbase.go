@@ -176,13 +176,13 @@ func (p *scaledBase) Learn(atoms []Atom, r *rng.Rand) {
 		z := (h - p.hyperMean[0]) / logScaleSD
 		return math.Log(p.floor+math.Exp(h)) - h - z*z/2
 	}
-	if h := math.Log(r.Gamma(count*precisionShape)/precisions - p.floor); accept(weight(h)-weight(p.hyper[0]), r) {
+	if h := math.Log(r.Gamma(count*precisionShape)/precisions - p.floor); r.Accept(weight(h) - weight(p.hyper[0])) {
 		p.hyper[0] = h
 	}
 	current := target(p.hyper[0])
 	for range 2 {
 		h := p.hyper[0] + 2*r.Normal()/math.Sqrt(count*precisionShape)
-		if proposed := target(h); accept(proposed-current, r) {
+		if proposed := target(h); r.Accept(proposed - current) {
 			p.hyper[0], current = h, proposed
 		}
 	}

@@ -1,6 +1,6 @@
-// Package rng draws the sampler's random numbers. The Gamma, Beta and Dirichlet
-// draws have log-scale forms, because the shapes that a Dirichlet process asks for
-// are small enough to make most plain draws underflow.
+// Package rng draws the sampler's random numbers. The Gamma and Beta draws have
+// log-scale forms, because the shapes that a Dirichlet process asks for are small
+// enough to make most plain draws underflow.
 package rng
 
 import "math/bits"
@@ -52,6 +52,9 @@ func unit(u uint64) float64 { return float64(int64(u>>11|1)) * 0x1p-53 }
 
 // Float64 returns a uniform draw from the open interval (0, 1).
 func (r *Rand) Float64() float64 { return unit(r.Uint64()) }
+
+// Accept makes a Metropolis decision. A ratio that is not a number rejects.
+func (r *Rand) Accept(logRatio float64) bool { return logRatio >= 0 || -r.Exp() < logRatio }
 
 // Fill sets dst to the next len(dst) values of Float64.
 func (r *Rand) Fill(dst []float64) {

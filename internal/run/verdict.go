@@ -106,13 +106,8 @@ func trace(draws [][]draw.Draw, value func(*draw.Draw) float64) [][]float64 {
 }
 
 func measure(chains [][]float64) Quantity {
-	q := Quantity{
-		Chains:  chains,
-		MCSE:    diagnostics.MCSE(chains),
-		RHat:    diagnostics.RHat(chains),
-		BulkESS: diagnostics.BulkESS(chains),
-		TailESS: diagnostics.TailESS(chains),
-	}
+	s := diagnostics.Summarise(chains)
+	q := Quantity{Chains: chains, MCSE: s.MCSE, RHat: s.RHat, BulkESS: s.BulkESS, TailESS: s.TailESS}
 	all := slices.Concat(chains...)
 	for _, x := range all {
 		q.Mean += x

@@ -129,7 +129,7 @@ func (m *marginal) birth() {
 	frailties := m.total(m.frailty) - m.frailty(whole.Weight) + m.frailty(parent.Weight) + m.frailty(child.Weight)
 	ratio := m.logBirthOdds(child.Weight, frailties) + m.logGain(1, whole, child, parent) -
 		m.births.logGuidance(m.density.Col(child.column), m.births.inverse)
-	if accept(ratio, &c.rand) {
+	if c.rand.Accept(ratio) {
 		m.commitSplit(k, child, parent)
 	} else {
 		c.release(child.cluster, parent.cluster)
@@ -151,7 +151,7 @@ func (m *marginal) death() {
 		m.invert(s.trialInverse, m.trial)
 		ratio += s.logGuidance(m.density.Col(l), s.trialInverse)
 	}
-	if accept(ratio, &c.rand) {
+	if c.rand.Accept(ratio) {
 		m.commitMerge(k, l, whole)
 	} else {
 		c.release(whole.cluster)

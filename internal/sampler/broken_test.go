@@ -33,7 +33,7 @@ var faults = []fault{
 	{"a shift is blind to the rows", "shift.go", "vec.DotLog(counts, trial)-vec.DotLog(counts, mix)", "0*vec.Sum(counts)", joint + "shifts$"},
 	{"a trajectory forgets the marks", "hamiltonian.go", "- load + math.Log(markChance(load)) -", "- load -", joint + "trajectories$"},
 	{"a trajectory is always accepted", "hamiltonian.go", "ratio = t.logDensity() - start", "ratio = 0 * start", joint + "trajectories-rough$"},
-	{"an approximate view is believed", "marginal.go", "final.heavy-m.logLik-before", "0*before", joint + "cells-coarse$"},
+	{"an approximate view is believed", "marginal.go", "final.heavy - m.logLik - before", "0*before", joint + "cells-coarse$"},
 	{"a latent value's walk has no Jacobian", "latent.go", "b.t[s] *= math.Exp(logRatio)", "b.t[s] *= math.Exp(logRatio)\nlogRatio = 0", joint + "boxes$"},
 	{"a latent value's draw has no Jacobian", "latent.go", "logRatio += t[s] - b.t[s]", "logRatio += 0", joint + "boxes-gaussian$"},
 	{"tables are not drawn", "../mixing/weights.go", "s.tables += float64(r.Tables(n, p.Alpha*s.Weight))", "s.tables++", joint + "allocation-groups$"},

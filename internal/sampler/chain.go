@@ -117,9 +117,6 @@ func (c *Chain) warmingUp() bool { return c.sweeps <= c.warmup }
 // times rounds an expected number of repeats at random.
 func (c *Chain) times(expected float64) int { return int(expected + c.rand.Float64()) }
 
-// accept makes a Metropolis decision. A ratio that is not a number rejects.
-func accept(logRatio float64, r *rng.Rand) bool { return logRatio >= 0 || -r.Exp() < logRatio }
-
 func (c *Chain) learn() {
 	if c.held {
 		return

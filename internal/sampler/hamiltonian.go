@@ -88,7 +88,7 @@ func (t *trajectory) run(m *marginal) {
 	if c.warmingUp() {
 		c.tuning.adaptStep(ratio, c.sweeps)
 	}
-	if !accept(ratio, &c.rand) || !t.commit() {
+	if !c.rand.Accept(ratio) || !t.commit() {
 		for _, v := range t.movers {
 			m.evaluate(v.k, m.heavy[v.k].atom)
 		}

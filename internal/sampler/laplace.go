@@ -190,7 +190,7 @@ func (f *laplaceFitter) update(cl *cluster, r *rng.Rand) {
 	if !inCells {
 		f.fit()
 		current := f.weigh(cl.atom, nil)
-		if accept(f.weigh(f.trial, r)-current, r) {
+		if r.Accept(f.weigh(f.trial, r) - current) {
 			copy(cl.atom, f.trial)
 			cl.massKnown = false
 		}
@@ -222,7 +222,7 @@ func (f *laplaceFitter) walk(cl *cluster, r *rng.Rand) {
 		}
 		f.worker.work += float64(150 * len(f.trialMass))
 	}
-	if accept(ratio, r) {
+	if r.Accept(ratio) {
 		copy(cl.atom, f.trial)
 		copy(cl.logMass, f.trialMass)
 		cl.massKnown = int64(len(cl.rows)) < cl.Size

@@ -105,7 +105,7 @@ func (m *latentMove) logTarget(w *worker, point int, t []float64) float64 {
 // try moves t to the worker's proposal by Metropolis's rule, and returns the log target where it ends.
 func (m *latentMove) try(w *worker, point int, t []float64, current, logProposalRatio float64) float64 {
 	proposed := m.logTarget(w, point, w.box.t)
-	if !accept(proposed-current+logProposalRatio, &w.rand) {
+	if !w.rand.Accept(proposed - current + logProposalRatio) {
 		return current
 	}
 	copy(t, w.box.t)

@@ -104,7 +104,7 @@ func (m *marginal) runAndCorrect() likelihood {
 	}
 	m.run()
 	final := c.allocate()
-	accepted := accept(final.heavy-m.logLik-before, &c.rand)
+	accepted := c.rand.Accept(final.heavy - m.logLik - before)
 	if c.work += c.passCost(float64(len(c.clusters))); c.warmingUp() {
 		c.tuning.adaptLevel(accepted)
 	}

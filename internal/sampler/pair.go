@@ -110,7 +110,7 @@ func (m *marginal) splitPair() {
 	m.pairs.members = append(m.pairs.members, memberOf(a.cluster))
 	affinity, last := m.affinities(), len(m.heavy)
 	choice := affinity[last*(last-1)/2+k] / vec.Sum(affinity) * roots / math.Sqrt(whole.Weight)
-	if accept(math.Log(choice)+m.logPairOdds(whole.cluster, a.cluster, b.cluster, z)+m.logGain(1, whole, a, b), r) {
+	if r.Accept(math.Log(choice) + m.logPairOdds(whole.cluster, a.cluster, b.cluster, z) + m.logGain(1, whole, a, b)) {
 		m.commitSplit(k, a, b)
 	} else {
 		c.release(a.cluster, b.cluster)
@@ -145,7 +145,7 @@ func (m *marginal) mergePair() {
 	choice := affinity[pair] / vec.Sum(affinity) * roots / root
 	odds := math.Log(choice) + m.logPairOdds(whole.cluster, a.cluster, b.cluster, math.Sqrt(between/variance))
 	// A pair that no split could propose has infinite odds, and stays.
-	if accept(m.logGain(-1, whole, a, b)-odds, &c.rand) {
+	if c.rand.Accept(m.logGain(-1, whole, a, b) - odds) {
 		m.commitMerge(k, l, whole)
 	} else {
 		c.release(whole.cluster)

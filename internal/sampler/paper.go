@@ -93,7 +93,7 @@ func (c *Chain) updateLiftedAtoms() {
 			copy(s.trial, cl.atom)
 			s.trial[i%c.kernel.Params()] += 2 * math.Exp(-c.rand.Exp()) * c.rand.Normal() / math.Sqrt(n)
 			c.kernel.Prepare(s.trial)
-			if proposed := prior.LogDensity(s.trial) + radial.LiftedLogDensity(s.trial, s.sums, n); accept(proposed-current, &c.rand) {
+			if proposed := prior.LogDensity(s.trial) + radial.LiftedLogDensity(s.trial, s.sums, n); c.rand.Accept(proposed - current) {
 				copy(cl.atom, s.trial)
 				current = proposed
 			}

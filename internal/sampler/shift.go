@@ -27,7 +27,7 @@ func (m *marginal) shiftWeights() {
 		copy(trial, mix)
 		vec.Axpy(trial, newA-a.Local[p.group], density.Col(k))
 		vec.Axpy(trial, newB-b.Local[p.group], density.Col(l))
-		if accept(vec.DotLog(counts, trial)-vec.DotLog(counts, mix), r) {
+		if r.Accept(vec.DotLog(counts, trial) - vec.DotLog(counts, mix)) {
 			a.Local[p.group], b.Local[p.group] = newA, newB
 		}
 	}

@@ -67,7 +67,7 @@ func (c *Chain) split(k int) {
 	c.clusters = append(c.clusters, b)
 	last := len(c.clusters) - 1
 	ratio += c.logSplitOdds(&a.Share, &b.Share, len(c.clusters), c.partnerChances(k, s.rows[0])[last])
-	if !accept(ratio, &c.rand) {
+	if !c.rand.Accept(ratio) {
 		c.clusters = c.clusters[:last]
 		c.release(a, b)
 		return
