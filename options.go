@@ -173,13 +173,13 @@ func (o Options) modelSpec() (sampler.Spec, error) {
 	spec := sampler.Spec{
 		Kernel:  cmp.Or(o.Kernel, simulate.DefaultKernel(o.Kind)),
 		Mixing:  cmp.Or(mixing.Kind(o.Mixing), o.nonparametric()),
-		Sampler: cmp.Or(o.Sampler, "default"),
-		Prior:   cmp.Or(o.Prior, "default"),
+		Sampler: cmp.Or(o.Sampler, sampler.Default),
+		Prior:   cmp.Or(o.Prior, sampler.Default),
 	}
 	err := cmp.Or(
 		oneOf("kernel", spec.Kernel, Kernels()...),
 		oneOf("mixing", string(spec.Mixing), string(mixing.Single), string(mixing.DP), string(mixing.HDP)),
-		oneOf("sampler", spec.Sampler, "default", "paper"),
+		oneOf("sampler", spec.Sampler, sampler.Default, sampler.Paper),
 	)
 	switch {
 	case err != nil:
@@ -188,9 +188,9 @@ func (o Options) modelSpec() (sampler.Spec, error) {
 	case o.PriorJSON != nil && o.Prior != "":
 		err = table.Errorf("give Prior or PriorJSON, not both")
 	case o.PriorJSON != nil:
-		spec.Prior, spec.PriorJSON = "file", o.PriorJSON
-	case spec.Prior != "default" && spec.Prior != "paper":
-		spec.Prior = "file"
+		spec.Prior, spec.PriorJSON = sampler.File, o.PriorJSON
+	case spec.Prior != sampler.Default && spec.Prior != sampler.Paper:
+		spec.Prior = sampler.File
 		if spec.PriorJSON, err = os.ReadFile(o.Prior); err != nil {
 			err = table.Errorf("--prior is default, paper or a JSON file: %w", err)
 		}

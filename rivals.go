@@ -5,6 +5,7 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/internal/table"
 )
 
@@ -29,7 +30,7 @@ func Rivals(data Data, opt Options) ([]Rival, error) {
 		return nil, table.Errorf("the six models are for one angle: name one column with --angles. For other data, make the fits and compare those")
 	case opt.Kernel != "" || opt.Mixing != "":
 		return nil, table.Errorf("the six models have their own kernels and mixings: leave out --kernel and --mixing")
-	case opt.PriorJSON != nil || oneOf("prior", opt.Prior, "", "default", "paper") != nil:
+	case opt.PriorJSON != nil || oneOf("prior", opt.Prior, "", sampler.Default, sampler.Paper) != nil:
 		return nil, table.Errorf("one prior file cannot suit six kernels: give --prior default or --prior paper")
 	}
 	spec, _, err := opt.specs()

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/posterior"
@@ -80,7 +81,7 @@ func (a *analysis) findings() []finding {
 		return append(findings, finding{"No clusters were sought.", "This model is one " + kernelName(a.Info().Kernel) + " distribution, not a mixture."})
 	}
 	findings = append(findings, a.clusterFinding())
-	if len(a.obs.Groups) > 1 && len(a.stable) > 1 && a.Info().Mixing == "hdp" {
+	if len(a.obs.Groups) > 1 && len(a.stable) > 1 && a.Info().Mixing == string(mixing.HDP) {
 		findings = append(findings, a.groupFinding())
 	}
 	if index, err := a.partition.AdjustedRand(a.obs.Labels); err == nil {
@@ -170,7 +171,7 @@ func (a *analysis) clusterFinding() finding {
 		f.Detail += " Further clusters, too small or too fleeting to interpret, hold " + words.Count(left, "observation") + "."
 	}
 	switch used := a.Posterior().ClusterCount().Mode(); {
-	case used >= 2*len(clusters) && used > len(clusters)+2:
+	case a.partition.Coarse():
 		f.Detail += fmt.Sprintf(" The model draws on about %d, but they overlap so much that many are joined here. They need not be separate populations.", used)
 	case len(a.stable) > max(len(a.modes.Peaks), 1):
 		f.Detail += " There are more clusters than peaks, so some overlap. They may describe a skewed shape rather than separate populations."
@@ -234,7 +235,7 @@ func (a *analysis) groupSummary(group int) string {
 			parts = append(parts, fmt.Sprintf("%s cluster %d", words.Percent(g.Clusters[k].Mean), k+1))
 		}
 	}
-	if a.Info().Mixing != "hdp" {
+	if a.Info().Mixing != string(mixing.HDP) {
 		return text + " This model gives every group the same distribution."
 	}
 	if parts != nil {

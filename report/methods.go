@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/internal/words"
 )
 
@@ -21,9 +23,9 @@ var kindNames = map[stickbreak.Kind]string{
 }
 
 var modelNames = map[string]string{
-	"single": "a single %s distribution",
-	"dp":     "a Dirichlet process mixture of %s distributions",
-	"hdp":    "a hierarchical Dirichlet process mixture of %s distributions, whose clusters were shared among the groups",
+	string(mixing.Single): "a single %s distribution",
+	string(mixing.DP):     "a Dirichlet process mixture of %s distributions",
+	string(mixing.HDP):    "a hierarchical Dirichlet process mixture of %s distributions, whose clusters were shared among the groups",
 }
 
 // kernelName writes the name of a kernel as prose does.
@@ -31,20 +33,20 @@ var kernelName = strings.NewReplacer("-", " ", "gaussian", "Gaussian", "gamma", 
 
 func methodsOf(fit Fit, named bool) methods {
 	info, obs := fit.Info(), fit.Data()
-	sampler := "its default sampler"
-	if info.Sampler == "paper" {
-		sampler = "the published algorithm for this model"
+	algorithm := "its default sampler"
+	if info.Sampler == sampler.Paper {
+		algorithm = "the published algorithm for this model"
 	}
 	sentences := []string{
 		fmt.Sprintf("We treated %s as %s, and modelled the %s with "+modelNames[info.Mixing]+".",
 			words.List(obs.Columns, 20), kindNames[obs.Kind], words.Count(obs.Total(), "observation"), kernelName(info.Kernel)),
 		info.Priors,
 		fmt.Sprintf("We sampled the posterior with stickbreak %s and %s, from seed %d: %s of up to %s, of which %s were warm-up, keeping %s from each (thinning %s).",
-			info.Version, sampler, info.Seed, words.Count(len(info.Chains), "chain"), words.Count(info.Sweeps, "sweep"),
+			info.Version, algorithm, info.Seed, words.Count(len(info.Chains), "chain"), words.Count(info.Sweeps, "sweep"),
 			words.Int(min(info.Warmup, info.Sweeps)), words.Count(info.Draws, "draw"), words.Int(info.Thin)),
 	}
 	density, clusters := fit.Verdicts()
-	if sentences = append(sentences, density); info.Mixing != "single" {
+	if sentences = append(sentences, density); info.Mixing != string(mixing.Single) {
 		sentences = append(sentences, clusters, "The reported clusters are the partition with the least expected variation of information that a search found.")
 	}
 	for _, c := range fit.Posterior().Concentrations() {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/report/figure"
 	"github.com/stickbreak/stickbreak/internal/report/scene"
@@ -187,7 +188,7 @@ type analysis struct {
 }
 
 func analyse(fit Fit) (a *analysis, err error) {
-	a = &analysis{Fit: fit, obs: fit.Data(), mixture: fit.Info().Mixing != "single", modes: fit.Posterior().Modes()}
+	a = &analysis{Fit: fit, obs: fit.Data(), mixture: fit.Info().Mixing != string(mixing.Single), modes: fit.Posterior().Modes()}
 	if a.partition, err = fit.Posterior().Partition(posterior.VI); err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/store"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
@@ -133,7 +134,7 @@ func (p *page) rivalScores(rivals []stickbreak.Rival, standings []standing) {
 
 func (p *page) rivalCounts(rivals []stickbreak.Rival, standings []standing) {
 	p.heading("Table 4. Posterior probability of the number of occupied clusters")
-	mixtures := slices.DeleteFunc(slices.Clone(standings), func(s standing) bool { return rivals[s.index].Options.Mixing == "single" })
+	mixtures := slices.DeleteFunc(slices.Clone(standings), func(s standing) bool { return rivals[s.index].Options.Mixing == string(mixing.Single) })
 	slices.SortFunc(mixtures, func(a, b standing) int { return a.index - b.index })
 	rows, seen := [][]string{{"clusters"}}, map[int]float64{}
 	for _, s := range mixtures {

@@ -10,6 +10,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/sampler"
+	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/posterior"
 )
@@ -38,7 +41,7 @@ func addChoice(command *cobra.Command, value *string, name, usage string, choice
 // addFormat adds the flags that say how a data file is read.
 func addFormat(flags *pflag.FlagSet) *stickbreak.Format {
 	format := new(stickbreak.Format)
-	flags.StringVar(&format.Sheet, "sheet", "", "the worksheet `NAME` of a workbook (default: the first)")
+	flags.StringVar(&format.Sheet, "sheet", "", "the worksheet `NAME` of a workbook (default: the first with the columns)")
 	flags.StringVar(&format.Encoding, "encoding", "", "the encoding `NAME` of a text file, such as windows-1252 (default: UTF-8)")
 	flags.StringVar(&format.Decimal, "decimal", "", "the decimal `MARK`, a point or a comma (default: found from the numbers)")
 	flags.StringSliceVar(&format.NA, "na", nil, "further `CODES` for a missing value, such as -999")
@@ -131,7 +134,7 @@ func addAnalysis(command *cobra.Command) *analysisFlags {
 	for _, k := range dataKinds {
 		f.columns[k.kind] = flags.StringSlice(string(k.kind), nil, k.usage)
 	}
-	addChoice(command, &o.Unit, "unit", "the `UNIT` of angles: %s (default: deg if a value exceeds 2π)", "deg", "rad")
+	addChoice(command, &o.Unit, "unit", "the `UNIT` of angles: %s (default: deg if a value exceeds 2π)", string(space.Degrees), string(space.Radians))
 	flags.StringVar(&o.Group, "group", "", "`COL` holds groups, which share clusters in their own proportions")
 	flags.StringVar(&o.ID, "id", "", "`COL` holds a name for each row, to carry through")
 	flags.StringVar(&o.Count, "count", "", "`COL` says how often each row occurred")
@@ -139,10 +142,10 @@ func addAnalysis(command *cobra.Command) *analysisFlags {
 	flags.StringVar(&o.Resolution, "resolution", "auto", "the `STEP` to which values were rounded, or 0 for exact values")
 	f.format = addFormat(flags)
 	addChoice(command, &o.Kernel, "kernel", "the shape of a cluster, by `NAME`: %s (default: suits the data)", stickbreak.Kernels()...)
-	addChoice(command, &o.Mixing, "mixing", "the `KIND` of mixture: %s (default: dp, or hdp with --group)", "single", "dp", "hdp")
-	flags.StringVar(&o.Prior, "prior", "default", "default, paper, or a JSON `FILE`")
-	o.Sampler = "default"
-	addChoice(command, &o.Sampler, "sampler", "the algorithm, by `NAME`: %s", "default", "paper")
+	addChoice(command, &o.Mixing, "mixing", "the `KIND` of mixture: %s (default: dp, or hdp with --group)", string(mixing.Single), string(mixing.DP), string(mixing.HDP))
+	flags.StringVar(&o.Prior, "prior", sampler.Default, "default, paper, or a JSON `FILE`")
+	o.Sampler = sampler.Default
+	addChoice(command, &o.Sampler, "sampler", "the algorithm, by `NAME`: %s", sampler.Default, sampler.Paper)
 	flags.Var(positive{&o.Chains}, "chains", fmt.Sprintf("run `N` chains (default %d)", stickbreak.DefaultChains))
 	flags.Uint64Var(&o.Seed, "seed", 0, "the `SEED` of the random numbers (default 0)")
 	flags.IntVar(&f.warmup, "warmup", 0, "discard the first `N` sweeps of each chain (default: suits the model)")

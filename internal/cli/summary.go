@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/posterior"
 )
@@ -90,11 +92,11 @@ func (p *page) data(fit *stickbreak.Result) {
 func (p *page) model(fit *stickbreak.Result) {
 	info := fit.Info()
 	shape := map[string]string{
-		"single": "A single %s distribution",
-		"dp":     "A Dirichlet process mixture of %s clusters",
-		"hdp":    "A hierarchical Dirichlet process mixture of %s clusters",
+		string(mixing.Single): "A single %s distribution",
+		string(mixing.DP):     "A Dirichlet process mixture of %s clusters",
+		string(mixing.HDP):    "A hierarchical Dirichlet process mixture of %s clusters",
 	}[info.Mixing]
-	prior := map[string]string{"default": "the default prior", "paper": "the paper's prior", "file": "a prior from a file"}[info.Prior]
+	prior := map[string]string{sampler.Default: "the default prior", sampler.Paper: "the paper's prior", sampler.File: "a prior from a file"}[info.Prior]
 	p.heading("Model")
 	p.paragraph(fmt.Sprintf(shape, info.Kernel) + ", with " + prior + ".")
 	for _, c := range fit.Posterior().Concentrations() {
@@ -145,7 +147,7 @@ func (p *page) convergence(fit *stickbreak.Result, path string) {
 		chains, words.Count(info.Draws, "draw"), words.Count(info.Sweeps, "sweep"), words.Int(info.Warmup), words.Int(info.Thin), info.Seed))
 	density, clusters := fit.Verdicts()
 	p.paragraph(density)
-	if info.Mixing != "single" {
+	if info.Mixing != string(mixing.Single) {
 		p.paragraph(clusters)
 	}
 	if len(info.Chains) == 1 {

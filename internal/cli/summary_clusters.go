@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/posterior"
 )
@@ -21,7 +22,7 @@ const (
 const present = 0.5
 
 func (p *page) clusters(fit *stickbreak.Result, path string) error {
-	if fit.Info().Mixing == "single" {
+	if fit.Info().Mixing == string(mixing.Single) {
 		return nil
 	}
 	partition, err := fit.Posterior().Partition(posterior.VI)
@@ -49,7 +50,7 @@ func (p *page) clusters(fit *stickbreak.Result, path string) error {
 	}
 	p.paragraph(fmt.Sprintf("Number of occupied clusters, tiny ones included: %s.", describeCount(fit.Posterior().ClusterCount())))
 	p.paragraph("A cluster need not be a separate population: several can make up one peak.")
-	if fit.Posterior().ClusterCount().Mode() >= 2*len(partition.Clusters) {
+	if partition.Coarse() {
 		p.paragraph("Here they overlap so much that this partition joins many of them. `clusters --loss binder` tends to give a finer one.")
 	}
 	if index, err := partition.AdjustedRand(o.Labels); err == nil {

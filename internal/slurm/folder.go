@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/internal/store"
 	"github.com/stickbreak/stickbreak/internal/table"
 )
@@ -85,7 +86,7 @@ func newPlan(job Job) (plan, error) {
 	for _, m := range job.Models {
 		opt := &m.Options
 		opt.Chains = p.Chains
-		if prior := opt.Prior; prior != "" && prior != "default" && prior != "paper" {
+		if prior := opt.Prior; prior != "" && prior != sampler.Default && prior != sampler.Paper {
 			content, err := os.ReadFile(prior)
 			if err != nil {
 				return p, table.Errorf("cannot read the file for --prior: %w", err)

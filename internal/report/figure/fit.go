@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
@@ -71,7 +72,7 @@ func New(name string, result *stickbreak.Result, opt Options) (*Fit, error) {
 	return f, nil
 }
 
-func (f *Fit) mixture() bool { return f.result.Info().Mixing != "single" }
+func (f *Fit) mixture() bool { return f.result.Info().Mixing != string(mixing.Single) }
 
 // count returns how often a row occurred.
 func (f *Fit) count(row int32) float64 { return float64(f.obs.CountOf(int(row))) }
