@@ -18,12 +18,14 @@
 // atoms keep their labels for the rest of the sweep. The other rows follow a finite
 // mixture, so their labels can be summed out (marginal.go), and the sweep
 //
-//  5. creates and removes heavy atoms (birth.go, pair.go),
+//  5. creates and removes heavy atoms (birth.go, pair.go), and shifts a group's
+//     weight between them (shift.go),
 //  6. moves their weights and parameters together (hamiltonian.go), and
 //  7. labels those rows afresh (allocate.go, cells.go).
 //
 // Steps 5 and 6 are what keep the chain moving when many rows lie in overlapping
-// clusters, where labels and parameters would otherwise pin each other.
+// clusters, where labels and parameters would otherwise pin each other. They may run
+// on a cheaper view of the data, which the exact likelihood then corrects (view.go).
 //
 // The samplers of the two source papers are in paper_slice.go and paper_direct.go.
 package sampler
