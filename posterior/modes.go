@@ -15,8 +15,8 @@ const (
 // A Mode is a peak of the pooled predictive density.
 type Mode struct {
 	At []float64 // by column, in input units
-	// Lower and Upper bound a 95% interval among the draws that have the mode. Lower
-	// exceeds Upper when it runs across the wrap.
+	// Lower and Upper bound a 95% interval among the draws that have the mode, widened
+	// if need be to hold At. Lower exceeds Upper when it runs across the wrap.
 	Lower, Upper []float64
 	Density      float64 // for a mode on the boundary, that just inside it
 	Boundary     bool    // the density rises all the way to the edge of the support
@@ -88,6 +88,8 @@ func (p *Posterior) modeInterval(s sighting, column int) (lower, upper float64) 
 		}
 	}
 	lower, upper = interval(x, DefaultLevel)
+	// The peak of an average need not lie among the peaks of its terms.
+	lower, upper = min(lower, s.At[column]), max(upper, s.At[column])
 	if period > 0 {
 		return space.Wrap(lower, period), space.Wrap(upper, period)
 	}

@@ -19,6 +19,8 @@ const (
 	minCuts        = 160
 	// lineChunks is the number of jobs among which the draws are shared.
 	lineChunks = 16
+	// maxEnd is the largest share of the line that is levelled at each end.
+	maxEnd = 0.1
 )
 
 // A line is a partition of the one-dimensional chart into cells.
@@ -27,6 +29,8 @@ type line struct {
 	mid, width []float64
 	period     float64
 	bounded    bool
+	// Cells before first, and from end on, lie in a rounding interval that touches the boundary.
+	first, end int
 }
 
 func (p *Posterior) newLine() *line {
@@ -51,16 +55,52 @@ func (p *Posterior) newLine() *line {
 			l.mid, l.width, from = append(l.mid, (from+to)/2), append(l.width, to-from), to
 		}
 	}
+	inner := p.betweenEnds(l.span)
+	l.first, _ = slices.BinarySearch(l.mid, inner.lo)
+	l.end, _ = slices.BinarySearch(l.mid, inner.hi)
 	return l
+}
+
+// betweenEnds returns the part of a chart that lies between the narrowest rounding
+// intervals of the data that touch each end.
+func (p *Posterior) betweenEnds(whole span) span {
+	columns := len(p.obs.Columns)
+	x, step, far, u := make([]float64, columns), make([]float64, columns), make([]float64, columns), make([]float64, p.kernel.Dim())
+	inner := whole
+	for i := range p.obs.Len() {
+		p.obs.At(x, step, i)
+		if !p.obs.Touches(x[0], step[0]) && !p.obs.Touches(x[columns-1], step[columns-1]) {
+			continue
+		}
+		p.obs.Place(u, x, step, far)
+		p.obs.FromKernel(x, u)
+		switch t := p.coordinate(x, 0); {
+		case t < whole.at(maxEnd) && (inner.lo == whole.lo || t < inner.lo):
+			inner.lo = t
+		case t > whole.at(1-maxEnd) && (inner.hi == whole.hi || t > inner.hi):
+			inner.hi = t
+		}
+	}
+	return inner
+}
+
+// levelEnds spreads the mass in each end's rounding interval evenly. The data say
+// nothing of the shape within it, so a heap there is one mode, on the boundary.
+func (l *line) levelEnds(density []float64) {
+	for _, cells := range [][2]int{{0, l.first}, {l.end, len(density)}} {
+		if part, width := density[cells[0]:cells[1]], l.width[cells[0]:cells[1]]; len(part) > 0 {
+			vec.Fill(part, vec.Dot(part, width)/vec.Sum(width))
+		}
+	}
 }
 
 // summit returns the place of a bump's peak, between the cells' midpoints.
 func (l *line) summit(density []float64, cell int) (t float64, boundary bool) {
 	n := len(l.mid)
 	switch {
-	case l.bounded && cell == 0:
+	case l.bounded && cell < max(l.first, 1):
 		return l.lo, true
-	case l.bounded && cell == n-1:
+	case l.bounded && cell >= min(l.end, n-1):
 		return l.hi, true
 	case l.period == 0 && (cell == 0 || cell == n-1):
 		return l.mid[cell], false
@@ -156,6 +196,7 @@ func (p *Posterior) scanLine(l *line, rows rowSet) (mean []float64, byDraw [][]d
 		for s := chunk; s < len(mixtures); s += lineChunks {
 			b.loadDensities(&mixtures[s])
 			b.sum(density, &mixtures[s])
+			l.levelEnds(density)
 			vec.Axpy(sums[chunk], 1, density)
 			for _, bump := range modes.Line(density, l.width, l.period > 0, p.minModeMass()) {
 				at, _ := l.summit(density, bump.Peak)

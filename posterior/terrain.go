@@ -32,10 +32,12 @@ func (p *Posterior) newTerrain() *terrain {
 	const rows = 20_000
 	t.floors = make([]float64, p.kernel.Dim())
 	x, u := make([]float64, len(p.obs.Columns)), make([]float64, p.kernel.Dim())
+	// The middle of a rounding box stands for it, so that a 0 in the data lowers the floor too.
+	step, middle := make([]float64, len(x)), slices.Repeat([]float64{-math.Ln2}, len(x))
 	n := min(rows, p.obs.Len())
 	for i := range n {
-		p.obs.At(x, nil, spaced(i, n, p.obs.Len()))
-		p.obs.ToKernel(u, x)
+		p.obs.At(x, step, spaced(i, n, p.obs.Len()))
+		p.obs.Place(u, x, step, middle)
 		for c, log := range u {
 			// A right angle in radians leaves a cosine of rounding error in place of 0.
 			if !math.IsInf(log, -1) && (p.obs.Kind.ScaleFree() || log > -30) {
