@@ -106,3 +106,48 @@ func TestModesOfFourteenParts(t *testing.T) {
 		}
 	}
 }
+
+func TestHeapInsideAnEndIntervalIsOneBoundaryMode(t *testing.T) {
+	for kind, columns := range map[space.Kind]int{space.Angles: 1, space.Parts: 2, space.Directions: 2} {
+		// Two narrow clusters lie within the interval that rounds to 0.
+		step := map[space.Kind]float64{space.Angles: 1, space.Parts: 0.01, space.Directions: 0.01}[kind]
+		p, _ := gammas(kind, columns, []float64{1e6, 400}, []float64{1e6, 3000}, []float64{40, 40}).rounded(step).fit(200)
+		peaks := p.Modes().Peaks
+		if len(peaks) != 2 || peaks[0].Boundary == peaks[1].Boundary {
+			t.Fatalf("%s: got %+v, want a mode on the boundary and one inside", kind, peaks)
+		}
+		near(t, "the heap's mass", max(peaks[0].Mass, peaks[1].Mass), 2.0/3, 0.1)
+	}
+}
+
+func TestModesOfAColumnThatHoldsOnlyItsEnds(t *testing.T) {
+	p, _ := gammas(space.Angles, 2, []float64{400, 400, 0.02}, []float64{400, 0.02, 400}).rounded(1).fit(60)
+	peaks := p.Modes().Peaks
+	if len(peaks) != 2 {
+		t.Fatalf("modes %+v, want two", peaks)
+	}
+	for _, peak := range peaks {
+		near(t, "the distance from the boundary", min(peak.At[1], 90-peak.At[1]), 0, 0.5)
+	}
+}
+
+func TestModeLiesInsideItsInterval(t *testing.T) {
+	// The average of two draws peaks off the line that joins their own peaks.
+	a, b := normals(1, []float64{-1, 0}), normals(1, []float64{1, 0})
+	a.atoms[0].Cov, b.atoms[0].Cov = [][]float64{{2, 1.8}, {1.8, 2}}, [][]float64{{2, -1.8}, {-1.8, 2}}
+	obs, first := a.rows(50)
+	_, second := b.rows(50)
+	peaks := posteriorOf(obs, a.kernel, 2, 10, first, second).Modes().Peaks
+	if len(peaks) != 1 || peaks[0].At[1] < 101 || peaks[0].Upper[1] < peaks[0].At[1] {
+		t.Errorf("got %+v, want one mode above 101 and inside its interval", peaks)
+	}
+}
+
+func TestPartitionIsCoarseOnlyIfItHidesStructure(t *testing.T) {
+	for want, centres := range map[bool][][]float64{true: {{0}}, false: {{-3}, {0}, {3}}} {
+		p, _ := normals(0.2, slices.Repeat(centres, 8)...).fit(300)
+		if partition := must(p.Partition("")); partition.Coarse() != want {
+			t.Errorf("%d peaks and %d clusters: coarse is not %v", len(centres), len(partition.Clusters), want)
+		}
+	}
+}

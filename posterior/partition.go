@@ -52,6 +52,14 @@ func (p *Posterior) Partition(loss Loss) (*Partition, error) {
 	return find(), nil
 }
 
+// Coarse reports whether the partition hides structure: the draws use far more
+// clusters than it has, and it has only one, or fewer than the density has peaks.
+// Spare clusters that merely share a peak are no sign of that.
+func (t *Partition) Coarse() bool {
+	used, found := t.p.ClusterCount().Mode(), len(t.Clusters)
+	return used >= 2*found && used > found+2 && found < max(2, len(t.p.Modes().Peaks))
+}
+
 func (p *Posterior) findPartition(loss Loss, f partition.Loss) *Partition {
 	c, l := p.cells(), p.labels()
 	t := &Partition{Loss: loss, p: p}
