@@ -42,7 +42,11 @@ func (w *Writer) Text(s string) {
 	w.write(append(w.cell(), s...))
 }
 
-// Number writes the shortest digits that read back as x. NaN is written NA.
+// leastNormal is the least positive float64 that has full precision.
+const leastNormal = 0x1p-1022
+
+// Number writes the shortest digits that read back as x. NaN is written NA, and
+// a subnormal number 0, because spreadsheets would take it for text.
 func (w *Writer) Number(x float64) {
 	b := w.cell()
 	switch size := math.Abs(x); {
@@ -50,6 +54,8 @@ func (w *Writer) Number(x float64) {
 		b = append(b, "NA"...)
 	case math.IsInf(x, 1):
 		b = append(b, "Inf"...)
+	case size < leastNormal:
+		b = append(b, '0')
 	case size >= 1e-4 && size < 1e15:
 		b = strconv.AppendFloat(b, x, 'f', -1, 64)
 	default:

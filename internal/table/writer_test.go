@@ -16,12 +16,12 @@ func TestWriterDefusesFormulasAndKeepsNumbers(t *testing.T) {
 	var out strings.Builder
 	w := NewWriter(&out)
 	w.Header("=SUM(A1)", " @x", "-1+2", "+x", "\tx", "-1.5", "a;=b", `say "a"`, "")
-	for _, x := range []float64{-0.25, 1e6, 1e-9, 0, math.NaN(), math.Inf(1), math.Inf(-1)} {
+	for _, x := range []float64{-0.25, 1e6, 1e-9, 0, 3e-308, -1e-310, math.NaN(), math.Inf(1), math.Inf(-1)} {
 		w.Number(x)
 	}
 	w.Int(-3)
 	w.EndRow()
-	want := "'=SUM(A1),' @x,'-1+2,'+x,\"'\tx\",-1.5,\"a;=b\",\"say \"\"a\"\"\",\n-0.25,1000000,1e-09,0,NA,Inf,-Inf,-3\n"
+	want := "'=SUM(A1),' @x,'-1+2,'+x,\"'\tx\",-1.5,\"a;=b\",\"say \"\"a\"\"\",\n-0.25,1000000,1e-09,0,3e-308,0,NA,Inf,-Inf,-3\n"
 	if err := w.Flush(); err != nil || out.String() != want {
 		t.Errorf("got %q, %v; want %q", out.String(), err, want)
 	}
@@ -62,7 +62,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 		must(0, w.Flush())
 		got, standard := must(readString(out.String(), siteDip, Options{})), must(csv.NewReader(strings.NewReader(out.String())).ReadAll())
 		for i, x := range numbers {
-			if f := got.Texts[0]; got.Numbers[0][i] != x || f.Levels[f.Codes[i]] != labels[i] || standard[i+1][0] != labels[i] {
+			if f := got.Texts[0]; !(math.Abs(got.Numbers[0][i]-x) < leastNormal) || f.Levels[f.Codes[i]] != labels[i] || standard[i+1][0] != labels[i] {
 				t.Fatalf("row %d of %q read back as %+v", i+1, out.String(), got)
 			}
 		}

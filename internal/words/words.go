@@ -34,7 +34,11 @@ func Fixed(x float64, places int) string {
 	if math.IsNaN(x) {
 		return NA
 	}
-	return strconv.FormatFloat(x, 'f', places, 64)
+	text := strconv.FormatFloat(x, 'f', places, 64)
+	if strings.Trim(text, "-0.") == "" { // what rounds to zero has no sign
+		return strings.TrimPrefix(text, "-")
+	}
+	return text
 }
 
 // Figure writes x to three significant digits.
