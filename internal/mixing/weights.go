@@ -53,8 +53,6 @@ func (p *Process) Update(shares []*Share, r *rng.Rand) {
 
 // augment turns the factor Γ(c) / Γ(c + n) into c^count × exp(−c × exposure), with the
 // auxiliary variables of Escobar and West (1995) and Teh and others (2006).
-//
-//nolint:misspell // an author's surname
 func augment(c, n float64, r *rng.Rand) (count, exposure float64) {
 	logX, _ := r.LogBeta(c+1, n)
 	if r.Float64()*(n+c) < n {

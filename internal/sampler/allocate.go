@@ -48,12 +48,18 @@ func (a *allocation) setAside(c *Chain) {
 			a.live[i] = 0
 		}
 	}
-	c.clusters, c.heavy = append(heavy, a.light...), len(heavy)
+	c.listHeavyFirst(heavy)
 	for _, s := range c.seats {
 		if s.cluster = a.place[s.cluster]; s.cluster >= 0 {
 			a.asideSeats = append(a.asideSeats, s)
 		}
 	}
+}
+
+// listHeavyFirst makes the clusters the given heavy ones, and then those set aside.
+func (c *Chain) listHeavyFirst(heavy []*cluster) {
+	c.clusters = append(c.clusters[:0], heavy...)
+	c.clusters, c.heavy = append(c.clusters, c.allocation.light...), len(heavy)
 }
 
 // restore undoes setAside, after the other rows have their labels.

@@ -69,8 +69,7 @@ func (m *marginal) run() {
 		}
 		m.jump()
 	}
-	c.clusters = append(append(c.clusters[:0], m.heavy...), c.allocation.light...)
-	c.heavy = len(m.heavy)
+	c.listHeavyFirst(m.heavy)
 }
 
 // jump makes the moves other than trajectories, each chosen at random.
@@ -113,7 +112,7 @@ func (m *marginal) runAndCorrect() likelihood {
 		return final
 	}
 	c.release(m.heavy...)
-	c.clusters, c.heavy = append(append(c.clusters[:0], m.saved...), c.allocation.light...), len(m.saved)
+	c.listHeavyFirst(m.saved)
 	return c.allocate()
 }
 

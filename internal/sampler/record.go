@@ -64,7 +64,7 @@ func CheckDraw(m *Model, d *draw.Draw) error {
 }
 
 func within[T int32 | int64 | int | float32 | float64](values []T, lo, hi T) bool {
-	return !slices.ContainsFunc(values, func(v T) bool { return !(v >= lo && v <= hi) })
+	return !slices.ContainsFunc(values, func(v T) bool { return v < lo || v > hi || math.IsNaN(float64(v)) })
 }
 
 func allFinite(values []float64) bool { return within(values, -math.MaxFloat64, math.MaxFloat64) }
