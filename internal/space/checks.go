@@ -12,6 +12,10 @@ import (
 // maxMagnitude bounds values so that their squares are finite.
 const maxMagnitude = 1e150
 
+// minSpread is the least spread of angles in radians, or of log ratios, at which the
+// concentration of a cluster can be computed.
+const minSpread = 2e-6
+
 // cellError describes a fault in the value of column c and row i.
 func (o *Observations) cellError(c, i int, format string, args ...any) error {
 	return table.Errorf("%s: row %d, column %q: %v %s", o.Source, o.Row[i], o.Columns[c], o.Values[c][i], fmt.Sprintf(format, args...))
@@ -152,9 +156,12 @@ func (o *Observations) checkSpread() error {
 	case len(constant) == len(o.Values):
 		return table.Errorf("%s: all %d rows are identical (column %q is constant at %v); a density needs rows that differ",
 			o.Source, o.Total(), o.Columns[0], o.Values[0][0])
-	case o.Kind.ScaleFree() && o.proportional():
+	case o.Kind.ScaleFree() && o.alike(1e-12):
 		return table.Errorf("%s: all %d rows have the same ratios between %s, so as --%s they are identical; a density needs rows that differ",
 			o.Source, o.Total(), strings.Join(o.Columns, ", "), o.Kind)
+	case o.Kind != Values && o.alike(minSpread):
+		return table.Errorf("%s: the rows agree to about six digits, too closely for --%s to tell them apart; fit them with --values",
+			o.Source, o.Kind)
 	}
 	for _, c := range constant {
 		// A constant part is a legitimate reference: its share still varies.
@@ -165,15 +172,22 @@ func (o *Observations) checkSpread() error {
 	return nil
 }
 
-// proportional reports whether every row is a multiple of the first.
-func (o *Observations) proportional() bool {
+// alike reports whether every row is within a tolerance of the first, in kernel coordinates.
+func (o *Observations) alike(tolerance float64) bool {
+	near := func(a, b float64) bool {
+		if o.Geometry == Circle {
+			return math.Abs(math.Remainder(a-b, 2*math.Pi)) < tolerance
+		}
+		return a == b || math.Abs(a-b) < tolerance
+	}
 	first, row := make([]float64, o.Dim()), make([]float64, o.Dim())
-	o.At(row, nil, 0)
-	o.ToKernel(first, row)
+	value := make([]float64, len(o.Columns))
+	o.At(value, nil, 0)
+	o.ToKernel(first, value)
 	for i := 1; i < o.Len(); i++ {
-		o.At(row, nil, i)
-		o.ToKernel(row, row)
-		if !slices.EqualFunc(first, row, func(a, b float64) bool { return a == b || math.Abs(a-b) < 1e-12 }) {
+		o.At(value, nil, i)
+		o.ToKernel(row, value)
+		if !slices.EqualFunc(first, row, near) {
 			return false
 		}
 	}

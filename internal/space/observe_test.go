@@ -53,6 +53,8 @@ func TestFaultsAreNamed(t *testing.T) {
 		{"x,y 1,5 2,5", Spec{Kind: Values, Columns: xy}, `"y"|constant`},
 		{"x,y 1,5 1,5", Spec{Kind: Values, Columns: xy}, "2 rows are identical"},
 		{"x 0 180 -180", Spec{Kind: Axial, Columns: x}, "identical"},
+		{"x 45.00001 45.00002", Spec{Kind: Angles, Columns: x}, "too closely|--values"},
+		{"x 359.99999 0.00001", Spec{Kind: Circular, Columns: x}, "too closely|--values"},
 		{"x 1 1e200", Spec{Kind: Values, Columns: x}, "row 2|finite"},
 		{"x 1 NA", Spec{Kind: Values, Columns: x}, "single row"},
 		{"x NA NA", Spec{Kind: Values, Columns: x}, `"x" is missing in 2`},
