@@ -21,7 +21,8 @@ const (
 )
 
 // Density returns one group's predictive density at each point, with a pointwise
-// band. Exactly on the boundary of the support it may be 0 or +Inf.
+// band. On the boundary of the support, where it would be 0 or +Inf, it is the mean over
+// the interval that such a value stands for in the data, unless they were declared exact.
 func (p *Posterior) Density(points [][]float64, group int, level float64) ([]Estimate, error) {
 	densities, err := p.GroupDensities(points, []int{group}, level)
 	if err != nil {
@@ -42,7 +43,7 @@ func (p *Posterior) GroupDensities(points [][]float64, groups []int, level float
 	if err := checkLevel(level); err != nil {
 		return nil, err
 	}
-	return p.bands(pointSet(points, nil), len(groups), level, func(dst []float64, b *block, m *mixture, series int) {
+	return p.bands(p.densityRows(points, nil), len(groups), level, func(dst []float64, b *block, m *mixture, series int) {
 		vec.Affine(dst, 0, m.weights(groups[series]), b.terms)
 	}), nil
 }
@@ -55,9 +56,33 @@ func (p *Posterior) DensityAt(points [][]float64, groups []int, level float64) (
 	if err := checkLevel(level); err != nil {
 		return nil, err
 	}
-	return p.bands(pointSet(points, groups), 1, level, func(dst []float64, b *block, m *mixture, _ int) {
+	return p.bands(p.densityRows(points, groups), 1, level, func(dst []float64, b *block, m *mixture, _ int) {
 		b.sum(dst, m)
 	})[0], nil
+}
+
+// densityRows is pointSet, but gives each value on the boundary its column's step.
+func (p *Posterior) densityRows(points [][]float64, groups []int) rowSet {
+	rows, total := pointSet(points, groups), 0.0
+	for _, column := range p.obs.Values {
+		total += vec.Sum(column) / float64(len(column))
+	}
+	rows.at = func(value, step []float64, i int) {
+		copy(value, points[i])
+		for c, rounding := range p.obs.Rounding {
+			switch x := value[c]; {
+			case x == 0 && p.obs.Kind.ScaleFree():
+				// The point may have any total, and the step is for that of a typical row.
+				step[c] = rounding.Floor * vec.Sum(value) / total
+			case p.obs.Kind == space.Angles && (x == 0 || x == p.obs.Unit.RightAngle()):
+				step[c] = rounding.Floor
+			default:
+				step[c] = 0
+			}
+		}
+	}
+	rows.nodes = p.typicalNodes(rows)
+	return rows
 }
 
 // densityDraws returns the draws that the budget allows for several series of densities.
@@ -110,7 +135,7 @@ func (p *Posterior) DensityDraws(points [][]float64, groups []int, yield func(ch
 	if err := p.checkPoints(points, groups); err != nil {
 		return err
 	}
-	return p.stream(pointSet(points, groups), yield, func(dst []float64, b *block, m *mixture) {
+	return p.stream(p.densityRows(points, groups), yield, func(dst []float64, b *block, m *mixture) {
 		b.loadDensities(m)
 		b.sum(dst, m)
 		for i := range dst {

@@ -162,3 +162,14 @@ func TestSimulationFollowsThePredictive(t *testing.T) {
 		near(t, "the marginal density", curve.Density[i], 0.3*normalDensity(x, 90)+0.7*normalDensity(x, 110), 0.008)
 	}
 }
+
+func TestDensityOnTheBoundaryIsTheMeanOverItsInterval(t *testing.T) {
+	// The first part is Beta(0.5, 1), so its mean density below h is 1/√h.
+	m := gammas(space.Parts, 2, []float64{0.5, 1})
+	obs, d := m.rows(50)
+	obs.Rounding = []space.Rounding{{Floor: 0.002}, {Floor: 0.002}}
+	p := posteriorOf(obs, m.kernel, 2, 10, d)
+	for _, e := range must(p.Density([][]float64{{0, 1}, {0, 100}}, posterior.Pooled, 0.95)) {
+		near(t, "the density at a zero part", e.Mean, 1/math.Sqrt(0.001), 0.3)
+	}
+}

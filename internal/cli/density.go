@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"math"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
@@ -44,7 +46,7 @@ group. Data of more than two dimensions have no grid, and need --at.`,
 			return err
 		}
 		if at == "" {
-			return writeGrid(out, fit, cells, pooled, *level)
+			return a.writeGrid(out, fit, cells, pooled, *level)
 		}
 		rows, err := fit.ReadPoints(a.data(at, format))
 		if err != nil {
@@ -80,7 +82,7 @@ func writeDensityRow(w *table.Writer, point []float64, group string, e posterior
 	endRow(w, e.Mean, e.Lower, e.Upper)
 }
 
-func writeGrid(out *output, fit *stickbreak.Result, cells int, pooled bool, level float64) error {
+func (a *app) writeGrid(out *output, fit *stickbreak.Result, cells int, pooled bool, level float64) error {
 	p := fit.Posterior()
 	grid, err := p.Grid(cells)
 	if err != nil {
@@ -98,6 +100,7 @@ func writeGrid(out *output, fit *stickbreak.Result, cells int, pooled bool, leve
 	if err != nil {
 		return err
 	}
+	a.noteCoarseGrid(grid, densities)
 	return out.table(densityHeader(fit.Data().Columns, grouped), func(w *table.Writer) error {
 		for j, name := range names {
 			for i, point := range grid.Points {
@@ -106,6 +109,21 @@ func writeGrid(out *output, fit *stickbreak.Result, cells int, pooled bool, leve
 		}
 		return nil
 	})
+}
+
+// noteCoarseGrid says so if the densities on a grid are far from summing to 1.
+func (a *app) noteCoarseGrid(grid *posterior.Grid, densities [][]posterior.Estimate) {
+	const tolerance = 0.1
+	mass := 0.0
+	for _, group := range densities {
+		for i, e := range group {
+			mass += e.Mean * grid.Sizes[i] / float64(len(densities))
+		}
+	}
+	if math.Abs(mass-1) > tolerance {
+		a.note("On this grid the density sums to %s, not 1: it has peaks narrower than a cell, or mass beyond the grid. "+
+			"Give a larger --grid, or choose the points with --at.", words.Figure(mass))
+	}
 }
 
 func writeDensityAt(out *output, p *posterior.Posterior, rows *stickbreak.Observations, level float64) error {
