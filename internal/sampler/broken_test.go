@@ -30,7 +30,7 @@ var faults = []fault{
 	{"a birth ignores its weight's proposal", "birth.go", "math.Log(child/c.threshold)/birthReach", "0", joint + "births$"},
 	{"a birth ignores its guidance", "birth.go", "return math.Log(blindBirths +", "return 0 * math.Log(blindBirths +", joint + "births-guided$"},
 	{"a pair has no Jacobian", "pair.go", "*jacobian/proposal", "*(jacobian/jacobian)/proposal", joint + "pairs$"},
-	{"a shift is blind to the rows", "shift.go", "vec.DotLog(counts, trial)-vec.DotLog(counts, mix)", "0*vec.Sum(counts)", joint + "shifts$"},
+	{"a shift is blind to the rows", "shift.go", "vec.DotLog(counts, trial) - vec.DotLog(counts, mix)", "0*vec.Sum(counts)", joint + "shifts$"},
 	{"a trajectory forgets the marks", "hamiltonian.go", "- load + math.Log(markChance(load)) -", "- load -", joint + "trajectories$"},
 	{"a trajectory is always accepted", "hamiltonian.go", "ratio = t.logDensity() - start", "ratio = 0 * start", joint + "trajectories-rough$"},
 	{"an approximate view is believed", "marginal.go", "final.heavy - m.logLik - before", "0*before", joint + "cells-coarse$"},
