@@ -71,7 +71,7 @@ func Percent(p float64) string {
 	switch {
 	case math.IsNaN(p):
 		return NA
-	case p > 0 && p < 0.005:
+	case p > 0 && p <= 0.005:
 		return "<1%"
 	case p >= 0.995 && p < 1-1e-9:
 		return ">99%"
