@@ -82,7 +82,8 @@ func TestArviZReadsTheZarrStore(t *testing.T) {
 import sys, arviz as az
 d = az.from_zarr(sys.argv[1])
 az.loo(d)
-for name, x in [("log_lik", d.posterior["log_lik"]), ("log_lik", d.log_likelihood["y"].sum("row"))]:
-    print(name, float(az.rhat(x.values)), float(az.ess(x.values)), float(x.mean()))
-`, path), 2)
+x = d.posterior["log_lik"]
+assert float(abs(d.log_likelihood["y"].sum("row") - x).max()) < 1e-9
+print("log_lik", float(az.rhat(x.values)), float(az.ess(x.values)), float(x.mean()))
+`, path), 1)
 }

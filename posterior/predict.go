@@ -23,7 +23,7 @@ type Prediction struct {
 	LogDensity  float64 // for a rounded row, of its interval's probability over its size
 	Cluster     int     // the most probable cluster of the partition
 	Probability float64 // of that cluster
-	PNew        float64 // that it starts a cluster of its own
+	PNew        float64 // that it belongs to none of the partition's clusters
 	PTail       float64 // the predictive mass of lower density: small means atypical
 }
 
@@ -93,8 +93,11 @@ func (t *Partition) classify(out []Prediction, b *block, matches []match) {
 		shares.Row(row, i)
 		best := slices.Index(row, slices.Max(row))
 		out[i].Cluster = best + 1
-		if row[best] > 0 {
-			out[i].Probability = (1 - out[i].PNew) * min(1, row[best]/sum.sum[i])
+		if sum.sum[i] > 0 {
+			// A fleeting cluster that the partition leaves out is as good as new.
+			known := 1 - out[i].PNew
+			out[i].Probability = known * min(1, row[best]/sum.sum[i])
+			out[i].PNew += known * max(0, 1-vec.Sum(row)/sum.sum[i])
 		}
 	}
 }

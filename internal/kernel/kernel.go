@@ -130,6 +130,9 @@ type Periodic interface {
 type Radial interface {
 	// Lift draws the radius of one point and scales its features by it.
 	Lift(features []float64, a Atom, r *rng.Rand)
+	// Nudge adds step to coordinate i of a system that suits lifted points, in which
+	// volumes are the same as in the free coordinates. It does not prepare the atom.
+	Nudge(a Atom, i int, step float64)
 	// LiftedLogDensity returns the log density of n lifted points from the sums of their features.
 	LiftedLogDensity(a Atom, sums []float64, n float64) float64
 }

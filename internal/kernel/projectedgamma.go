@@ -205,6 +205,23 @@ func (k projectedGamma) Lift(features []float64, a Atom, r *rng.Rand) {
 	}
 }
 
+// Nudge moves one location or one log tₖ. Radii fix the first shape far more tightly than the others.
+func (k projectedGamma) Nudge(a Atom, i int, step float64) {
+	if i < k.d-1 {
+		a[i] += step
+		return
+	}
+	i -= k.d - 1
+	a[k.d-1] += math.Log1p(k.run(a, pgShare)[i] * math.Expm1(step))
+	if i > 0 {
+		a[k.d-1+i] += step
+		return
+	}
+	for j := k.d; j < k.Params(); j++ {
+		a[j] -= step
+	}
+}
+
 func (k projectedGamma) LiftedLogDensity(a Atom, sums []float64, n float64) float64 {
 	if k.isVoid(a) {
 		return math.Inf(-1)

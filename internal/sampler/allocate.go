@@ -136,7 +136,9 @@ func (a *allocation) do(w *worker, chunk int) {
 // weigh fills a column for each cluster with its weighted density, over exp(top), from row lo on.
 func (a *allocation) weigh(dst vec.Matrix, top []float64, group, lo int) {
 	c, hi, known := a.chain, lo+dst.Rows, 0
-	if a.known != nil {
+	// A row that is set aside may be so far from every heavy atom that their scale would overflow.
+	reuse := a.known != nil && vec.Sum(a.live[lo:hi]) == float64(dst.Rows)
+	if reuse {
 		known = c.heavy
 		copy(top, a.known.shift[lo:hi])
 	}
@@ -146,11 +148,11 @@ func (a *allocation) weigh(dst vec.Matrix, top []float64, group, lo int) {
 			continue
 		}
 		c.kernel.LogDensity(dst.Col(k), cl.atom, a.features.Slice(lo, hi), a.logWeights[group*len(c.clusters)+k])
-		if a.known != nil {
+		if reuse {
 			vec.ExpDiff(dst.Col(k), dst.Col(k), top)
 		}
 	}
-	if a.known == nil {
+	if !reuse {
 		vec.Softmax(dst, len(c.clusters), top)
 	}
 }

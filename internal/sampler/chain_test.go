@@ -126,6 +126,20 @@ func TestThreadsDoNotChangeDraws(t *testing.T) {
 	}
 }
 
+func TestLogLikelihoodIsRightBesideAFarOutlier(t *testing.T) {
+	m := scene{kernel: kernel.GaussianName, rows: 500, columns: 2}.model(t)
+	m.Obs.Values[0][7], m.Obs.Values[1][7] = 30, -25
+	c := sweep(NewChain(mustModel(t, m.Obs, m.Spec), 1, 1, 20), 20)
+	for range 100 {
+		// The sweep's figure also counts the atoms that hold no row, which add a little.
+		recorded := sweep(c, 1).logLik
+		c.heavy = len(c.clusters)
+		if direct := c.likelihood(c.features).all; recorded < direct-1e-6 || recorded > direct+10 {
+			t.Fatalf("sweep %d recorded %g, but its clusters give %g", c.sweeps, recorded, direct)
+		}
+	}
+}
+
 func TestSweepDoesNotAllocate(t *testing.T) {
 	for _, s := range scenes {
 		// Scratch space grows only when the number of clusters sets a record.

@@ -104,7 +104,8 @@ func (m *marginal) runAndCorrect() likelihood {
 	m.run()
 	final := c.allocate()
 	accepted := c.rand.Accept(final.heavy - m.logLik - before)
-	if c.work += c.passCost(float64(len(c.clusters))); c.warmingUp() {
+	c.work += c.passCost(float64(len(c.clusters)))
+	if c.sweeps < c.warmup { // the last sweep of warm-up has made the final plan, for this level
 		c.tuning.adaptLevel(accepted)
 	}
 	if accepted {

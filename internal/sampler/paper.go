@@ -89,9 +89,9 @@ func (c *Chain) updateLiftedAtoms() {
 		}
 		n := float64(cl.Size)
 		current := prior.LogDensity(cl.atom) + radial.LiftedLogDensity(cl.atom, s.sums, n)
-		for i := range 4 * c.kernel.Params() {
+		for i := range 6 * c.kernel.Params() {
 			copy(s.trial, cl.atom)
-			s.trial[i%c.kernel.Params()] += 2 * math.Exp(-c.rand.Exp()) * c.rand.Normal() / math.Sqrt(n)
+			radial.Nudge(s.trial, i%c.kernel.Params(), 2*math.Exp(-c.rand.Exp())*c.rand.Normal()/math.Sqrt(n))
 			c.kernel.Prepare(s.trial)
 			if proposed := prior.LogDensity(s.trial) + radial.LiftedLogDensity(s.trial, s.sums, n); c.rand.Accept(proposed - current) {
 				copy(cl.atom, s.trial)
