@@ -140,16 +140,26 @@ func TestLogLikelihoodIsRightBesideAFarOutlier(t *testing.T) {
 	}
 }
 
+// TestSweepDoesNotAllocate replays the same sweeps, so that their scratch space has
+// grown. What a sweep allocates would then recur in every replay. What the runtime
+// allocates does not: it fills the cache of each type assertion once, at a random call.
 func TestSweepDoesNotAllocate(t *testing.T) {
+	const replays = 100
 	for _, s := range scenes {
-		// Scratch space grows only when the number of clusters sets a record.
-		c := sweep(NewChain(s.model(t), 1, 1, 50), 300)
-		clean := 0
-		for range 10 {
-			clean += int(indicator(testing.AllocsPerRun(1, func() { sweep(c, 5) }) == 0))
+		c := sweep(NewChain(s.model(t), 1, 1, 50), 60)
+		start, fewest := c.State(), uint64(math.MaxUint64)
+		for i := 0; i < replays && fewest > 0; i++ {
+			c.release(c.clusters...)
+			c.clusters, c.seats = c.clusters[:0], c.seats[:0]
+			c.load(start)
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			sweep(c, 50)
+			runtime.ReadMemStats(&after)
+			fewest = min(fewest, after.Mallocs-before.Mallocs)
 		}
-		if clean < 8 {
-			t.Errorf("%v: only %d runs of 10 made no allocation", s, clean)
+		if fewest > 0 {
+			t.Errorf("%v: every replay of 50 sweeps made at least %d allocations", s, fewest)
 		}
 	}
 }

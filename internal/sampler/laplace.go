@@ -77,14 +77,10 @@ func (f *laplaceFitter) logPosterior(a kernel.Atom) float64 {
 
 // curvature sets factor from the information of n rows at a, and reports whether it could.
 func (f *laplaceFitter) curvature(a kernel.Atom, n float64) bool {
-	return factorCurvature(f.factor, f.kernel, f.prior, a, n, f.work)
-}
-
-func factorCurvature(dst []float64, k kernel.Smooth, prior kernel.SmoothPrior, a kernel.Atom, n float64, work []float64) bool {
-	clear(dst)
-	k.Information(dst, a, n, work)
-	prior.Curvature(dst, a)
-	return tri.Cholesky(dst, k.Params())
+	clear(f.factor)
+	f.kernel.Information(f.factor, a, n, f.work)
+	f.prior.Curvature(f.factor, a)
+	return tri.Cholesky(f.factor, len(f.step))
 }
 
 // guess sets mode from the rows' moments, with a row's worth of the data's own spread

@@ -60,20 +60,26 @@ func Restore(m *Model, s State) (*Chain, error) {
 	if !s.fits(c) {
 		return nil, errors.New("a chain's saved state does not fit the model")
 	}
+	c.load(s)
+	return c, nil
+}
+
+// load gives a state that fits to a chain with no clusters.
+func (c *Chain) load(s State) {
 	c.sweeps, c.rand, c.work = s.Sweeps, rng.Rand{S: s.Rand}, s.Work
 	c.tuning = tuning{logStep: s.LogStep, misses: s.Misses, level: s.Level, clusters: s.MeanClusters}
 	if s.Sweeps == 0 {
-		return c, nil
+		return
 	}
 	c.process.Gamma, c.process.Alpha, c.process.Rest = s.Gamma, s.Alpha, s.Rest
 	c.prior.SetHyper(s.Hyper)
 	copy(c.labels, s.Labels)
 	copy(c.latent, s.Latent)
 	c.placeLatents()
-	for params := range slices.Chunk(s.Params, m.Kernel.Params()) {
+	for params := range slices.Chunk(s.Params, c.kernel.Params()) {
 		cl := c.newCluster()
 		copy(cl.atom, params)
-		m.Kernel.Prepare(cl.atom)
+		c.kernel.Prepare(cl.atom)
 		cl.Weight, cl.stick = s.Weights[len(c.clusters)], s.Sticks[len(c.clusters)]
 		c.clusters = append(c.clusters, cl)
 	}
@@ -83,7 +89,6 @@ func Restore(m *Model, s State) (*Chain, error) {
 	c.regroup()
 	c.replan()
 	c.work = s.Work
-	return c, nil
 }
 
 // maxSticks bounds the place of a saved cluster among ordered sticks.
