@@ -78,7 +78,14 @@ func (a Axis) Ticks(length float64, horizontal bool) []Tick {
 	if ticks := a.spaced(length, min(max(length/7, 20), 60), horizontal); len(ticks) > 1 {
 		return ticks
 	}
-	return a.spaced(length, 12, horizontal)
+	ticks := a.spaced(length, 12, horizontal)
+	// Long labels may fit at no round step, and then the ends of a finer one must do.
+	if fine := a.ticksBy(a.Scale.Step((a.Hi - a.Lo) / 10)); len(ticks) < 2 && len(fine) > 1 {
+		if ends := []Tick{fine[0], fine[len(fine)-1]}; a.apart(ends, length, horizontal) {
+			return ends
+		}
+	}
+	return ticks
 }
 
 // spaced returns ticks that are at least room apart.
@@ -88,18 +95,24 @@ func (a Axis) spaced(length, room float64, horizontal bool) []Tick {
 		if a.Scale == Decades && span >= 2 {
 			step = max(step, 1)
 		}
-		ticks, apart := a.ticksBy(step), true
-		for i := 1; i < len(ticks); i++ {
-			needed := TickFont.Size
-			if horizontal {
-				needed = (TickFont.Width(ticks[i-1].Label)+TickFont.Width(ticks[i].Label))/2 + 7
-			}
-			apart = apart && length*(ticks[i].Value-ticks[i-1].Value)/span >= needed
-		}
-		if apart {
+		if ticks := a.ticksBy(step); a.apart(ticks, length, horizontal) {
 			return ticks
 		}
 	}
+}
+
+// apart reports whether no two labels touch.
+func (a Axis) apart(ticks []Tick, length float64, horizontal bool) bool {
+	for i := 1; i < len(ticks); i++ {
+		needed := TickFont.Size
+		if horizontal {
+			needed = (TickFont.Width(ticks[i-1].Label)+TickFont.Width(ticks[i].Label))/2 + 7
+		}
+		if length*(ticks[i].Value-ticks[i-1].Value)/(a.Hi-a.Lo) < needed {
+			return false
+		}
+	}
+	return true
 }
 
 func (a Axis) ticksBy(step float64) []Tick {
