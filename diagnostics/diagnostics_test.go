@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
 func same(got, want []float64, tolerance float64) bool {
@@ -120,7 +121,7 @@ func TestChainsStuckApartDisagree(t *testing.T) {
 }
 
 func TestSummaryIgnoresUnitsAndChainOrder(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		chains := autoregressive(rapid.Uint64().Draw(t, "seed"), rapid.IntRange(6, 200).Draw(t, "n"), 0.5)
 		want, scale := summarised(chains), math.Ldexp(1, rapid.IntRange(-900, 900).Draw(t, "power"))
 		want[3] *= scale
@@ -137,7 +138,7 @@ func TestSummaryIgnoresUnitsAndChainOrder(t *testing.T) {
 }
 
 func TestLargestFirstSelects(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		x := rapid.SliceOfN(rapid.Float64Range(-5, 5), 1, 80).Draw(t, "x")
 		k, want := rapid.IntRange(1, len(x)).Draw(t, "k"), slices.Sorted(slices.Values(x))
 		largestFirst(x, k)

@@ -6,10 +6,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
 func TestQuantileAgreesWithSorting(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		x := rapid.SliceOfN(rapid.OneOf(rapid.Just(0.0), rapid.Float64Range(-5, 5)), 1, 60).Draw(t, "x")
 		q := rapid.Float64Range(0, 1).Draw(t, "q")
 		sorted, at := slices.Sorted(slices.Values(x)), q*float64(len(x)-1)

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/testenv"
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
@@ -79,7 +80,7 @@ func TestPairsShowMissedAndFalseModes(t *testing.T) {
 
 func TestPairsHoldEveryModeOnce(t *testing.T) {
 	points := rapid.SliceOfN(rapid.SliceOfN(rapid.Float64Range(0, 1), 2, 2), 1, 6)
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		truth := points.Draw(t, "truth")
 		var found []posterior.Mode
 		for _, at := range points.Draw(t, "found") {

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
 const draws = 20000
@@ -69,7 +70,7 @@ func logPrior(p *Process, shares ...*Share) float64 {
 }
 
 func TestLogSplitRatioAgreesWithSeatingEachRow(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		kind, groups := rapid.SampledFrom([]Kind{DP, HDP}).Draw(t, "kind"), 1
 		if kind == HDP {
 			groups = rapid.IntRange(1, 4).Draw(t, "groups")

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
 type normal struct{ weight, mean, sd float64 }
@@ -47,7 +49,7 @@ func TestLine(t *testing.T) {
 }
 
 func TestBasinsCoverTheCells(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		density := rapid.SliceOfN(rapid.Float64Range(0, 1), 1, 60).Draw(t, "density")
 		n := len(density)
 		bumps := Line(density, slices.Repeat([]float64{1}, n), rapid.Bool().Draw(t, "periodic"), rapid.Float64Range(0, 2).Draw(t, "least"))

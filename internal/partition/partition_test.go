@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
 func drawsOf(clusters int, draws ...[]int32) *Draws {
@@ -46,7 +48,7 @@ func byDefinition(name string, labels []int32, draws [][]int32) float64 {
 }
 
 func TestNoMoveOrMergerImproves(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		n := rapid.IntRange(1, 9).Draw(t, "items")
 		draws := rapid.SliceOfN(rapid.SliceOfN(rapid.Int32Range(0, 2), n, n), 1, 8).Draw(t, "draws")
 		for name, loss := range map[string]Loss{"VI": VI, "Binder": Binder} {

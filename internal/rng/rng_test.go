@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
 // The first outputs of the published xoshiro256++ from the state 1, 2, 3, 4.
@@ -36,7 +38,7 @@ func TestGoldenStream(t *testing.T) {
 }
 
 func TestCopiesSeedsAndFillAgree(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		seed, stream := rapid.Uint64().Draw(t, "seed"), rapid.Uint64().Draw(t, "stream")
 		var r Rand
 		r.Seed(seed, stream)

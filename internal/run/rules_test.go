@@ -8,10 +8,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
 func TestStagesGrowAndNeverNeedADroppedDraw(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		plan := Plan{
 			Warmup:     rapid.IntRange(0, 5000).Draw(t, "warmup"),
 			Thin:       rapid.IntRange(1, 50).Draw(t, "thin"),

@@ -77,7 +77,7 @@ func TestFromKernelInvertsToKernel(t *testing.T) {
 		newSpace(Angles, 3, Degrees), newSpace(Directions, 3, ""), newSpace(Parts, 4, ""),
 		newSpace(Circular, 1, Degrees), newSpace(Axial, 1, Degrees), standardised, onCircle,
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		s := rapid.SampledFrom(spaces).Draw(t, "space")
 		n := len(s.Columns)
 		x := rapid.SliceOfN(rapid.Float64Range(1e-6, 90), n, n).Draw(t, "x")

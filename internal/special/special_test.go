@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
 // near reports whether got is within tolerance of want, relative to |want| + floor.
@@ -108,7 +110,7 @@ func TestNaNPassesThrough(t *testing.T) {
 }
 
 func TestGammaRecurrences(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		x := rapid.OneOf(logUniform(1e-8, 1e8), rapid.Float64Range(0.1, 12)).Draw(t, "x")
 		lgamma, digamma := Gammas(x)
 		standard, _ := math.Lgamma(x) // itself off by 4e-15 near x = 1.2
@@ -122,7 +124,7 @@ func TestGammaRecurrences(t *testing.T) {
 }
 
 func TestLogArithmetic(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		a := rapid.Float64Range(-1000, 1000).Draw(t, "a")
 		d := rapid.Float64Range(-3, 40).Draw(t, "d")
 		sum := LogAddExp(a, a-d)
@@ -147,7 +149,7 @@ func TestBetaTailRecurrence(t *testing.T) {
 		}
 		return v
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		a, b := logUniform(1e-4, 1e4).Draw(t, "a"), logUniform(1e-4, 1e4).Draw(t, "b")
 		logit := math.Log((a+1)/(b+1)) + rapid.Float64Range(-30, 30).Draw(t, "z")*math.Sqrt(1/(a+1)+1/(b+1))
 		term := -a*LogAddExp(0, -logit) - b*LogAddExp(0, logit) - math.Log(a) - logBeta(a, b)
@@ -158,7 +160,7 @@ func TestBetaTailRecurrence(t *testing.T) {
 }
 
 func TestBetaTailIsAProbabilityEverywhere(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		a, b := logUniform(1e-4, 1e9).Draw(t, "a"), logUniform(1e-4, 1e9).Draw(t, "b")
 		logit := rapid.Float64Range(-2000, 2000).Draw(t, "logit")
 		if v, _ := LogBetaTail(a, b, logBeta(a, b), logit); !(v < 0) || math.IsInf(v, 0) {

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
 func TestWriterDefusesFormulasAndKeepsNumbers(t *testing.T) {
@@ -38,7 +40,7 @@ func TestFlushReportsAFailedWrite(t *testing.T) {
 }
 
 func TestShortDecimalsParseAsStrconvDoes(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		cell := rapid.StringMatching(`[+-]?\d{0,10}\.?\d{0,10}`).Draw(t, "cell")
 		want, err := strconv.ParseFloat(cell, 64)
 		if got, ok := parseNumber(cell); ok != (err == nil) || got.value != want {
@@ -48,7 +50,7 @@ func TestShortDecimalsParseAsStrconvDoes(t *testing.T) {
 }
 
 func TestWhatIsWrittenReadsBack(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		numbers := rapid.SliceOfN(rapid.Float64(), 1, 20).Draw(t, "numbers")
 		labels := rapid.SliceOfN(rapid.StringMatching(`[a-c][a-c,;"\t\n #|é]{0,6}[a-c]`), len(numbers), len(numbers)).Draw(t, "labels")
 		var out strings.Builder

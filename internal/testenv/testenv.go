@@ -1,5 +1,5 @@
-// Package testenv finds the files and programs that tests need. A test whose
-// need is absent is skipped, except in CI, where it fails.
+// Package testenv seeds property tests, and finds the files and programs that tests
+// need. A test whose need is absent is skipped, except in CI, where it fails.
 package testenv
 
 import (

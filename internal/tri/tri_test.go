@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
 // randomLower returns a well-conditioned lower triangular matrix.
@@ -49,7 +50,7 @@ func product(a, b mat.Matrix) *mat.Dense {
 }
 
 func TestRoutinesAgreeWithGonum(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		n, r := rapid.IntRange(1, 9).Draw(t, "n"), rng.New(rapid.Uint64().Draw(t, "seed"))
 		c, b, x := randomLower(n, r), randomLower(n, r), make([]float64, n)
 		r.Fill(x)

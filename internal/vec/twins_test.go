@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
 const (
@@ -143,7 +145,7 @@ func agree(got, want, tolerance float64) bool {
 // everyLength checks a property at each length from 0 to 40, and at one longer.
 func everyLength(t *testing.T, r routine, property func(t *rapid.T, l layout)) {
 	t.Run(r.name, func(t *testing.T) {
-		rapid.Check(t, func(t *rapid.T) {
+		testenv.Property(t, func(t *rapid.T) {
 			l := r.layouts(rapid.IntRange(41, 300).Draw(t, "rows")).Draw(t, "layout")
 			property(t, l)
 			for l.rows = 0; l.rows <= 40; l.rows++ {

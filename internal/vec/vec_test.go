@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
 func bothPaths(t *testing.T, test func(t *testing.T)) {
@@ -125,7 +126,7 @@ func chosen(t *rapid.T, m Matrix, cols int, u []float64) (labels []int32, total 
 func TestChoose(t *testing.T) {
 	weights := rapid.OneOf(rapid.Float64Range(0, 1), rapid.SampledFrom([]float64{0, 0, 0, 1, 5e-324, math.Inf(1), math.NaN()}))
 	uniforms := rapid.OneOf(rapid.Float64Range(0, 0.999), rapid.SampledFrom([]float64{0, 0.5, 1 - 0x1p-53}))
-	bothPaths(t, rapid.MakeCheck(func(t *rapid.T) {
+	property := func(t *rapid.T) {
 		const stride = 41
 		cols := rapid.IntRange(1, 9).Draw(t, "cols")
 		m := Matrix{Data: rapid.SliceOfN(weights, stride*cols, stride*cols).Draw(t, "weights"), Stride: stride}
@@ -146,7 +147,8 @@ func TestChoose(t *testing.T) {
 				}
 			}
 		}
-	}))
+	}
+	bothPaths(t, func(t *testing.T) { testenv.Property(t, property) })
 }
 
 func TestShortOperandsNeverReachTheAssembly(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
 func area(outline [][2]float64) float64 {
@@ -37,7 +39,7 @@ func TestContoursEncloseTheirShare(t *testing.T) {
 
 // By the even-odd rule, the outlines hold just the midpoints that reach the level.
 func TestContoursSeparateCells(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		n := rapid.IntRange(1, 6).Draw(t, "n")
 		field := Field{n, rapid.SliceOfN(rapid.SampledFrom([]float64{0, 1, 3, 4}), n*n, n*n).Draw(t, "values")}
 		outlines := field.Contours(2)
@@ -58,7 +60,7 @@ func TestContoursSeparateCells(t *testing.T) {
 }
 
 func TestTicksSayWhereTheyAre(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		a := Axis{Scale: rapid.SampledFrom([]Scale{Linear, Degrees, Decades}).Draw(t, "scale")}
 		span := math.Pow(10, rapid.Float64Range(-12, 12).Draw(t, "span"))
 		a.Lo = span * rapid.Float64Range(-1000, 1000).Draw(t, "lo")

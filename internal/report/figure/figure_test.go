@@ -11,12 +11,13 @@ import (
 	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/testenv"
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
 // An even spread, once rounded, must give a level histogram: no comb, and no step at the ends.
 func TestBinsFollowTheLattice(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		c := column{step: rapid.SampledFrom([]float64{0.5, 1, 2, 5, 10}).Draw(t, "step"), periodic: rapid.Bool().Draw(t, "periodic"), ceiling: 90}
 		if c.origin = rapid.SampledFrom([]float64{0, c.step / 2}).Draw(t, "origin"); c.periodic {
 			c.ceiling = 360

@@ -10,10 +10,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
 func TestAnyTextStaysText(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		text := "</text>" + rapid.String().Draw(t, "text") + "\xff"
 		s := &Scene{Width: 50, Height: 20, Title: text}
 		s.Text(Font{Size: 12}, At(0, 10), text)
@@ -34,7 +36,7 @@ func TestAnyTextStaysText(t *testing.T) {
 }
 
 func TestTextFits(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		font, text, width := Font{Size: 12}, rapid.StringN(0, 200, -1).Draw(t, "text"), rapid.Float64Range(40, 300).Draw(t, "width")
 		for _, line := range slices.Concat(font.TwoLines(text, width), font.Wrap(text, width), []string{font.Fit(text, width)}) {
 			if font.Width(line) > width {
