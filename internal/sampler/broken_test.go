@@ -29,6 +29,8 @@ var faults = []fault{
 	{"a conjugate atom ignores the rows' scatter", "../kernel/niw.go", "drawWishartFactor(l, p.nu+n,", "drawWishartFactor(l, p.nu,", joint + "gaussian-single$"},
 	{"a birth ignores its weight's proposal", "birth.go", "math.Log(child/c.threshold)/birthReach", "0", joint + "births$"},
 	{"a birth ignores its guidance", "birth.go", "return math.Log(blindBirths +", "return 0 * math.Log(blindBirths +", joint + "births-guided$"},
+	{"minor atoms forget that few rows were chosen", "minor.go", "math.Log(c.plan.minorShare*m.scale*cl.Weight)", "math.Log(m.scale*cl.Weight)", joint + "minor$"},
+	{"a minor load costs nothing", "minor.go", "proposed - current - (m.loads[k] - old)", "proposed - current", joint + "minor-smooth$"},
 	{"a pair has no Jacobian", "pair.go", "*jacobian/proposal", "*(jacobian/jacobian)/proposal", joint + "pairs$"},
 	{"a shift is blind to the rows", "shift.go", "vec.DotLog(counts, trial) - vec.DotLog(counts, mix)", "0*vec.Sum(counts)", joint + "shifts$"},
 	{"a trajectory forgets the marks", "hamiltonian.go", "- load + math.Log(markChance(load)) -", "- load -", joint + "trajectories$"},

@@ -46,6 +46,7 @@ type Chain struct {
 	atomUpdate atomUpdate
 	splitter   splitter
 	marginal   marginal
+	minor      minorMove
 	paperWork  paperScratch
 	spare      []*cluster
 	shares     []*mixing.Share
@@ -107,6 +108,7 @@ func (c *Chain) Sweep() {
 	}
 	c.findHeavy()
 	c.process.DrawLocal(c.listShares(), &c.rand)
+	c.moveMinor()
 	c.moveAndAllocate()
 	c.regroup()
 	c.work += 3000 + float64(len(c.clusters))*(1000+100*float64(c.data.groups()))

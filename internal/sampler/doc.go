@@ -26,6 +26,7 @@
 // Steps 5 and 6 are what keep the chain moving when many rows lie in overlapping
 // clusters, where labels and parameters would otherwise pin each other. They may run
 // on a cheaper view of the data, which the exact likelihood then corrects (view.go).
+// Where many rows have no such view, a DP moves only its small atoms in that way (minor.go).
 //
 // The samplers of the two source papers are in paper_slice.go and paper_direct.go.
 package sampler

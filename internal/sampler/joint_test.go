@@ -48,6 +48,7 @@ func jointCases() []jointCase {
 	births := &plan{rounds: 1, births: 10}
 	pairs := &plan{rounds: 1, pairs: 20}
 	paths := &plan{rounds: 2, trajectories: 1, steps: 5}
+	minor := &plan{minorSweeps: 6, minorShare: 0.6}
 	cases := []jointCase{
 		{name: "allocation", columns: 1, rows: 6, plan: &plan{}, replicates: 6000},
 		{name: "allocation-groups", columns: 1, rows: 12, mixing: mixing.HDP, plan: &plan{}, replicates: 6000},
@@ -58,6 +59,8 @@ func jointCases() []jointCase {
 		{name: "births", columns: 1, rows: 8, plan: births},
 		{name: "births-guided", kernel: kernel.GaussianName, columns: 2, rows: 8, plan: births},
 		{name: "births-groups", kernel: kernel.GaussianName, columns: 2, rows: 18, mixing: mixing.HDP, plan: births},
+		{name: "minor", kernel: kernel.GaussianName, columns: 2, rows: 40, plan: minor},
+		{name: "minor-smooth", columns: 2, rows: 30, prior: gammas, plan: minor},
 		{name: "pairs", columns: 1, rows: 15, plan: pairs},
 		{name: "pairs-groups", kernel: kernel.VonMisesName, kind: space.Circular, columns: 1, rows: 15, mixing: mixing.HDP, plan: pairs},
 		{name: "shifts", columns: 1, rows: 18, mixing: mixing.HDP, plan: &plan{rounds: 1, shifts: 5}},

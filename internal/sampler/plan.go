@@ -18,6 +18,9 @@ type plan struct {
 	// trajectories is the chance of one in each of the rounds, and steps its mean length.
 	rounds              int
 	trajectories, steps float64
+	// minorSweeps move a DP's small clusters among the share minorShare of the other rows.
+	minorSweeps int
+	minorShare  float64
 }
 
 // marginalLimit is the most distinct places at which the moves without labels
@@ -54,7 +57,13 @@ func (c *Chain) replan() {
 		}
 		c.plan.splitMerges = 1.5 * (pass + 2000*k) / attempt * min(1, 100_000/n)
 	}
-	if d.points() > marginalLimit && (d.line == nil || len(d.rounded) > 0) || !mixture && len(d.cells) == 0 {
+	if d.points() > marginalLimit && (d.line == nil || len(d.rounded) > 0) {
+		if c.process.Kind == mixing.DP && len(d.cells) == 0 {
+			c.plan.minorSweeps, c.plan.minorShare = 8, 1.0/64
+		}
+		return
+	}
+	if !mixture && len(d.cells) == 0 {
 		return
 	}
 
