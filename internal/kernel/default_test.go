@@ -53,8 +53,8 @@ func TestProjectedGammaDefaultIgnoresOrderAndScaleOfColumns(t *testing.T) {
 			"rescaled":  {rescale(1000), rescale(1), rescale(0.001)},
 		} {
 			k, parts, r := projectedGamma{d}, wholeParts(d), rng.New(17)
-			p := DefaultPrior(k, exactSample(mapRows(parts, logProportions))).(*scaledBase)
-			q := DefaultPrior(k, exactSample(mapRows(mapRows(parts, change.parts), logProportions))).(*scaledBase)
+			p := scaledBaseOf(DefaultPrior(k, exactSample(mapRows(parts, logProportions))))
+			q := scaledBaseOf(DefaultPrior(k, exactSample(mapRows(mapRows(parts, change.parts), logProportions))))
 			what := fmt.Sprintf("with %d %s columns, ", d, name)
 			checkClose(t, what+"the floor's ratio", q.floor/p.floor, 1, 1e-9)
 			for range 10 {

@@ -66,7 +66,7 @@ func TestScaledBaseLearnsItsHyperprior(t *testing.T) {
 	}{{2, 1, 0}, {2, 3, 0.05}, {4, 1, 0.2}, {4, 3, 0}} {
 		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
 			s := newSubject(t, ProjectedGammaName, c.d)
-			p := s.prior().(*scaledBase)
+			p := scaledBaseOf(s.prior())
 			p.floor = c.floor
 			draw := func(r *rng.Rand) []float64 {
 				h := slices.Clone(p.hyperMean)

@@ -26,6 +26,7 @@ type niw struct {
 
 	logNormaliser float64 // of the prior
 	predictive    *Student
+	oneRow        *Moments
 	postMean      []float64
 	postFactor    []float64
 }
@@ -34,8 +35,8 @@ func newNIW(k gaussian, mean, psi []float64, kappa, nu float64, learner *niwLear
 	d := k.d
 	p := &niw{
 		k: k, mean: mean, psi: slices.Clone(psi), kappa: kappa, nu: nu, learner: learner,
-		predictive: NewStudent(d),
-		postMean:   make([]float64, d), postFactor: make([]float64, d*d),
+		predictive: NewStudent(d), oneRow: NewMoments(d),
+		postMean: make([]float64, d), postFactor: make([]float64, d*d),
 	}
 	p.refresh()
 	if d == 1 {

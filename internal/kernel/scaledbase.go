@@ -65,12 +65,13 @@ func (k projectedGamma) defaultPrior(s Sample) describedPrior {
 		variances[i] *= d / (d - 1)
 		ties += s.tieScatter(centred) * d / (d - 1)
 	}
-	var shapeMeans []float64
-	if k.d > 2 {
-		shapeMeans = make([]float64, k.d)
-		vec.Log(shapeMeans, variances)
+	location := newContrastT(means, variances)
+	if k.d == 2 {
+		return newScaledBase(k, location, vec.Sum(variances), ties, nil)
 	}
-	return newScaledBase(k, newContrastT(means, variances), vec.Sum(variances), ties, shapeMeans)
+	shapeMeans := make([]float64, k.d)
+	vec.Log(shapeMeans, variances)
+	return shiftedBase{newScaledBase(k, location, vec.Sum(variances), ties, shapeMeans), make([]float64, k.d)}
 }
 
 func (p *scaledBase) String() string {

@@ -334,3 +334,10 @@ func slope(k Kernel, a Atom, i int, step float64, f func(Atom) float64) float64 
 func sameBits(x, y []float64) bool {
 	return slices.EqualFunc(x, y, func(u, v float64) bool { return math.Float64bits(u) == math.Float64bits(v) })
 }
+
+func scaledBaseOf(p Prior) *scaledBase {
+	if shifted, ok := p.(shiftedBase); ok {
+		return shifted.scaledBase
+	}
+	return p.(*scaledBase)
+}

@@ -5,47 +5,44 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/special"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // A birth takes a small weight from a parent, chosen by weight, and gives it to a new
 // atom. A death gives a small atom's weight to a parent. The parent's atom stays put.
 //
-// The new atom comes from the base measure. In several dimensions that rarely lands
-// near any row, so a conjugate prior mostly draws it given one row i, chosen with
-// probability ∝ (prior predictive at xᵢ) / (mixture at xᵢ): a row that a new cluster suits.
+// The new atom comes from the base measure. If that is a kernel.Guide, it mostly draws
+// the atom for one row i, chosen with probability ∝ (appeal of xᵢ) / (mixture at xᵢ):
+// a row that a new cluster suits.
 
 const (
 	// birthReach is the mean log ratio of a newborn's weight to the threshold.
 	birthReach = 2.0
-	// blindBirths is the share of a conjugate prior's births that ignore the rows.
+	// blindBirths is the share of a guide's births that ignore the rows.
 	blindBirths = 0.2
 )
 
 type birthScratch struct {
-	// prior is nil unless births are guided by the rows.
-	prior kernel.Conjugate
-	// predictive is the prior predictive at each row, scaled as the atoms' densities are.
-	predictive []float64
+	// guide is nil unless births are guided by the rows.
+	guide kernel.Guide
+	// appeal is each row's, scaled as the atoms' densities are.
+	appeal []float64
 	// inverse is each row's count over the current mixture, unless stale.
 	inverse, trialInverse []float64
 	stale                 bool
-	moments               *kernel.Moments
 }
 
 func (s *birthScratch) begin(m *marginal) {
-	s.prior, _ = m.chain.prior.(kernel.Conjugate)
-	if s.prior == nil || !m.view.exact {
-		s.prior = nil
+	s.guide, _ = m.chain.prior.(kernel.Guide)
+	if s.guide == nil || !m.view.exact {
+		s.guide = nil
 		return
 	}
-	if s.moments == nil {
-		n := m.nodes.Rows
-		s.moments = kernel.NewMoments(m.chain.kernel.Features())
-		s.predictive, s.inverse, s.trialInverse = make([]float64, n), make([]float64, n), make([]float64, n)
-	}
-	s.prior.LogPredictive(s.predictive, m.nodes)
-	m.exponentiate(s.predictive)
+	n := m.nodes.Rows
+	s.appeal, s.inverse, s.trialInverse = resize(s.appeal, n), resize(s.inverse, n), resize(s.trialInverse, n)
+	s.guide.LogAppeal(s.appeal, m.nodes)
+	m.exponentiate(s.appeal)
 }
 
 // invert writes counts / mix, or 0 for a row that is set aside.
@@ -63,41 +60,40 @@ func (m *marginal) invert(dst, mix []float64) {
 // drawAtom draws a newborn's atom.
 func (s *birthScratch) drawAtom(m *marginal, a kernel.Atom) {
 	c := m.chain
-	if s.prior != nil && s.stale {
+	if s.guide != nil && s.stale {
 		m.invert(s.inverse, m.mix)
 		s.stale = false
 	}
-	if s.prior == nil || c.rand.Float64() < blindBirths {
+	if s.guide == nil || c.rand.Float64() < blindBirths {
 		c.prior.Draw(a, &c.rand)
 		return
 	}
 	// Skip whole runs of rows with vector sums, then walk the last.
 	const run = 64
-	left, row := c.rand.Float64()*vec.Dot(s.inverse, s.predictive), 0
+	left, row := c.rand.Float64()*vec.Dot(s.inverse, s.appeal), 0
 	for ; row+run < len(s.inverse); row += run {
-		sum := vec.Dot(s.inverse[row:row+run], s.predictive[row:row+run])
+		sum := vec.Dot(s.inverse[row:row+run], s.appeal[row:row+run])
 		if sum >= left {
 			break
 		}
 		left -= sum
 	}
 	for ; row+1 < len(s.inverse); row++ {
-		if left -= s.inverse[row] * s.predictive[row]; left <= 0 {
+		if left -= s.inverse[row] * s.appeal[row]; left <= 0 {
 			break
 		}
 	}
-	s.moments.Reset()
-	s.moments.AddRows(m.nodes.Slice(row, row+1))
-	s.prior.DrawPosterior(a, s.moments, &c.rand)
+	s.guide.DrawNear(a, m.nodes.Slice(row, row+1), &c.rand)
 }
 
 // logGuidance returns the log ratio of an atom's proposal density to its prior
 // density, from its column of densities and the inverse of the mixture without it.
-func (s *birthScratch) logGuidance(density, inverse []float64) float64 {
-	if s.prior == nil {
+func (s *birthScratch) logGuidance(a kernel.Atom, density, inverse []float64) float64 {
+	if s.guide == nil {
 		return 0
 	}
-	return math.Log(blindBirths + (1-blindBirths)*vec.Dot(inverse, density)/vec.Dot(inverse, s.predictive))
+	guided := (1 - blindBirths) * vec.Dot(inverse, density) / vec.Dot(inverse, s.appeal)
+	return special.LogAddExp(math.Log(blindBirths), math.Log(guided)-s.guide.LogTilt(a))
 }
 
 func byWeight(w float64) float64 { return w }
@@ -128,7 +124,7 @@ func (m *marginal) birth() {
 	m.evaluate(child.column, child.atom)
 	frailties := m.total(m.frailty) - m.frailty(whole.Weight) + m.frailty(parent.Weight) + m.frailty(child.Weight)
 	ratio := m.logBirthOdds(child.Weight, frailties) + m.logGain(1, whole, child, parent) -
-		m.births.logGuidance(m.density.Col(child.column), m.births.inverse)
+		m.births.logGuidance(child.atom, m.density.Col(child.column), m.births.inverse)
 	if c.rand.Accept(ratio) {
 		m.commitSplit(k, child, parent)
 	} else {
@@ -147,9 +143,9 @@ func (m *marginal) death() {
 	whole := placed{c.copyCluster(parent.cluster), k}
 	mixing.Join(&whole.Share, &child.Share, &parent.Share)
 	ratio := m.logGain(-1, whole, child, parent) - m.logBirthOdds(child.Weight, frailties)
-	if s := &m.births; s.prior != nil {
+	if s := &m.births; s.guide != nil {
 		m.invert(s.trialInverse, m.trial)
-		ratio += s.logGuidance(m.density.Col(l), s.trialInverse)
+		ratio += s.logGuidance(child.atom, m.density.Col(l), s.trialInverse)
 	}
 	if c.rand.Accept(ratio) {
 		m.commitMerge(k, l, whole)

@@ -58,6 +58,7 @@ func jointCases() []jointCase {
 		{name: "splitmerge-groups", kernel: kernel.GaussianName, columns: 2, rows: 20, mixing: mixing.HDP, plan: splits},
 		{name: "births", columns: 1, rows: 8, plan: births},
 		{name: "births-guided", kernel: kernel.GaussianName, columns: 2, rows: 8, plan: births},
+		{name: "births-shifted", columns: 2, rows: 8, plan: births},
 		{name: "births-groups", kernel: kernel.GaussianName, columns: 2, rows: 18, mixing: mixing.HDP, plan: births},
 		{name: "minor", kernel: kernel.GaussianName, columns: 2, rows: 40, plan: minor},
 		{name: "minor-smooth", columns: 2, rows: 30, prior: gammas, plan: minor},
