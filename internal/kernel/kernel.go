@@ -110,6 +110,12 @@ type Smooth interface {
 	Information(dst []float64, a Atom, n float64, work []float64)
 }
 
+// A Funnel is a Smooth kernel that can tell how its spreads widen its locations' posterior.
+type Funnel interface {
+	// WidthScore adds the gradient of −½ log det of the locations' Fisher information.
+	WidthScore(grad []float64, a Atom, work []float64)
+}
+
 // A SmoothPrior is the prior of a Smooth kernel.
 type SmoothPrior interface {
 	Prior

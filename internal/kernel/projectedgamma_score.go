@@ -81,6 +81,16 @@ func (k projectedGamma) Information(dst []float64, a Atom, n float64, work []flo
 	k.pullBackMatrix(dst, a, info, work[m*m:])
 }
 
+// WidthScore uses the determinant (A / (A + 1))ᵈ⁻¹ Παₖ / A.
+func (k projectedGamma) WidthScore(grad []float64, a Atom, work []float64) {
+	g, total := work[:2*k.d], k.scalars(a)[pgTotal]
+	clear(g)
+	for i, alpha := range k.run(a, pgShape) {
+		g[i] = -(1 + alpha/total*(float64(k.d-1)/(total+1)-1)) / 2
+	}
+	k.pullBack(grad, 1, a, g)
+}
+
 // pullBack adds to every stride-th entry of dst the gradient in the free
 // coordinates that corresponds to g. It overwrites g.
 func (k projectedGamma) pullBack(dst []float64, stride int, a Atom, g []float64) {

@@ -71,6 +71,24 @@ func TestInformationWithCurvatureIsPositiveDefinite(t *testing.T) {
 	})
 }
 
+func TestWidthScoreIsTheGradient(t *testing.T) {
+	k := projectedGamma{4}
+	a := natural(t, k, Natural{Alpha: []float64{0.4, 3, 20, 1}, Beta: []float64{1, 0.2, 5, 2}})
+	logWidth := func(a Atom) float64 {
+		info, sum := information(k, a, 1), 0.0
+		tri.Cholesky(info, k.Params()) // whose top left is the factor of the locations' block
+		for i := range k.Locations() {
+			sum -= math.Log(info[i*k.Params()+i])
+		}
+		return sum
+	}
+	grad := make([]float64, k.Params())
+	k.WidthScore(grad, a, NewWork(k))
+	for i, got := range grad {
+		checkClose(t, fmt.Sprint("score ", i), got, slope(k, a, i, 0.01, logWidth), 1e-5)
+	}
+}
+
 func TestGuessLandsNearTheTruth(t *testing.T) {
 	const n = 2000
 	eachAtom(t, func(t *testing.T, s subject, k Smooth, a Atom) {

@@ -1,8 +1,6 @@
 package sampler
 
 import (
-	"math"
-	"slices"
 	"sync"
 
 	"github.com/stickbreak/stickbreak/internal/special"
@@ -17,20 +15,13 @@ func (c *Chain) boxLogLik() float64 {
 	c.heavy = len(c.clusters)
 	sum := c.likelihood(c.data.features).all
 	c.data.edges.once.Do(func() { c.data.edges.boxes = c.data.edgeBoxes(c.model) })
+	var scratch mixScratch
 	var logs []float64
 	for _, b := range c.data.edges.boxes {
 		logs = resize(logs, b.nodes.Rows)
-		whole, middle := math.Inf(-1), math.Inf(-1)
-		for _, cl := range c.clusters {
-			c.kernel.LogDensity(logs, cl.atom, b.nodes, special.Log(cl.Local[b.group]))
-			vec.Axpy(logs, 1, b.logWeights)
-			middle = special.LogAddExp(middle, logs[0])
-			// Most clusters are far from any one box.
-			if slices.Max(logs[1:]) > whole-30 {
-				whole = special.LogAddExp(whole, special.LogSumExp(logs[1:]))
-			}
-		}
-		sum += whole - middle
+		scratch.logMixture(logs, c.kernel, c.clusters, b.group, 1, b.nodes)
+		vec.Axpy(logs, 1, b.logWeights)
+		sum += special.LogSumExp(logs[1:]) - logs[0]
 	}
 	return sum
 }

@@ -10,7 +10,7 @@
 //
 //  1. moves the true values behind rounded rows (latent.go),
 //  2. splits and merges clusters (splitmerge.go),
-//  3. updates the atoms (conjugate.go, laplace.go) and the base measure, and
+//  3. updates the atoms (conjugate.go, laplace.go, fewrows.go) and the base measure, and
 //  4. draws the concentrations and the weights (package mixing).
 //
 // It then calls an atom heavy if its top-level weight exceeds a small threshold, and

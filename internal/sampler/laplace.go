@@ -25,7 +25,11 @@ type laplaceFitter struct {
 	mode, trial kernel.Atom
 	factor      []float64
 	freedom     float64
-	logConstant float64
+
+	// These serve the proposal of fewrows.go. funnel is nil for a kernel that has no need of it.
+	funnel        kernel.Funnel
+	spread        kernel.Atom
+	second, block []float64
 
 	moments               *kernel.Moments
 	mean, cov, step, work []float64
@@ -43,8 +47,10 @@ func newLaplaceFitter(c *Chain, w *worker) *laplaceFitter {
 		step: make([]float64, p), work: kernel.NewWork(k), trialMass: make([]float64, len(c.data.intervals)),
 		freedom: float64(2 * p), // a fixed number would scatter the radius too widely in many dimensions
 	}
-	f.logConstant = special.Lgamma((f.freedom+float64(p))/2) - special.Lgamma(f.freedom/2) -
-		float64(p)/2*math.Log(f.freedom*math.Pi)
+	if funnel, ok := k.(kernel.Funnel); ok && k.Locations() > 1 {
+		f.funnel, f.spread = funnel, make(kernel.Atom, k.Size())
+		f.second, f.block = make([]float64, p*p), make([]float64, p*p)
+	}
 	vec.Fill(f.ones[:], 1)
 	if c.atomUpdate.sorted.Data == nil {
 		c.atomUpdate.sorted = vec.NewMatrix(c.data.points()+1, k.Features())
@@ -75,12 +81,19 @@ func (f *laplaceFitter) logPosterior(a kernel.Atom) float64 {
 	return sum
 }
 
-// curvature sets factor from the information of n rows at a, and reports whether it could.
-func (f *laplaceFitter) curvature(a kernel.Atom, n float64) bool {
-	clear(f.factor)
-	f.kernel.Information(f.factor, a, n, f.work)
-	f.prior.Curvature(f.factor, a)
-	return tri.Cholesky(f.factor, len(f.step))
+// curvature writes the Cholesky factor of the curvature that n rows give at a, and reports
+// whether it could. Only the given share of their information counts for the spreads.
+func (f *laplaceFitter) curvature(dst []float64, a kernel.Atom, n, share float64) bool {
+	p := len(f.step)
+	clear(dst)
+	f.kernel.Information(dst, a, n, f.work)
+	for i := f.kernel.Locations(); i < p && share < 1; i++ {
+		for j := range i + 1 {
+			dst[i*p+j] *= share
+		}
+	}
+	f.prior.Curvature(dst, a)
+	return tri.Cholesky(dst, p)
 }
 
 // guess sets mode from the rows' moments, with a row's worth of the data's own spread
@@ -102,16 +115,23 @@ func (f *laplaceFitter) guess() {
 
 // fit sets up the proposal. If it fails, the proposal is not a number and is rejected.
 func (f *laplaceFitter) fit() {
-	const maxSteps, closeEnough = 6, 1.5
+	const maxSteps = 6
+	n, share, closeEnough := float64(f.rows.Rows), 1.0, max(1.5, float64(len(f.step))/5)
+	if f.inFunnel() {
+		share = (n - 1) / n // one row is spent on the locations
+	}
 	f.guess()
 	for range maxSteps {
 		f.kernel.Prepare(f.mode)
-		if !f.curvature(f.mode, float64(f.rows.Rows)) {
+		if !f.curvature(f.factor, f.mode, n, share) {
 			vec.Fill(f.factor, math.NaN())
 			return
 		}
 		clear(f.step)
 		f.prior.Score(f.step, f.mode)
+		if f.inFunnel() {
+			f.funnel.WidthScore(f.step, f.mode, f.work)
+		}
 		for lo := 0; lo < f.rows.Rows; lo += kernel.Block {
 			block := f.rows.Slice(lo, min(lo+kernel.Block, f.rows.Rows))
 			f.kernel.Score(f.step, f.mode, block, f.ones[:block.Rows], f.work)
@@ -164,12 +184,22 @@ func (f *laplaceFitter) distance(a, b kernel.Atom) float64 {
 
 // weigh returns the evidence of a under the fitted proposal, first drawing it if r is not nil.
 func (f *laplaceFitter) weigh(a kernel.Atom, r *rng.Rand) float64 {
+	if f.inFunnel() {
+		logProposal := f.proposeInStages(a, r)
+		return f.logPosterior(a) - logProposal
+	}
 	if r != nil && !f.jump(a, f.mode, math.Sqrt(f.freedom/(2*r.Gamma(f.freedom/2))), r) {
 		return math.NaN()
 	}
 	p := len(f.step)
-	logProposal := f.logConstant + tri.LogDet(f.factor, p) - (f.freedom+float64(p))/2*math.Log(1+f.distance(a, f.mode)/f.freedom)
+	logProposal := logStudent(f.distance(a, f.mode), p, f.freedom) + tri.LogDet(f.factor, p)
 	return f.logPosterior(a) - logProposal
+}
+
+// logStudent returns the log density of a standard t in n dimensions, at a squared distance.
+func logStudent(squared float64, n int, freedom float64) float64 {
+	power := (freedom + float64(n)) / 2
+	return special.Lgamma(power) - special.Lgamma(freedom/2) - float64(n)/2*math.Log(freedom*math.Pi) - power*math.Log(1+squared/freedom)
 }
 
 func (f *laplaceFitter) evidence(rows []int32, atom kernel.Atom, r *rng.Rand) float64 {
@@ -200,12 +230,12 @@ func (f *laplaceFitter) update(cl *cluster, r *rng.Rand) {
 func (f *laplaceFitter) walk(cl *cluster, r *rng.Rand) {
 	p, n := len(f.step), float64(cl.Size)
 	scale := 2 * r.Float64() * 1.7 / math.Sqrt(float64(p))
-	if !f.curvature(cl.atom, n) || !f.jump(f.trial, cl.atom, scale, r) {
+	if !f.curvature(f.factor, cl.atom, n, 1) || !f.jump(f.trial, cl.atom, scale, r) {
 		return
 	}
 	logProposal := func() float64 { return tri.LogDet(f.factor, p) - f.distance(f.trial, cl.atom)/(2*scale*scale) }
 	ratio := -logProposal()
-	if !f.curvature(f.trial, n) {
+	if !f.curvature(f.factor, f.trial, n, 1) {
 		return
 	}
 	ratio += logProposal() + f.logPosterior(f.trial) - f.logPosterior(cl.atom)

@@ -33,6 +33,7 @@ type minorMove struct {
 	features              vec.Matrix
 	// background is the log of the major atoms' term at each chosen row.
 	background []float64
+	mixture    mixScratch
 	// density has a column for each of loads, and is divided by exp(top).
 	density         vec.Matrix
 	top, mix, trial []float64
@@ -45,7 +46,7 @@ func (c *Chain) moveMinor() {
 		return
 	}
 	m.chooseRows(c)
-	m.findBackground(c)
+	m.mixture.logMixture(m.background, c.kernel, m.major, 0, c.plan.minorShare*m.scale, m.features)
 	for range c.plan.minorSweeps {
 		m.evaluate(c)
 		m.walkLoads(c)
@@ -104,22 +105,7 @@ func (m *minorMove) chooseRows(c *Chain) {
 	m.features = gather(reshape(m.features, n, columns), c.features, columns, m.rows)
 	m.background, m.labels = resize(m.background, n), resize(m.labels, n)
 	m.top, m.mix, m.trial = resize(m.top, n), resize(m.mix, n), resize(m.trial, n)
-	c.work += float64(n * (10 + 10*columns))
-}
-
-func (m *minorMove) findBackground(c *Chain) {
-	m.density = reshape(m.density, len(m.rows), len(m.major))
-	for k, cl := range m.major {
-		c.kernel.LogDensity(m.density.Col(k), cl.atom, m.features, math.Log(c.plan.minorShare*m.scale*cl.Weight))
-	}
-	vec.Softmax(m.density, len(m.major), m.top)
-	clear(m.background)
-	for k := range m.major {
-		vec.Axpy(m.background, 1, m.density.Col(k))
-	}
-	vec.Log(m.background, m.background)
-	vec.Axpy(m.background, 1, m.top)
-	c.work += c.densityCost() * float64(len(m.rows)*len(m.major))
+	c.work += float64(n) * (float64(10+10*columns) + c.densityCost()*float64(len(m.major)))
 }
 
 func (m *minorMove) evaluate(c *Chain) {
@@ -177,9 +163,4 @@ func (m *minorMove) updateAtoms(c *Chain) {
 			c.team.lead().fitter.update(cl, &c.rand)
 		}
 	}
-}
-
-// reshape returns a matrix of the given size in the storage of m, where it can.
-func reshape(m vec.Matrix, rows, columns int) vec.Matrix {
-	return vec.Matrix{Data: resize(m.Data, rows*columns), Rows: rows, Stride: rows}
 }

@@ -42,6 +42,12 @@ func (c *Chain) replan() {
 	d, k, p := c.data, max(c.tuning.clusters, 1), float64(c.kernel.Params())
 	n, pass, mixture := float64(d.points()), c.passCost(k+1), c.process.Kind != mixing.Single
 	_, smooth := c.kernel.(kernel.Smooth)
+	// Curved clouds of several dimensions take many overlapping clusters, whose arrangement
+	// only the dearer moves change. On large data those would slow every fit, hard or not.
+	effort := 1.0
+	if smooth && d.line == nil && mixture {
+		effort += 2 * min(1, 10_000/n)
+	}
 	c.plan = plan{}
 	if c.process.Kind == mixing.HDP {
 		c.plan.extraUpdates = int(min(4, pass/(200*k*float64(d.groups()))))
@@ -55,7 +61,8 @@ func (c *Chain) replan() {
 		if d.line != nil && c.process.Kind == mixing.DP {
 			attempt *= 3 // pairs do the same job more cheaply
 		}
-		c.plan.splitMerges = 1.5 * (pass + 2000*k) / attempt * min(1, 100_000/n)
+		// With many parameters, updating the atoms costs more than the pass.
+		c.plan.splitMerges = (1.5*effort*(pass+2000*k)/attempt + (effort-1)*k/8) * min(1, 100_000/n)
 	}
 	if d.points() > marginalLimit && (d.line == nil || len(d.rounded) > 0) {
 		if c.process.Kind == mixing.DP && len(d.cells) == 0 {
@@ -78,7 +85,7 @@ func (c *Chain) replan() {
 		if !mixture {
 			c.plan.steps = 4
 		}
-		rounds := allowance / (c.plan.steps * k * (1.5*column + 0.4*entries))
+		rounds := effort * allowance / (c.plan.steps * k * (1.5*column + 0.4*entries))
 		c.plan.trajectories = min(max(rounds, 0.05), 1)
 		if !v.exact && n > 5000 { // so that the exact passes do not dominate
 			c.plan.rounds = int(min(max(rounds/2, 1), 8))
@@ -94,7 +101,7 @@ func (c *Chain) replan() {
 		allowance = 0.6 * (pass + 100_000)
 	}
 	thrift := min(1, 0.3*allowance/((c.plan.births+c.plan.pairs)*(column+2*entries)))
-	c.plan.births, c.plan.pairs = thrift*c.plan.births, thrift*c.plan.pairs
+	c.plan.births, c.plan.pairs = math.Sqrt(effort)*thrift*c.plan.births, thrift*c.plan.pairs
 	if groups := float64(d.groups()); c.process.Kind == mixing.HDP && d.total/groups > 100 {
 		// Labels move the weights of small groups well enough.
 		c.plan.shifts = 0.4 * pass / (200*groups + 2*entries)
