@@ -1,6 +1,7 @@
 package posterior
 
 import (
+	"math"
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/modes"
@@ -79,7 +80,8 @@ func (l *landscape) explore(reliefs []relief) []modes.Peak {
 
 // claims returns, for each of the draw's modes, the peak of the predictive that it
 // stands for, or -1. A peak claims the mode of the atom that dominates where it lies,
-// and of several the one where the draw's density is highest wins.
+// and of several the one where the draw's density is nearest to that mode's wins. The
+// highest could be a spike on one row, which the mode took in for being too small.
 func (t *terrain) claims(r relief, peaks []modes.Peak) []int {
 	claimant := slices.Repeat([]int{-1}, len(r.peaks))
 	if len(peaks) == 0 {
@@ -95,7 +97,8 @@ func (t *terrain) claims(r relief, peaks []modes.Peak) []int {
 	for i, height := range heights {
 		land.terms.Row(parts, i)
 		own := r.owner[max(0, slices.Index(parts, slices.Max(parts)))]
-		if claimant[own] < 0 || height > heights[claimant[own]] {
+		top := r.peaks[own].Height
+		if claimant[own] < 0 || math.Abs(height-top) < math.Abs(heights[claimant[own]]-top) {
 			claimant[own] = i
 		}
 	}
