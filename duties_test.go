@@ -124,6 +124,47 @@ func TestDefaultPriorFindsEveryCluster(t *testing.T) {
 	}
 }
 
+func TestAFarRowHidesNoCluster(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		kind           stickbreak.Kind
+		rows, clusters int
+		row            func(i int, r *rand.Rand) []float64
+	}{
+		"codes for missing values": {stickbreak.Values, 90, 3, func(i int, r *rand.Rand) []float64 {
+			row := []float64{8*float64(i%3) + r.NormFloat64(), r.NormFloat64(), r.NormFloat64()}
+			if i < 2 {
+				row[2*i] = -9999
+			}
+			return row
+		}},
+		"two distant pairs": {stickbreak.Values, 400, 4, func(i int, r *rand.Rand) []float64 {
+			return []float64{8*float64(i%2) + 5000*float64(i%4/2) + r.NormFloat64(), r.NormFloat64()}
+		}},
+		"a mistyped part": {stickbreak.Parts, 400, 2, func(i int, r *rand.Rand) []float64 {
+			row := []float64{50 + 8*float64(i%2) + r.NormFloat64(), 50 + r.NormFloat64(), 50 + r.NormFloat64()}
+			if i == 0 {
+				row[0] *= 1e6
+			}
+			return row
+		}},
+	} {
+		columns, labels := drawnTable(c.rows, func(i int, r *rand.Rand) ([]float64, int) { return c.row(i, r), i % c.clusters })
+		p := fitColumns(t, columns, stickbreak.Options{Kind: c.kind})
+		partition, err := p.Partition(posterior.VI)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if ari, err := partition.AdjustedRand(labels); err != nil || ari < 0.85 {
+			t.Errorf("%s: ARI %.3f (%v)", name, ari, err)
+		}
+		peaks := slices.DeleteFunc(slices.Clone(p.Modes().Peaks), func(m posterior.Mode) bool { return m.Mass < 0.05 })
+		if len(peaks) != c.clusters || slices.ContainsFunc(peaks, func(m posterior.Mode) bool { return math.Abs(m.Mass-1/float64(c.clusters)) > 0.05 }) {
+			t.Errorf("%s: the large modes are %+v, want %d of equal mass", name, peaks, c.clusters)
+		}
+	}
+}
+
 func TestOneTrueClusterGivesOneModeDespiteTies(t *testing.T) {
 	t.Parallel()
 	for name, opt := range map[string]stickbreak.Options{

@@ -147,6 +147,8 @@ func (o Options) specs() (space.Spec, sampler.Spec, error) {
 		model, err = o.modelSpec()
 	}
 	if err == nil {
+		// The papers' priors are defined on the plain mean and standard deviation.
+		data.WithoutStrays = model.Prior == sampler.Default
 		data.Geometry, err = kernel.Geometry(model.Kernel, o.Kind, len(o.Columns))
 	}
 	return data, model, err

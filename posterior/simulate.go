@@ -165,6 +165,9 @@ func (p *Posterior) Marginals(group, n int) ([]Curve, error) {
 		if across.hi == 0 {
 			across.lo, across.hi = interval(x, 0.998)
 		}
+		if lo, hi, strays := p.obs.Range(c); strays > 0 {
+			across = span{lo, hi}
+		}
 		width := (across.hi - across.lo) / float64(n)
 		curves[c] = Curve{X: across.midpoints(n), Density: make([]float64, n)}
 		for _, v := range x {

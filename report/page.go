@@ -197,8 +197,9 @@ func analyse(fit Fit) (a *analysis, err error) {
 			a.stable = append(a.stable, k)
 		}
 	}
-	for _, column := range a.obs.Values {
-		scale := (slices.Max(column) - slices.Min(column)) / 4
+	for c := range a.obs.Values {
+		lo, hi, _ := a.obs.Range(c)
+		scale := (hi - lo) / 4
 		if a.obs.Kind == stickbreak.Parts || a.obs.Kind == stickbreak.Directions {
 			scale = 0
 		}

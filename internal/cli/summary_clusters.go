@@ -79,7 +79,7 @@ func (p *page) clusterTable(o *stickbreak.Observations, clusters []posterior.Clu
 			fmt.Sprintf("%s (%s-%s)", words.Fixed(c.Share.Mean, 2), words.Fixed(c.Share.Lower, 2), words.Fixed(c.Share.Upper, 2)),
 		}
 		for column := range shown {
-			size := cmp.Or(scale[column], c.Centre[column])
+			size := finer(cmp.Or(scale[column], c.Centre[column]), 10*c.Spread[column])
 			row = append(row, words.Beside(c.Centre[column], size)+" ± "+words.Beside(c.Spread[column], size))
 		}
 		rows = append(rows, row)

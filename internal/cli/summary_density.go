@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mattn/go-runewidth"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/words"
@@ -40,6 +41,11 @@ func (p *page) density(fit *stickbreak.Result) error {
 	grid, err := fit.Posterior().Grid(plotWidth * cellsEach)
 	if err != nil {
 		return err
+	}
+	if lo, hi, strays := o.Range(0); strays > 0 {
+		for i, x := range floats.Span(grid.Axes[0], lo-(hi-lo)/10, hi+(hi-lo)/10) {
+			grid.Points[i][0] = x
+		}
 	}
 	estimates, err := fit.Posterior().Density(grid.Points, posterior.Pooled, posterior.DefaultLevel)
 	if err != nil {
@@ -132,11 +138,20 @@ const (
 func scales(o *stickbreak.Observations) []float64 {
 	scales := make([]float64, len(o.Columns))
 	if o.Kind != stickbreak.Parts && o.Kind != stickbreak.Directions {
-		for c, column := range o.Values {
-			scales[c] = (slices.Max(column) - slices.Min(column)) / 4
+		for c := range scales {
+			lo, hi, _ := o.Range(c)
+			scales[c] = (hi - lo) / 4
 		}
 	}
 	return scales
+}
+
+// finer returns the smaller scale, so that a narrow feature of widely spread data keeps its digits.
+func finer(scale, own float64) float64 {
+	if own > 0 {
+		return min(scale, own)
+	}
+	return scale
 }
 
 func (p *page) modes(fit *stickbreak.Result) {
@@ -151,7 +166,8 @@ func (p *page) modes(fit *stickbreak.Result) {
 	for i, m := range modes.Peaks[:min(len(modes.Peaks), rowsShown)] {
 		row := []string{strconv.Itoa(i + 1)}
 		for c := range shown {
-			at, interval := words.Beside(m.At[c], scale[c]), words.Beside(m.Lower[c], scale[c])+" to "+words.Beside(m.Upper[c], scale[c])
+			size := finer(scale[c], 50*(m.Upper[c]-m.Lower[c]))
+			at, interval := words.Beside(m.At[c], size), words.Beside(m.Lower[c], size)+" to "+words.Beside(m.Upper[c], size)
 			switch shown {
 			case 1:
 				row = append(row, at, interval)

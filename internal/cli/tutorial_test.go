@@ -98,7 +98,7 @@ func TestTutorial(t *testing.T) {
 		column := func(name string) []float64 { return readNumbers(t, "guesses.csv", name) }
 		cluster, probability, pNew, pTail := column("cluster"), column("probability"), column("p_new"), column("p_tail")
 		typical := func(i int) bool { return probability[i] > 0.99 && pNew[i] < 0.01 && pTail[i] > 0.5 }
-		if cluster[0] != 3 || cluster[1] != 2 || !typical(0) || !typical(1) || probability[2] > 0.01 || pNew[2] < 0.95 || pTail[2] > 0.01 {
+		if cluster[0] != 3 || cluster[1] != 2 || !typical(0) || !typical(1) || probability[2] > 0.05 || pNew[2] < 0.95 || pTail[2] > 0.01 {
 			t.Errorf("the predictions are\n%s", readText(t, "guesses.csv"))
 		}
 	})

@@ -64,7 +64,8 @@ func (k gaussian) defaultPrior(sample Sample) describedPrior {
 	s, psi := l.split(l.hyper)
 	for i := range d {
 		// The least floor keeps collinear columns within reach of float64.
-		l.floor[i] = max(sample.tieScatter(sample.Points.Col(i)), 1e-13*vec.Sum(sample.Counts))
+		mean, variance := sample.spread(sample.Points.Col(i))
+		l.floor[i] = max(sample.tieScatter(sample.Points.Col(i)), 1e-13*vec.Sum(sample.Counts)*(mean*mean+variance))
 		psi[i*d+i] = nu*math.Exp(logScaleMean) + 2*l.floor[i]
 		s[i] = math.Log(psi[i*d+i] / nu)
 	}

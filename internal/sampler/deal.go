@@ -17,6 +17,8 @@ type splitter struct {
 	rows  []int32
 	sides [2]side
 	whole *kernel.Moments
+	// predictor, if not nil, gives the sides' densities.
+	predictor kernel.Conjugate
 
 	wholeCov, mean, cov, row, chances []float64
 }
@@ -35,6 +37,14 @@ type side struct {
 // batchGrowth is the ratio of the rows dealt at one refit and at the one before.
 const batchGrowth = 1.4
 
+// A conjugate prior's predictive is mostly the best density to deal by. But where the
+// prior expects far wider clusters than the rows form, as beside a gross outlier, it
+// cannot tell them apart. So a cluster of doubtRows or more is sometimes dealt without it.
+const (
+	doubtRows   = 30
+	doubtChance = 0.2
+)
+
 func (s *splitter) shuffle(from int, r *rng.Rand) {
 	rows := s.rows[from:]
 	for i := len(rows) - 1; i > 0; i-- {
@@ -43,7 +53,7 @@ func (s *splitter) shuffle(from int, r *rng.Rand) {
 	}
 }
 
-// begin empties the sides and, unless the prior is conjugate, measures the whole cluster.
+// begin empties the sides and, unless the prior will fit them, measures the whole cluster.
 func (s *splitter) begin(c *Chain) {
 	first, d := c.kernel.Embedding()
 	if s.whole == nil {
@@ -58,9 +68,11 @@ func (s *splitter) begin(c *Chain) {
 		side.rows, side.fitted = side.rows[:0], 0
 		side.moments.Reset()
 	}
-	if _, ok := c.prior.(kernel.Conjugate); ok {
+	s.predictor, _ = c.prior.(kernel.Conjugate)
+	if s.predictor != nil && (len(s.rows) < doubtRows || c.rand.Float64() > doubtChance) {
 		return
 	}
+	s.predictor = nil
 	s.whole.Reset()
 	// The rows are shuffled, so the first few hundred measure the whole well enough.
 	s.whole.AddRows(gather(c.team.lead().block, c.features.From(first), d, s.rows[:min(len(s.rows), kernel.Block)]))
@@ -79,14 +91,14 @@ func (s *splitter) begin(c *Chain) {
 	}
 }
 
-// refit fits a side's t density to its rows so far. A conjugate prior knows the best one.
-func (s *splitter) refit(c *Chain, side *side) {
+// refit fits a side's t density to its rows so far.
+func (s *splitter) refit(side *side) {
 	if side.fitted == len(side.rows) {
 		return
 	}
 	side.fitted = len(side.rows)
-	if prior, ok := c.prior.(kernel.Conjugate); ok {
-		prior.Predictive(side.density, side.moments)
+	if s.predictor != nil {
+		s.predictor.Predictive(side.density, side.moments)
 		return
 	}
 	d, n := len(s.mean), side.moments.N
@@ -127,8 +139,8 @@ func (s *splitter) deal(c *Chain, a, b *cluster, weight float64, second int32) f
 	logChance, chance, refitAt := 0.0, 1.0, 2
 	for lo := 0; lo < len(s.rows); {
 		if lo == refitAt {
-			s.refit(c, &s.sides[0])
-			s.refit(c, &s.sides[1])
+			s.refit(&s.sides[0])
+			s.refit(&s.sides[1])
 			refitAt = max(lo+1, int(float64(lo)*batchGrowth))
 		}
 		rows := s.rows[lo:min(refitAt, lo+kernel.Block, len(s.rows))]

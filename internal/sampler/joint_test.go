@@ -56,6 +56,7 @@ func jointCases() []jointCase {
 		{name: "walk-cells", columns: 1, rows: 30, step: sixth, mixing: mixing.Single, plan: &plan{}},
 		{name: "splitmerge", columns: 1, rows: 20, plan: splits},
 		{name: "splitmerge-funnel", columns: 3, rows: 10, plan: splits},
+		{name: "splitmerge-doubted", kernel: kernel.GaussianName, columns: 2, rows: 50, plan: splits},
 		{name: "splitmerge-groups", kernel: kernel.GaussianName, columns: 2, rows: 20, mixing: mixing.HDP, plan: splits},
 		{name: "births", columns: 1, rows: 8, plan: births},
 		{name: "births-guided", kernel: kernel.GaussianName, columns: 2, rows: 8, plan: births},

@@ -4,8 +4,11 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -91,17 +94,14 @@ func (m *Model) subsample(n int, r *rng.Rand) *data {
 	return d
 }
 
-// embeddingSpread returns the variance of each column of the embedding.
+// embeddingSpread returns the variance of each column of the embedding. It leaves out
+// strays, beside which a start would see no structure in the other rows.
 func embeddingSpread(m *Model) []float64 {
 	first, d := m.Kernel.Embedding()
 	features := m.subsample(firstSubsample, rng.New(0)).features.From(first)
 	spread := make([]float64, d)
 	for k := range spread {
-		mean := vec.Sum(features.Col(k)) / float64(features.Rows)
-		for _, v := range features.Col(k) {
-			spread[k] += (v - mean) * (v - mean) / float64(features.Rows)
-		}
-		spread[k] = max(spread[k], 1e-20)
+		spread[k] = max(stat.PopVariance(space.DropStrays(features.Col(k)), nil), 1e-20)
 	}
 	return spread
 }

@@ -31,7 +31,8 @@ func Observe(t *table.Table, spec Spec) (*Observations, error) {
 		}
 	}
 	stages := []func() error{
-		o.checkRows, o.inferUnit, o.checkSupport, o.findRounding, o.applyRounding, o.checkSpread, o.standardise,
+		o.checkRows, o.inferUnit, o.checkSupport, o.findRounding, o.applyRounding, o.checkSpread,
+		func() error { return o.standardise(spec.WithoutStrays) },
 	}
 	for _, stage := range stages {
 		if err := stage(); err != nil {
@@ -180,40 +181,4 @@ func (o *Observations) matchGroups(labels table.Factor) {
 		}
 		o.Group[i] = g
 	}
-}
-
-// moments returns the mean and population standard deviation of a column.
-func (o *Observations) moments(column []float64) (mean, sd float64) {
-	total := float64(o.Total())
-	// Deviations from the first value, in units of the largest, neither overflow nor cancel.
-	origin, unit := column[0], 0.0
-	for _, x := range column {
-		unit = max(unit, math.Abs(x-origin))
-	}
-	if unit == 0 {
-		return origin, 0
-	}
-	for i, x := range column {
-		mean += float64(o.CountOf(i)) * ((x - origin) / unit)
-	}
-	mean /= total
-	for i, x := range column {
-		d := (x-origin)/unit - mean
-		sd += float64(o.CountOf(i)) * d * d
-	}
-	return origin + unit*mean, unit * math.Sqrt(sd/total)
-}
-
-func (o *Observations) standardise() error {
-	if o.Kind != Values {
-		return nil
-	}
-	for c, column := range o.Values {
-		mean, sd := o.moments(column)
-		if sd < 1/maxMagnitude {
-			return table.Errorf("%s: column %q varies by only %v, too little to compute with; change its unit", o.Source, o.Columns[c], sd)
-		}
-		o.Centre, o.Scale = append(o.Centre, mean), append(o.Scale, sd)
-	}
-	return nil
 }

@@ -33,6 +33,27 @@ var (
 	exact = Resolution{Fixed: true}
 )
 
+func TestStraysAreNotedAndLeftOutOfTheScale(t *testing.T) {
+	clean := "x" + strings.Repeat(" 1 2 3 4 5", 20)
+	for _, c := range []struct {
+		extra              string
+		without            bool
+		centre, lo         float64
+		notes, leftOutside int
+	}{
+		{"", true, 3, 1, 0, 0},
+		{" -9997", true, 3, 1, 1, 1},
+		{" -9997", false, -9697.0 / 101, 1, 1, 1},
+		{strings.Repeat(" -9997", 10), true, 3, -9997, 1, 0}, // too many for a picture to leave out
+	} {
+		o := must(observe(clean+c.extra, Spec{Kind: Values, Columns: x, WithoutStrays: c.without}))
+		lo, hi, beyond := o.Range(0)
+		if math.Abs(o.Centre[0]-c.centre) > 1e-9 || lo != c.lo || hi != 5 || int(beyond) != c.leftOutside || len(o.Notes) != c.notes {
+			t.Errorf("%+v: centre %v, range %v to %v with %d beyond, notes %q", c, o.Centre, lo, hi, beyond, o.Notes)
+		}
+	}
+}
+
 func TestFaultsAreNamed(t *testing.T) {
 	for _, c := range []struct {
 		text string
@@ -56,6 +77,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		{"x 45.00001 45.00002", Spec{Kind: Angles, Columns: x}, "too closely|--values"},
 		{"x 359.99999 0.00001", Spec{Kind: Circular, Columns: x}, "too closely|--values"},
 		{"x 1 1e200", Spec{Kind: Values, Columns: x}, "row 2|finite"},
+		{"x 1 2 9.97e36 3 4 9.97e36 9.97e36", Spec{Kind: Values, Columns: x}, `row 3|"x"|9.97e+36|--na`},
 		{"x 1 NA", Spec{Kind: Values, Columns: x}, "single row"},
 		{"x NA NA", Spec{Kind: Values, Columns: x}, `"x" is missing in 2`},
 		{"x", Spec{Kind: Values, Columns: x}, "no rows"},

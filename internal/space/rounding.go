@@ -80,7 +80,7 @@ func (o *Observations) spread(column []float64) float64 {
 			column[i] = math.Remainder(angle-mean, o.Period())
 		}
 	}
-	_, sd := o.moments(column)
+	_, sd := o.moments(column, column[0], math.Inf(1))
 	return sd
 }
 

@@ -55,6 +55,9 @@ type Spec struct {
 	// names, of how often a row occurred, and of known classes to compare with.
 	Group, ID, Count, Labels string
 	Resolution               Resolution
+	// WithoutStrays finds the centre and scale of measurements from all but those that
+	// lie far from the rest. Every row is still fitted.
+	WithoutStrays bool
 }
 
 // Request returns the columns to read for Observe.

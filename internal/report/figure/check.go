@@ -38,7 +38,7 @@ func (f *Fit) check() (*chart.Figure, error) {
 			{Label: "simulated, 95% range", Paint: bandPaint}, {Label: "data", Paint: inkPaint, Mark: dot},
 			{Label: "data outside the range", Paint: scene.Paint{Colour: truthPaint.Colour}, Mark: diamond},
 		},
-		Notes: append(notes, f.scaleNotes()...), MinWidth: 210, YLabel: "observations",
+		Notes: slices.Concat(notes, f.scaleNotes(), f.strayNotes()), MinWidth: 210, YLabel: "observations",
 	}
 	if int64(len(rows)) < f.obs.Total() {
 		figure.Notes = append(figure.Notes, fmt.Sprintf("A sample of %s of the %s.", words.Int(len(rows)), words.Count(f.obs.Total(), "observation")))

@@ -16,6 +16,8 @@ type column struct {
 	name string
 	chart.Axis
 	values []float64
+	// strays counts the observations that lie beyond the axis.
+	strays int64
 	// floor and ceiling bound the support.
 	floor, ceiling float64
 	periodic       bool
@@ -81,6 +83,9 @@ func (f *Fit) makeColumns() []column {
 		c := f.support(i)
 		c.values = values
 		lo, hi := slices.Min(values), slices.Max(values)
+		if f.obs.Kind == stickbreak.Values {
+			lo, hi, c.strays = f.obs.Range(i)
+		}
 		c.Lo, c.Hi = c.floor, c.ceiling
 		// The axis is the whole support, unless the data fill little of it.
 		if !c.periodic && hi-lo < 0.4*(c.ceiling-c.floor) {

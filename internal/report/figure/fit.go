@@ -144,6 +144,9 @@ func (f *Fit) modes(group int) (peaks []posterior.Mode, notes []string) {
 		return nil, nil
 	}
 	peaks = slices.SortedStableFunc(slices.Values(f.post.Modes().Peaks), func(a, b posterior.Mode) int { return cmp.Compare(b.Mass, a.Mass) })
+	for i, c := range f.columns {
+		peaks = slices.DeleteFunc(peaks, func(m posterior.Mode) bool { return c.strays > 0 && (m.At[i] < c.Lo || m.At[i] > c.Hi) })
+	}
 	if len(peaks) <= most {
 		return peaks, nil
 	}

@@ -130,6 +130,28 @@ func describe(s *space.Space) string {
 	return text + ")"
 }
 
+// draw makes the view, and says on each figure if strays lie beyond its axes.
+func (r recipe) draw(f *Fit, groups []int, small bool) ([]*chart.Figure, error) {
+	figures, err := r.view(f, groups, small)
+	for _, figure := range figures {
+		figure.Notes = append(figure.Notes, f.strayNotes()...)
+	}
+	return figures, err
+}
+
+func (f *Fit) strayNotes() []string {
+	var strays []string
+	for _, c := range f.columns {
+		if c.strays > 0 {
+			strays = append(strays, words.Int(c.strays)+" in column "+c.name)
+		}
+	}
+	if strays == nil {
+		return nil
+	}
+	return []string{"Stray values lie far beyond the axes (" + words.List(strays, listed) + "). Their dots, if any, are on the edge."}
+}
+
 // Figure returns one kind of figure of all the rows.
 func (f *Fit) Figure(kind Kind) (*chart.Figure, error) {
 	r, err := f.recipe(kind)
@@ -139,7 +161,7 @@ func (f *Fit) Figure(kind Kind) (*chart.Figure, error) {
 	if r.whole != nil {
 		return r.whole(f)
 	}
-	figures, err := r.view(f, []int{posterior.Pooled}, false)
+	figures, err := r.draw(f, []int{posterior.Pooled}, false)
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +177,7 @@ func (f *Fit) ByGroup(kind Kind, groups []int) ([]*chart.Figure, error) {
 	if r.view == nil {
 		return nil, table.Errorf("the kind %s describes the whole fit, so it cannot be drawn for one group", kind)
 	}
-	return r.view(f, groups, false)
+	return r.draw(f, groups, false)
 }
 
 // ShowsTruth reports whether a kind of figure can show a true density.
@@ -197,7 +219,7 @@ func (f *Fit) groups() (*chart.Figure, error) {
 		return nil, err
 	}
 	groups, notes := f.shownGroups()
-	figures, err := r.view(f, groups, true)
+	figures, err := r.draw(f, groups, true)
 	if err != nil {
 		return nil, err
 	}
@@ -223,7 +245,7 @@ func Compare(fits []*Fit) (*chart.Figure, error) {
 			shown, _ := fits[0].shownColumns(2)
 			f = f.showing(shown)
 		}
-		one, err := r.view(f, []int{posterior.Pooled}, true)
+		one, err := r.draw(f, []int{posterior.Pooled}, true)
 		if err != nil {
 			return nil, err
 		}
