@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/stickbreak/stickbreak/internal/table"
 )
 
@@ -168,6 +170,32 @@ func (o *Observations) checkSpread() error {
 		if x := o.Values[c][0]; !o.Kind.ScaleFree() || x == 0 {
 			return table.Errorf("%s: column %q is constant (always %v), so it has no density; leave it out of --%s", o.Source, o.Columns[c], x, o.Kind)
 		}
+	}
+	return nil
+}
+
+// checkDependence refuses a measurement that the others determine. The rows then lie
+// on a plane, where a density would be infinite. Very few rows always do.
+func (o *Observations) checkDependence() error {
+	const tolerance = 1e-6 // of a column's spread
+	if o.Kind != Values || o.Len() <= len(o.Values)+1 {
+		return nil
+	}
+	basis := [][]float64{slices.Repeat([]float64{1 / math.Sqrt(float64(o.Len()))}, o.Len())}
+	for c, column := range o.Values {
+		rest := slices.Clone(column)
+		floats.AddConst(-o.Centre[c], rest)
+		floats.Scale(1/floats.Norm(rest, 2), rest)
+		for _, direction := range basis {
+			floats.AddScaled(rest, -floats.Dot(rest, direction), direction)
+		}
+		size := floats.Norm(rest, 2)
+		if size < tolerance && c > 0 {
+			return table.Errorf("%s: column %q is a linear function of %s, so together they have no density; "+
+				"leave it out of --values, or use --parts if the columns are shares of a total", o.Source, o.Columns[c], strings.Join(o.Columns[:c], ", "))
+		}
+		floats.Scale(1/size, rest)
+		basis = append(basis, rest)
 	}
 	return nil
 }

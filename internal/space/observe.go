@@ -32,7 +32,7 @@ func Observe(t *table.Table, spec Spec) (*Observations, error) {
 	}
 	stages := []func() error{
 		o.checkRows, o.inferUnit, o.checkSupport, o.findRounding, o.applyRounding, o.checkSpread,
-		func() error { return o.standardise(spec.WithoutStrays) },
+		func() error { return o.standardise(spec.WithoutStrays) }, o.checkDependence,
 	}
 	for _, stage := range stages {
 		if err := stage(); err != nil {

@@ -78,6 +78,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		{"x 359.99999 0.00001", Spec{Kind: Circular, Columns: x}, "too closely|--values"},
 		{"x 1 1e200", Spec{Kind: Values, Columns: x}, "row 2|finite"},
 		{"x 1 2 9.97e36 3 4 9.97e36 9.97e36", Spec{Kind: Values, Columns: x}, `row 3|"x"|9.97e+36|--na`},
+		{"x,y,z 10,20,70 30,30,40 5,90,5 1,2,97 50,25,25", Spec{Kind: Values, Columns: []string{"x", "y", "z"}}, `"z"|function of x, y|--parts`},
 		{"x 1 NA", Spec{Kind: Values, Columns: x}, "single row"},
 		{"x NA NA", Spec{Kind: Values, Columns: x}, `"x" is missing in 2`},
 		{"x", Spec{Kind: Values, Columns: x}, "no rows"},
