@@ -94,6 +94,11 @@ func (s *session) gaussians() {
 	}
 	if data, ok := s.penguins(); ok {
 		s.gaussianRace("penguins", data, 60_000, 20_000)
+		whole, _ := s.real("penguins.csv")
+		for _, prior := range []string{"default", "paper"} {
+			fmt.Printf("penguins by island, %s prior: %v\n", prior, s.ourRates(whole, "", 60_000,
+				"--values", "bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g", "--group", "island", "--prior", prior))
+		}
 	}
 	s.gaussianRace("10,000 rows", s.simulate("gaussians.json", 10_000), 10_000, 2500)
 }

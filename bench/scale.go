@@ -37,6 +37,7 @@ var realFits = []string{
 	"leaf_chianucci.csv --angles angle_deg",
 	"glacial_tills.csv --parts Red.Sandstone,Gray.Sandstone,Crystalline,Miscellaneous",
 	"cpp.csv --values gest,dde,weight --group hosp",
+	"leaf_chianucci.csv --angles angle_deg --group species",
 	"gemas_texture.csv --parts sand,silt,clay --group COUNTRY",
 	"hydrochem.csv --parts H,Na,K,Mg,Ca,Sr,Ba,NH4,Cl,NO3,PO4,SO4,HCO3,TOC --group River",
 	"geonet_dips.csv --angles dip1,dip2",

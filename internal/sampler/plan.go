@@ -64,16 +64,20 @@ func (c *Chain) replan() {
 		// With many parameters, updating the atoms costs more than the pass.
 		c.plan.splitMerges = (1.5*effort*(pass+2000*k)/attempt + (effort-1)*k/8) * min(1, 100_000/n)
 	}
-	if d.points() > marginalLimit && (d.line == nil || len(d.rounded) > 0) {
+	switch {
+	case d.points() > marginalLimit && (d.line == nil || len(d.rounded) > 0):
 		if c.process.Kind == mixing.DP && len(d.cells) == 0 {
 			c.plan.minorSweeps, c.plan.minorShare = 8, 1.0/64
 		}
-		return
+	case mixture || len(d.cells) > 0:
+		c.planMarginal(k, pass, effort)
 	}
-	if !mixture && len(d.cells) == 0 {
-		return
-	}
+}
 
+// planMarginal plans the moves without labels, for k clusters and a pass of the given cost.
+func (c *Chain) planMarginal(k, pass, effort float64) {
+	d, mixture := c.data, c.process.Kind != mixing.Single
+	_, smooth := c.kernel.(kernel.Smooth)
 	v := d.view(c.model, c.tuning.level)
 	column := 300 + c.densityCost()*float64(len(v.extraSites)+v.sites)
 	entries := float64(len(v.counts) + 40*len(v.parts))
@@ -87,7 +91,7 @@ func (c *Chain) replan() {
 		}
 		rounds := effort * allowance / (c.plan.steps * k * (1.5*column + 0.4*entries))
 		c.plan.trajectories = min(max(rounds, 0.05), 1)
-		if !v.exact && n > 5000 { // so that the exact passes do not dominate
+		if !v.exact && d.points() > 5000 { // so that the exact passes do not dominate
 			c.plan.rounds = int(min(max(rounds/2, 1), 8))
 		}
 	}
@@ -98,11 +102,11 @@ func (c *Chain) replan() {
 	if d.line != nil {
 		c.plan.pairs = 12 * (1 + k/16)
 	} else {
-		allowance = 0.6 * (pass + 100_000)
+		c.plan.births, allowance = 2*c.plan.births, 1.2*(pass+100_000)
 	}
 	thrift := min(1, 0.3*allowance/((c.plan.births+c.plan.pairs)*(column+2*entries)))
-	c.plan.births, c.plan.pairs = math.Sqrt(effort)*thrift*c.plan.births, thrift*c.plan.pairs
-	if groups := float64(d.groups()); c.process.Kind == mixing.HDP && d.total/groups > 100 {
+	c.plan.births, c.plan.pairs = thrift*c.plan.births, thrift*c.plan.pairs
+	if groups := float64(d.groups()); c.process.Kind == mixing.HDP && d.total/groups > 150 {
 		// Labels move the weights of small groups well enough.
 		c.plan.shifts = 0.4 * pass / (200*groups + 2*entries)
 	}
