@@ -6,7 +6,6 @@ import (
 	"math"
 	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stickbreak/stickbreak/internal/draw"
@@ -33,20 +32,13 @@ func sampled(obs *space.Observations, spec sampler.Spec, draws int) *posterior.P
 	return posterior.New(model, [][]draw.Draw{kept}, 2)
 }
 
-// A point is written as a list, or as a bare number in one dimension.
-type point []float64
-
-func (p *point) UnmarshalJSON(text []byte) error {
-	return json.Unmarshal([]byte("["+strings.Trim(string(text), "[]")+"]"), (*[]float64)(p))
-}
-
 type exactCase struct {
 	Name, Kernel        string
 	Model               mixing.Kind
 	Base, Concentration json.RawMessage
-	Data                []point
+	Data                []testenv.Point
 	Groups              []int32
-	PredictAt           []point `json:"predict_at"`
+	PredictAt           []testenv.Point `json:"predict_at"`
 	Predictive          [][]float64
 	Coclustering        [][]float64
 }
@@ -115,7 +107,7 @@ func TestLPMLEqualsLeavingEachRowOut(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			if c.Kernel == "niw" {
-				c.Data[6] = point{9, -7} // an outlier, which only a new cluster can explain
+				c.Data[6] = testenv.Point{9, -7} // an outlier, which only a new cluster can explain
 			}
 			refits := 0.0
 			for i, row := range c.Data {

@@ -20,24 +20,14 @@ type exactCase struct {
 	Name, Kernel        string
 	Model               mixing.Kind
 	Base, Concentration json.RawMessage
-	Data                []point
+	Data                []testenv.Point
 	Groups              []int32
-	PredictAt           []point            `json:"predict_at"`
+	PredictAt           []testenv.Point    `json:"predict_at"`
 	PK                  []float64          `json:"p_k"`
 	MeanK               float64            `json:"mean_k"`
 	ConcentrationMean   map[string]float64 `json:"concentration_mean"`
 	Coclustering        [][]float64
 	Predictive          [][]float64
-}
-
-// A point is written as a list, or as a bare number.
-type point []float64
-
-func (p *point) UnmarshalJSON(text []byte) error {
-	if text[0] != '[' {
-		text = fmt.Appendf(nil, "[%s]", text)
-	}
-	return json.Unmarshal(text, (*[]float64)(p))
 }
 
 func (e exactCase) model(t *testing.T, sampler string) *Model {
