@@ -31,7 +31,7 @@ var faults = []fault{
 	{"a birth ignores its weight's proposal", "birth.go", "math.Log(child/c.threshold)/birthReach", "0", joint + "births$"},
 	{"a birth ignores its guidance", "birth.go", "return special.LogAddExp(", "return 0 * special.LogAddExp(", joint + "births-guided$"},
 	{"a guided birth ignores the locations' prior", "birth.go", "-s.guide.LogTilt(a)", "", joint + "births-shifted$"},
-	{"minor atoms forget that few rows were chosen", "minor.go", "c.plan.minorShare*m.scale,", "m.scale,", joint + "minor$"},
+	{"minor atoms forget that few rows were chosen", "minor.go", "m.chain.plan.minorShare*m.scale,", "m.scale,", joint + "minor$"},
 	{"a minor load costs nothing", "minor.go", "proposed - current - (m.loads[k] - old)", "proposed - current", joint + "minor-smooth$"},
 	{"a pair has no Jacobian", "pair.go", "*jacobian/proposal", "*(jacobian/jacobian)/proposal", joint + "pairs$"},
 	{"a shift is blind to the rows", "shift.go", "vec.DotLog(counts, trial) - vec.DotLog(counts, mix)", "0*vec.Sum(counts)", joint + "shifts$"},

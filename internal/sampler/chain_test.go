@@ -57,6 +57,7 @@ var scenes = []scene{
 	{kernel: pg, rows: 600, columns: 1, groups: 3, step: math.Pi / 60},
 	{kernel: pg, rows: 100, columns: 2, groups: 2, step: math.Pi / 60},
 	{kernel: kernel.GaussianName, rows: 100, columns: 3, groups: 4},
+	{kernel: kernel.GaussianName, rows: marginalLimit + 1, columns: 2},
 	{kernel: kernel.VonMisesName, rows: 100, columns: 1},
 	{kernel: kernel.TruncatedProjectedNormalName, rows: 100, columns: 1, step: math.Pi / 30},
 	{kernel: pg, rows: 50, columns: 1, sampler: Paper},
@@ -114,7 +115,11 @@ func TestRestoreRefusesDamagedStates(t *testing.T) {
 
 func TestThreadsDoNotChangeDraws(t *testing.T) {
 	const rows = 3 * rowsPerThread
-	for _, s := range []scene{{kernel: kernel.GaussianName, rows: rows, columns: 2, groups: 3, step: 0.01}, {kernel: pg, rows: rows, columns: 1}} {
+	for _, s := range []scene{
+		{kernel: kernel.GaussianName, rows: rows, columns: 2, groups: 3, step: 0.01},
+		{kernel: pg, rows: rows, columns: 1},
+		{kernel: kernel.GaussianName, rows: 200_000, columns: 2},
+	} {
 		m := s.model(t)
 		one, many := NewChain(m, 1, 0, 2), NewChain(m, 1, 0, 2)
 		if many.SetThreads(8); len(many.team.workers) < 3 {

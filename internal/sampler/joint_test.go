@@ -48,7 +48,7 @@ func jointCases() []jointCase {
 	births := &plan{rounds: 1, births: 10}
 	pairs := &plan{rounds: 1, pairs: 20}
 	paths := &plan{rounds: 2, trajectories: 1, steps: 5}
-	minor := &plan{minorSweeps: 6, minorShare: 0.6}
+	minor := &plan{minorLimit: 6, minorShare: 0.6}
 	cases := []jointCase{
 		{name: "allocation", columns: 1, rows: 6, plan: &plan{}, replicates: 6000},
 		{name: "allocation-groups", columns: 1, rows: 12, mixing: mixing.HDP, plan: &plan{}, replicates: 6000},

@@ -21,36 +21,44 @@ import (
 //
 // where k runs over the major atoms. It involves no other row.
 type minorMove struct {
+	chain        *Chain
 	minor, major []*cluster
 	// loads has 1 for the major atoms together, and then each minor atom's load.
 	loads []float64
 	// kept is the heavy atoms' total weight, which the move does not change. It had
 	// the load scale × kept at the start, of which the major atoms have majorLoad.
 	kept, scale, majorLoad float64
-	limit                  float64
 
 	rows, labels, members []int32
 	features              vec.Matrix
 	// background is the log of the major atoms' term at each chosen row.
 	background []float64
-	mixture    mixScratch
-	// density has a column for each of loads, and is divided by exp(top).
-	density         vec.Matrix
-	top, mix, trial []float64
+	// density has a column for each of loads. Each of its rows has its own scale.
+	density          vec.Matrix
+	ones, mix, trial []float64
+
+	// phase is what the threads do with each chunk of the chosen rows.
+	phase func(m *minorMove, w *worker, lo, hi int)
+	key   uint64
 }
 
 // moveMinor needs the heavy clusters' rows, and leaves their labels to be drawn afresh.
 func (c *Chain) moveMinor() {
 	m := &c.minor
-	if c.plan.minorSweeps == 0 || !m.divide(c) {
+	if m.chain = c; c.plan.minorLimit == 0 || !m.divide(c) {
 		return
 	}
 	m.chooseRows(c)
-	m.mixture.logMixture(m.background, c.kernel, m.major, 0, c.plan.minorShare*m.scale, m.features)
-	for range c.plan.minorSweeps {
-		m.evaluate(c)
+	m.run((*minorMove).load)
+	// Many minor atoms are real clusters, which gain nothing from more sweeps.
+	for range min(max(48/len(m.minor), 1), 8) {
+		m.density = reshape(m.density, len(m.rows), len(m.loads))
+		m.run((*minorMove).evaluate)
 		m.walkLoads(c)
+		m.key = c.rand.Uint64()
+		m.run((*minorMove).label)
 		m.updateAtoms(c)
+		c.work += (c.densityCost() + 3) * float64(len(m.rows)*len(m.loads))
 	}
 	unit := m.unitWeight()
 	for _, cl := range m.major {
@@ -77,11 +85,10 @@ func (m *minorMove) divide(c *Chain) bool {
 	if rows == 0 {
 		return false
 	}
-	// A larger cluster would outweigh the chosen rows about it, and be pinned by them.
-	m.scale, m.limit = c.rand.Gamma(rows)/m.kept, c.plan.minorShare*c.data.total/4
+	m.scale = c.rand.Gamma(rows) / m.kept
 	m.minor, m.major, m.loads, m.majorLoad = m.minor[:0], m.major[:0], append(m.loads[:0], 1), 0
 	for _, cl := range c.clusters[:c.heavy] {
-		if load := m.scale * cl.Weight; load < m.limit {
+		if load := m.scale * cl.Weight; load < c.plan.minorLimit {
 			m.minor, m.loads = append(m.minor, cl), append(m.loads, load)
 		} else {
 			m.major, m.majorLoad = append(m.major, cl), m.majorLoad+load
@@ -102,39 +109,54 @@ func (m *minorMove) chooseRows(c *Chain) {
 		}
 	}
 	n, columns := len(m.rows), c.kernel.Features()
-	m.features = gather(reshape(m.features, n, columns), c.features, columns, m.rows)
+	m.features = reshape(m.features, n, columns)
 	m.background, m.labels = resize(m.background, n), resize(m.labels, n)
-	m.top, m.mix, m.trial = resize(m.top, n), resize(m.mix, n), resize(m.trial, n)
+	m.ones, m.mix, m.trial = resize(m.ones, n), resize(m.mix, n), resize(m.trial, n)
+	vec.Fill(m.ones, 1)
 	c.work += float64(n) * (float64(10+10*columns) + c.densityCost()*float64(len(m.major)))
 }
 
-func (m *minorMove) evaluate(c *Chain) {
-	m.density = reshape(m.density, len(m.rows), len(m.loads))
-	copy(m.density.Col(0), m.background)
+func (m *minorMove) run(phase func(m *minorMove, w *worker, lo, hi int)) {
+	m.phase = phase
+	m.chain.team.run(m, chunksOf(len(m.rows)))
+}
+
+func (m *minorMove) do(w *worker, chunk int) {
+	lo, hi := chunkRange(chunk, len(m.rows))
+	m.phase(m, w, lo, hi)
+}
+
+// load gathers the chosen rows' features, and finds their background.
+func (m *minorMove) load(w *worker, lo, hi int) {
+	k := m.chain.kernel
+	features := gather(m.features.Slice(lo, hi), m.chain.features, k.Features(), m.rows[lo:hi])
+	w.mixture.logMixture(m.background[lo:hi], k, m.major, 0, m.chain.plan.minorShare*m.scale, features)
+}
+
+func (m *minorMove) evaluate(_ *worker, lo, hi int) {
+	density := m.density.Slice(lo, hi)
+	copy(density.Col(0), m.background[lo:hi])
 	for i, cl := range m.minor {
-		c.kernel.LogDensity(m.density.Col(i+1), cl.atom, m.features, 0)
+		m.chain.kernel.LogDensity(density.Col(i+1), cl.atom, m.features.Slice(lo, hi), 0)
 	}
-	vec.Softmax(m.density, len(m.loads), m.top)
-	c.work += (c.densityCost() + 3) * float64(len(m.rows)*len(m.loads))
+	vec.Softmax(density, len(m.loads), m.trial[lo:hi])
+	vec.Affine(m.mix[lo:hi], 0, m.loads, density)
 }
 
 // walkLoads moves the log of each minor load, with the labels summed out.
 func (m *minorMove) walkLoads(c *Chain) {
-	ones := m.top
-	vec.Fill(ones, 1)
-	vec.Affine(m.mix, 0, m.loads, m.density)
-	current := vec.DotLog(ones, m.mix)
+	current := vec.DotLog(m.ones, m.mix)
 	for k := 1; k < len(m.loads); k++ {
 		old := m.loads[k]
 		m.loads[k] *= math.Exp(3 * c.rand.Float64() * c.rand.Normal())
 		// Every atom must stay heavy, and this one minor. The least load is a minor one.
-		if m.loads[k] >= m.limit || slices.Min(m.loads[1:])*m.unitWeight() <= c.threshold {
+		if m.loads[k] >= c.plan.minorLimit || slices.Min(m.loads[1:])*m.unitWeight() <= c.threshold {
 			m.loads[k] = old
 			continue
 		}
 		copy(m.trial, m.mix)
 		vec.Axpy(m.trial, m.loads[k]-old, m.density.Col(k))
-		if proposed := vec.DotLog(ones, m.trial); c.rand.Accept(proposed - current - (m.loads[k] - old)) {
+		if proposed := vec.DotLog(m.ones, m.trial); c.rand.Accept(proposed - current - (m.loads[k] - old)) {
 			current, m.mix, m.trial = proposed, m.trial, m.mix
 		} else {
 			m.loads[k] = old
@@ -142,14 +164,19 @@ func (m *minorMove) walkLoads(c *Chain) {
 	}
 }
 
-// updateAtoms labels the chosen rows, and moves each minor atom given its own.
-func (m *minorMove) updateAtoms(c *Chain) {
+func (m *minorMove) label(w *worker, lo, hi int) {
+	density, scratch := m.density.Slice(lo, hi), m.trial[lo:hi]
 	for k := 1; k < len(m.loads); k++ {
-		vec.Affine(m.trial, 0, m.loads[k:k+1], m.density.From(k))
-		copy(m.density.Col(k), m.trial)
+		vec.Affine(scratch, 0, m.loads[k:k+1], density.From(k))
+		copy(density.Col(k), scratch)
 	}
-	c.rand.Fill(m.trial)
-	vec.Choose(m.labels, m.mix, m.density, len(m.loads), m.trial)
+	w.rand.Seed(m.key, uint64(lo))
+	w.rand.Fill(scratch)
+	vec.Choose(m.labels[lo:hi], m.mix[lo:hi], density, len(m.loads), scratch)
+}
+
+// updateAtoms moves each minor atom given its rows.
+func (m *minorMove) updateAtoms(c *Chain) {
 	for k, cl := range m.minor {
 		m.members = m.members[:0]
 		for i, label := range m.labels {

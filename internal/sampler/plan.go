@@ -18,9 +18,9 @@ type plan struct {
 	// trajectories is the chance of one in each of the rounds, and steps its mean length.
 	rounds              int
 	trajectories, steps float64
-	// minorSweeps move a DP's small clusters among the share minorShare of the other rows.
-	minorSweeps int
-	minorShare  float64
+	// minorLimit is the load below which a DP's atoms are minor, or 0. They move among
+	// the share minorShare of the other rows, which would pin a larger cluster.
+	minorLimit, minorShare float64
 }
 
 // marginalLimit is the most distinct places at which the moves without labels
@@ -67,7 +67,7 @@ func (c *Chain) replan() {
 	switch {
 	case d.points() > marginalLimit && (d.line == nil || len(d.rounded) > 0):
 		if c.process.Kind == mixing.DP && len(d.cells) == 0 {
-			c.plan.minorSweeps, c.plan.minorShare = 8, 1.0/64
+			c.plan.minorLimit, c.plan.minorShare = n/256, 1.0/64
 		}
 	case mixture || len(d.cells) > 0:
 		c.planMarginal(k, pass, effort)

@@ -26,6 +26,7 @@ type worker struct {
 	logs                []float64
 	top, total, uniform [kernel.Block]float64
 	box                 box
+	mixture             mixScratch
 	work                float64
 }
 
