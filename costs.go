@@ -3,6 +3,7 @@ package stickbreak
 import (
 	"fmt"
 
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/internal/store"
 	"github.com/stickbreak/stickbreak/internal/words"
@@ -17,13 +18,13 @@ const (
 // announceExpansion warns of counted rows that will take memory for each occurrence.
 func (c Control) announceExpansion(fit *store.Fit) {
 	m := fit.Model
-	points, bytes := m.Expansion(len(fit.Run.Chains))
+	points, bytes := sampler.Expansion(m, len(fit.Run.Chains))
 	if c.Warn == nil || bytes < largeMemory {
 		return
 	}
 	var cause string
 	switch {
-	case m.Spec.Sampler == sampler.Paper:
+	case m.Spec.Sampler == model.Paper:
 		cause = "--sampler paper labels each one, where the default sampler may need only their counts"
 	case !m.Spec.Pooled && sampler.WorthPooling(m.Obs, m.Spec):
 		cause = "The release that made this fit labelled each one, where a new fit would need only their counts"

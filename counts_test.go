@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/internal/store"
 	"github.com/stickbreak/stickbreak/internal/testenv"
@@ -26,8 +27,8 @@ func TestChainsHoldCountedLinesAndNotRows(t *testing.T) {
 	whole, err := Fit(t.Context(), data, opt)
 	mustWork(t, err)
 	for _, c := range whole.fit.Run.Chains {
-		if s := c.State; len(s.Labels) > 0 || len(s.Seats) > 3*lines*len(s.Weights) {
-			t.Errorf("a chain holds %d labels and %d numbers for seats", len(s.Labels), len(s.Seats))
+		if s := c.State; len(s.Labels) > 0 || len(s.CellCounts) > 3*lines*len(s.Weights) {
+			t.Errorf("a chain holds %d labels and %d numbers for seats", len(s.Labels), len(s.CellCounts))
 		}
 	}
 	opt.Draws, opt.Force = opt.Draws/2, true
@@ -73,13 +74,13 @@ func TestEveryChainSplitsATableOfClasses(t *testing.T) {
 
 func TestCountsThatTakeMemoryAreAnnouncedFirst(t *testing.T) {
 	rounded, paper := countedRun(t, "x", "y"), countedRun(t, "x", "y")
-	rounded.Resolution, paper.Sampler = "1", sampler.Paper
+	rounded.Resolution, paper.Sampler = "1", model.Paper
 	for cause, opt := range map[string]Options{"rounded in several columns": rounded, "--sampler paper": paper} {
 		dataSpec, modelSpec, err := opt.specs()
 		mustWork(t, err)
 		obs, err := observe(t.Context(), twoPeaks(1e7), dataSpec)
 		mustWork(t, err)
-		outline, err := sampler.Outline(obs, modelSpec)
+		outline, err := model.Outline(obs, modelSpec)
 		mustWork(t, err)
 		var warning string
 		opt.Warn = func(message string) { warning = message }

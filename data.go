@@ -6,13 +6,14 @@ import (
 	"io"
 
 	"github.com/stickbreak/stickbreak/internal/halt"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/table"
 )
 
 type (
 	// An InputError is a fault in what the caller supplied. Its message says what to change.
-	InputError = table.Error
+	InputError = input.Error
 	// A Format says how a table is read: its Sheet, Encoding and Decimal mark, whether it
 	// has NoHeader, further NA codes, what to Keep though it looks like a code or a
 	// summary, and whether a minority of CompleteRows will do. The zero value suits most.
@@ -56,7 +57,7 @@ func Columns(numbers map[string][]float64, texts map[string][]string) Data {
 
 func (d Data) read(ctx context.Context, req table.Request) (*table.Table, error) {
 	if d.source == nil {
-		return nil, table.Errorf("there are no data: make them with File, Reader or Columns")
+		return nil, input.Errorf("there are no data: make them with File, Reader or Columns")
 	}
 	return d.source(ctx, req, d)
 }

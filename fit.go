@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/run"
 	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/internal/store"
@@ -45,14 +46,17 @@ func Fit(ctx context.Context, data Data, opt Options) (*Result, error) {
 		return nil, err
 	}
 	modelSpec.Pooled = sampler.WorthPooling(obs, modelSpec)
-	model, err := sampler.Outline(obs, modelSpec)
+	m, err := model.Outline(obs, modelSpec)
 	if err != nil {
+		return nil, err
+	}
+	if err := sampler.Check(m); err != nil {
 		return nil, err
 	}
 	if opt.Read != nil {
 		opt.Read(obs)
 	}
-	return opt.sample(stop, &store.Fit{Model: model, Run: opt.newRun(model)})
+	return opt.sample(stop, &store.Fit{Model: m, Run: opt.newRun(m)})
 }
 
 // Resume continues the chains and returns the longer fit, leaving r as it was. With

@@ -6,16 +6,16 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/run"
 	"github.com/stickbreak/stickbreak/internal/store"
-	"github.com/stickbreak/stickbreak/internal/table"
 )
 
 // Merge joins fits that hold different chains of one analysis. They must have the
 // same data, model, seed and settings. Of c it uses Threads, Output, Force and Command.
 func Merge(fits []*Result, c Control) (*Result, error) {
 	if len(fits) == 0 {
-		return nil, table.Errorf("there are no fits to merge")
+		return nil, input.Errorf("there are no fits to merge")
 	}
 	if err := cmp.Or(c.check(0), c.checkOutput()); err != nil {
 		return nil, err
@@ -26,11 +26,11 @@ func Merge(fits []*Result, c Control) (*Result, error) {
 	var runs []*run.Run
 	for i, r := range fits {
 		if what := difference(first, r.fit); what != "" {
-			return nil, table.Errorf("cannot merge %s with %s: they differ in %s. Run the same command with only --chain changed", name(i), name(0), what)
+			return nil, input.Errorf("cannot merge %s with %s: they differ in %s. Run the same command with only --chain changed", name(i), name(0), what)
 		}
 		for _, chain := range r.fit.Run.Chains {
 			if other, taken := owner[chain.Index]; taken {
-				return nil, table.Errorf("chain %d is given twice, in %s and in %s: run each with its own --chain", chain.Index+1, name(other), name(i))
+				return nil, input.Errorf("chain %d is given twice, in %s and in %s: run each with its own --chain", chain.Index+1, name(other), name(i))
 			}
 			owner[chain.Index] = i
 		}

@@ -8,13 +8,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/run"
 	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/internal/simulate"
 	"github.com/stickbreak/stickbreak/internal/space"
-	"github.com/stickbreak/stickbreak/internal/table"
 )
 
 // A Kind says what the columns of an analysis are.
@@ -58,6 +59,9 @@ type Options struct {
 	// content of such a file instead.
 	Prior     string
 	PriorJSON []byte
+	// ExpectComponents, if positive, sets the prior of the concentration so that about
+	// that many components are expected.
+	ExpectComponents float64
 	// Sampler is "default" or "paper".
 	Sampler string
 
@@ -139,10 +143,10 @@ type bound struct {
 func checkBounds(bounds ...bound) error {
 	for _, b := range bounds {
 		if b.value < 0 {
-			return table.Errorf("--%s is %d, and cannot be negative", b.flag, b.value)
+			return input.Errorf("--%s is %d, and cannot be negative", b.flag, b.value)
 		}
 		if b.value > b.most {
-			return table.Errorf("--%s is %d, and can be at most %d", b.flag, b.value, b.most)
+			return input.Errorf("--%s is %d, and can be at most %d", b.flag, b.value, b.most)
 		}
 	}
 	return nil
@@ -152,38 +156,38 @@ func (c Control) check(draws int) error {
 	const maxThreads = 4096
 	switch {
 	case c.MaxTime < 0:
-		return table.Errorf("--max-time is %v, and cannot be negative", c.MaxTime)
+		return input.Errorf("--max-time is %v, and cannot be negative", c.MaxTime)
 	case c.Stage > 0 && draws > 0:
-		return table.Errorf("--stage applies to automatic stopping, which --draws turns off: give one of them")
+		return input.Errorf("--stage applies to automatic stopping, which --draws turns off: give one of them")
 	}
 	return checkBounds(bound{"threads", c.Threads, maxThreads}, bound{"stage", c.Stage, run.MaxStage}, bound{"draws", draws, run.MaxSweeps})
 }
 
 // specs checks the options, and returns what they ask of the data and of the sampler.
-func (o Options) specs() (space.Spec, sampler.Spec, error) {
+func (o Options) specs() (space.Spec, model.Spec, error) {
 	data := space.Spec{
 		Kind: o.Kind, Columns: o.Columns, Unit: space.Unit(o.Unit), Turn: o.Period,
 		Group: o.Group, ID: o.ID, Count: o.Count, Labels: o.Labels,
 	}
-	var model sampler.Spec
+	var fitted model.Spec
 	err := cmp.Or(data.Check(), o.checkSampling())
 	if err == nil {
 		data.Resolution, err = space.ParseResolution(o.Resolution)
 	}
 	if err == nil {
-		model, err = o.modelSpec()
+		fitted, err = o.modelSpec()
 	}
 	if err == nil {
 		// The papers' priors are defined on the plain mean and standard deviation.
-		data.WithoutStrays = model.Prior == sampler.Default
-		data.Geometry, err = kernel.Geometry(model.Kernel, o.Kind, len(o.Columns))
+		data.WithoutStrays = !fitted.FromPaper()
+		data.Geometry, err = kernel.Geometry(fitted.Kernel, o.Kind, len(o.Columns))
 	}
-	return data, model, err
+	return data, fitted, err
 }
 
 func (o Options) checkSampling() error {
 	if o.Chains > 0 && o.Chain > o.Chains {
-		return table.Errorf("--chain is %d, but --chains is %d: chains count from 1", o.Chain, o.Chains)
+		return input.Errorf("--chain is %d, but --chains is %d: chains count from 1", o.Chain, o.Chains)
 	}
 	return cmp.Or(o.check(o.Draws), checkBounds(
 		bound{"chains", o.Chains, run.MaxChains}, bound{"chain", o.Chain, run.MaxChains},
@@ -198,30 +202,32 @@ func (o Options) warmupOr(sweeps int) int {
 	return sweeps
 }
 
-func (o Options) modelSpec() (sampler.Spec, error) {
-	spec := sampler.Spec{
+func (o Options) modelSpec() (model.Spec, error) {
+	spec := model.Spec{
 		Kernel:  cmp.Or(o.Kernel, simulate.DefaultKernel(o.Kind)),
 		Mixing:  cmp.Or(mixing.Kind(o.Mixing), o.nonparametric()),
-		Sampler: cmp.Or(o.Sampler, sampler.Default),
-		Prior:   cmp.Or(o.Prior, sampler.Default),
+		Sampler: cmp.Or(o.Sampler, model.Default),
+		Prior:   cmp.Or(o.Prior, model.Default),
+
+		ExpectComponents: o.ExpectComponents,
 	}
 	err := cmp.Or(
 		oneOf("kernel", spec.Kernel, Kernels()...),
 		oneOf("mixing", string(spec.Mixing), string(mixing.Single), string(mixing.DP), string(mixing.HDP)),
-		oneOf("sampler", spec.Sampler, sampler.Default, sampler.Paper),
+		oneOf("sampler", spec.Sampler, model.Default, model.Paper),
 	)
 	switch {
 	case err != nil:
 	case spec.Mixing == mixing.HDP && o.Group == "":
-		err = table.Errorf("--mixing hdp shares clusters among groups: name their column with --group")
+		err = input.Errorf("--mixing hdp shares clusters among groups: name their column with --group")
 	case o.PriorJSON != nil && o.Prior != "":
-		err = table.Errorf("give Prior or PriorJSON, not both")
+		err = input.Errorf("give Prior or PriorJSON, not both")
 	case o.PriorJSON != nil:
-		spec.Prior, spec.PriorJSON = sampler.File, o.PriorJSON
-	case spec.Prior != sampler.Default && spec.Prior != sampler.Paper:
-		spec.Prior = sampler.File
+		spec.Prior, spec.PriorJSON = model.File, o.PriorJSON
+	case spec.Prior != model.Default && spec.Prior != model.Paper:
+		spec.Prior = model.File
 		if spec.PriorJSON, err = os.ReadFile(o.Prior); err != nil {
-			err = table.Errorf("--prior is default, paper or a JSON file: %w", err)
+			err = input.Errorf("--prior is default, paper or a JSON file: %w", err)
 		}
 	}
 	return spec, err
@@ -239,13 +245,13 @@ func oneOf(flag, value string, allowed ...string) error {
 	if slices.Contains(allowed, value) {
 		return nil
 	}
-	return table.Errorf("--%s %q: give one of %s", flag, value, strings.Join(allowed, ", "))
+	return input.Errorf("--%s %q: give one of %s", flag, value, strings.Join(allowed, ", "))
 }
 
 // newRun returns the chains that the options ask for.
-func (o Options) newRun(m *sampler.Model) *run.Run {
+func (o Options) newRun(m *model.Model) *run.Run {
 	plan := run.Plan{
-		Seed: o.Seed, Warmup: o.warmupOr(m.Warmup()), Thin: cmp.Or(o.Thin, 1), Draws: o.Draws, FirstCheck: m.MinSweeps(),
+		Seed: o.Seed, Warmup: o.warmupOr(sampler.Warmup(m)), Thin: cmp.Or(o.Thin, 1), Draws: o.Draws, FirstCheck: sampler.MinSweeps(m),
 	}
 	if o.Chain > 0 {
 		return run.New(plan, []int{o.Chain - 1})

@@ -6,11 +6,11 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/stickbreak/stickbreak/internal/input"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/run"
-	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/store"
-	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
@@ -53,7 +53,7 @@ func newResult(fit *store.Fit, threads int) *Result {
 }
 
 // begun returns a fit's model and chains, or copies in which every chain has a draw.
-func begun(fit *store.Fit, threads int) (*sampler.Model, *run.Run) {
+func begun(fit *store.Fit, threads int) (*model.Model, *run.Run) {
 	if fit.Run.Begun() {
 		return fit.Model, fit.Run
 	}
@@ -74,7 +74,7 @@ func (r *Result) CheckDraws() error {
 	if r.fit.Run.Begun() {
 		return nil
 	}
-	return table.Errorf("%s has no draws yet, as it was stopped before every chain had started: continue it with `stickbreak resume`",
+	return input.Errorf("%s has no draws yet, as it was stopped before every chain had started: continue it with `stickbreak resume`",
 		cmp.Or(r.path, "the fit"))
 }
 

@@ -1,10 +1,10 @@
 package stickbreak
 
 import (
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
-	"github.com/stickbreak/stickbreak/internal/sampler"
-	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/model"
 )
 
 // A Rival is one of the six models for an angle between 0 and 90 degrees that Table 3
@@ -25,11 +25,11 @@ type Rival struct {
 func Rivals(data Data, opt Options) ([]Rival, error) {
 	switch {
 	case opt.Kind != Angles || len(opt.Columns) != 1:
-		return nil, table.Errorf("the six models are for one angle: name one column with --angles. For other data, make the fits and compare those")
+		return nil, input.Errorf("the six models are for one angle: name one column with --angles. For other data, make the fits and compare those")
 	case opt.Kernel != "" || opt.Mixing != "":
-		return nil, table.Errorf("the six models have their own kernels and mixings: leave out --kernel and --mixing")
-	case opt.PriorJSON != nil || oneOf("prior", opt.Prior, "", sampler.Default, sampler.Paper) != nil:
-		return nil, table.Errorf("one prior file cannot suit six kernels: give --prior default or --prior paper")
+		return nil, input.Errorf("the six models have their own kernels and mixings: leave out --kernel and --mixing")
+	case opt.PriorJSON != nil || oneOf("prior", opt.Prior, "", model.Default, model.Paper) != nil:
+		return nil, input.Errorf("one prior file cannot suit six kernels: give --prior default or --prior paper")
 	}
 	spec, _, err := opt.specs()
 	if err != nil {

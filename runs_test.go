@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/run"
-	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/internal/store"
 )
 
@@ -105,7 +105,7 @@ func TestRunStoppedBeforeItsModelIsBuiltIsSavedAndResumes(t *testing.T) {
 	opt := shortRun(t)
 	whole, err := Fit(t.Context(), fewValues(), opt)
 	mustWork(t, err)
-	outline, err := sampler.Outline(whole.Data(), whole.fit.Model.Spec)
+	outline, err := model.Outline(whole.Data(), whole.fit.Model.Spec)
 	mustWork(t, err)
 	done, cancel := context.WithCancel(t.Context())
 	cancel()

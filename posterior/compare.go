@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/space"
-	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -28,11 +28,11 @@ type Rank struct {
 // Compare ranks fits of the same data and resolution by PSIS-LOO, best first.
 func Compare(fits ...*Posterior) ([]Rank, error) {
 	if len(fits) == 0 {
-		return nil, table.Errorf("there are no fits to compare")
+		return nil, input.Errorf("there are no fits to compare")
 	}
 	for i, fit := range fits[1:] {
 		if fault := difference(fits[0].obs, fit.obs); fault != "" {
-			return nil, table.Errorf("fits 1 and %d cannot be compared: %s", i+2, fault)
+			return nil, input.Errorf("fits 1 and %d cannot be compared: %s", i+2, fault)
 		}
 	}
 	ranks := make([]Rank, len(fits))

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/parallel"
 	"github.com/stickbreak/stickbreak/internal/space"
-	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -172,7 +172,7 @@ func (p *Posterior) stream(rows rowSet, yield func(chain, iteration int, values 
 // checkPoints refuses points outside the support, and groups that do not go with them.
 func (p *Posterior) checkPoints(points [][]float64, groups []int) error {
 	if groups != nil && len(groups) != len(points) {
-		return table.Errorf("there are %d points but %d groups; give one group for each point", len(points), len(groups))
+		return input.Errorf("there are %d points but %d groups; give one group for each point", len(points), len(groups))
 	}
 	lo, hi := -math.MaxFloat64, math.MaxFloat64
 	if p.obs.Kind == space.Angles {
@@ -182,15 +182,15 @@ func (p *Posterior) checkPoints(points [][]float64, groups []int) error {
 	}
 	for i, point := range points {
 		if len(point) != len(p.obs.Columns) {
-			return table.Errorf("point %d has %d values, but the fit's columns are %q", i+1, len(point), p.obs.Columns)
+			return input.Errorf("point %d has %d values, but the fit's columns are %q", i+1, len(point), p.obs.Columns)
 		}
 		for c, x := range point {
 			if !(x >= lo && x <= hi) {
-				return table.Errorf("point %d, column %q: %v is outside the range of %s data", i+1, p.obs.Columns[c], x, p.obs.Kind)
+				return input.Errorf("point %d, column %q: %v is outside the range of %s data", i+1, p.obs.Columns[c], x, p.obs.Kind)
 			}
 		}
 		if p.obs.Kind.ScaleFree() && slices.Max(point) == 0 {
-			return table.Errorf("point %d is 0 in every column; at least one must be positive", i+1)
+			return input.Errorf("point %d is 0 in every column; at least one must be positive", i+1)
 		}
 	}
 	return p.checkGroups(groups...)

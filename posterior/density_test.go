@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/stickbreak/stickbreak/internal/draw"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/space"
-	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
@@ -138,7 +138,7 @@ func TestBadArgumentsAreTheUsersErrors(t *testing.T) {
 		"known labels":      failure(partition.AdjustedRand(nil)),
 		"cannot be compare": failure(posterior.Compare(p, many)),
 	} {
-		var users *table.Error
+		var users *input.Error
 		if !errors.As(err, &users) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a user's error about %q", err, want)
 		}

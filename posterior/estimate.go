@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -16,7 +16,7 @@ type Estimate struct{ Mean, Lower, Upper float64 }
 
 func checkLevel(level float64) error {
 	if !(level > 0 && level < 1) {
-		return table.Errorf("the level of an interval lies between 0 and 1, such as 0.95, but %v was given", level)
+		return input.Errorf("the level of an interval lies between 0 and 1, such as 0.95, but %v was given", level)
 	}
 	return nil
 }

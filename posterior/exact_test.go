@@ -1,6 +1,7 @@
 package posterior_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -11,6 +12,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/draw"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/table"
@@ -19,17 +21,17 @@ import (
 )
 
 // sampled returns the posterior from one chain of the real sampler.
-func sampled(obs *space.Observations, spec sampler.Spec, draws int) *posterior.Posterior {
+func sampled(obs *space.Observations, spec model.Spec, draws int) *posterior.Posterior {
 	const warmup = 300
-	spec.Sampler = sampler.Default
-	model := must(sampler.NewModel(obs, spec))
-	chain, kept := sampler.NewChain(model, 1, 0, warmup), make([]draw.Draw, 0, draws)
+	spec.Sampler = model.Default
+	m := must(model.New(obs, spec))
+	chain, kept := sampler.NewChain(sampler.NewTarget(context.Background(), m), 1, 0, warmup), make([]draw.Draw, 0, draws)
 	for len(kept) < draws {
 		if chain.Sweep(); chain.Sweeps() > warmup {
 			kept = append(kept, chain.Draw())
 		}
 	}
-	return posterior.New(model, [][]draw.Draw{kept}, 2)
+	return posterior.New(m, [][]draw.Draw{kept}, 2)
 }
 
 type exactCase struct {
@@ -52,9 +54,9 @@ func exactCases() []exactCase {
 }
 
 // problem returns the case's rows, without the one left out, and its model.
-func (c exactCase) problem(leftOut int) (*space.Observations, sampler.Spec) {
+func (c exactCase) problem(leftOut int) (*space.Observations, model.Spec) {
 	obs := &space.Observations{Space: spaceOf(space.Values, 2)}
-	spec := sampler.Spec{Kernel: kernel.GaussianName, Mixing: c.Model, Prior: sampler.File}
+	spec := model.Spec{Kernel: kernel.GaussianName, Mixing: c.Model, Prior: model.File}
 	spec.PriorJSON = fmt.Appendf(nil, `{"base": %s, "concentration": %s}`, c.Base, c.Concentration)
 	if c.Kernel == "pg" {
 		obs.Space, spec.Kernel = spaceOf(space.Angles, 1), kernel.ProjectedGammaName
@@ -146,7 +148,7 @@ func TestPenguinsUnderThePapersPriors(t *testing.T) {
 		Columns: []string{"bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"},
 	}
 	obs := must(space.Observe(must(table.ReadFile(t.Context(), testenv.Shared(t, "data/penguins.csv"), "", rows.Request(), table.Options{})), rows))
-	p := sampled(obs, sampler.Spec{Kernel: kernel.GaussianName, Mixing: mixing.HDP, Prior: sampler.Paper}, 4000)
+	p := sampled(obs, model.Spec{Kernel: kernel.GaussianName, Mixing: mixing.HDP, Prior: model.Paper}, 4000)
 	partition := must(p.Partition(posterior.Binder))
 	var sizes []int64
 	for _, c := range partition.Clusters {

@@ -5,7 +5,6 @@ import (
 	"math/bits"
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
-	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/parallel"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/vec"
@@ -31,7 +30,7 @@ type freshClusters struct {
 // freshClusters returns as good an average as the budget allows, given the work for
 // one atom. It is nil under single mixing, where no row starts a cluster.
 func (p *Posterior) freshClusters(atomCost float64) *freshClusters {
-	if p.model.Mixing.Kind == mixing.Single {
+	if !p.model.Mixing.Mixes() {
 		return nil
 	}
 	size := p.kernel.Size()

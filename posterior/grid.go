@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/space"
-	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -49,11 +49,11 @@ const (
 func (p *Posterior) Grid(n int) (*Grid, error) {
 	dim := p.obs.Dimension()
 	if dim > 2 {
-		return nil, table.Errorf("the columns %s span %d dimensions, too many for a grid; give the points in a file with --at",
+		return nil, input.Errorf("the columns %s span %d dimensions, too many for a grid; give the points in a file with --at",
 			strings.Join(p.obs.Columns, ","), dim)
 	}
 	if most := int(math.Pow(maxGridPoints, 1/float64(dim))); n < 0 || n > most {
-		return nil, table.Errorf("a grid for these data has from 1 to %d cells a side, but %d was given", most, n)
+		return nil, input.Errorf("a grid for these data has from 1 to %d cells a side, but %d was given", most, n)
 	}
 	spans := p.gridSpans()
 	if n == 0 {

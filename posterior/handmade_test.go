@@ -8,8 +8,8 @@ import (
 	"github.com/stickbreak/stickbreak/internal/draw"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/rng"
-	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/posterior"
 )
@@ -150,19 +150,19 @@ func (m truth) rows(n int) (*space.Observations, draw.Draw) {
 
 // posteriorOf returns the posterior whose one chain runs through the draws so many times.
 func posteriorOf(obs *space.Observations, name string, threads, times int, draws ...draw.Draw) *posterior.Posterior {
-	spec := sampler.Spec{Kernel: name, Mixing: mixing.DP, Sampler: "default", Prior: "default"}
+	spec := model.Spec{Kernel: name, Mixing: mixing.DP, Sampler: "default", Prior: "default"}
 	if obs.Group != nil {
 		spec.Mixing = mixing.HDP
 	}
-	model := must(sampler.NewModel(obs, spec))
+	m := must(model.New(obs, spec))
 	var chain []draw.Draw
 	for range times {
 		for _, d := range draws {
-			d.Hyper = model.Prior.Hyper()
+			d.Hyper = m.Prior.Hyper()
 			chain = append(chain, d)
 		}
 	}
-	return posterior.New(model, [][]draw.Draw{chain}, threads)
+	return posterior.New(m, [][]draw.Draw{chain}, threads)
 }
 
 func (m truth) fit(rows int) (*posterior.Posterior, *space.Observations) {

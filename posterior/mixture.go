@@ -3,7 +3,6 @@ package posterior
 import (
 	"github.com/stickbreak/stickbreak/internal/draw"
 	"github.com/stickbreak/stickbreak/internal/kernel"
-	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/parallel"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -49,7 +48,7 @@ func (p *Posterior) weightRows() int {
 }
 
 func (p *Posterior) prepare(d *draw.Draw) mixture {
-	k, size, free := d.Clusters(), p.kernel.Size(), p.kernel.Params()
+	k, size, free := d.Components(), p.kernel.Size(), p.kernel.Params()
 	store := make([]float64, k*size+p.weightRows()*(k+1))
 	m := mixture{Draw: d, k: k, size: size, atoms: store[:k*size], table: store[k*size:]}
 	for c := range k {
@@ -57,7 +56,7 @@ func (p *Posterior) prepare(d *draw.Draw) mixture {
 		p.kernel.Prepare(m.atom(c))
 	}
 	copy(m.weights(NewGroup), d.Weights)
-	if p.model.Mixing.Kind != mixing.Single {
+	if p.model.Mixing.Mixes() {
 		complete(m.weights(NewGroup))
 	}
 	if !p.hierarchical() {

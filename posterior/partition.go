@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/parallel"
 	"github.com/stickbreak/stickbreak/internal/partition"
-	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -47,7 +47,7 @@ type match struct {
 func (p *Posterior) Partition(loss Loss) (*Partition, error) {
 	find, ok := p.partitions[cmp.Or(loss, VI)]
 	if !ok {
-		return nil, table.Errorf("there is no loss %q; use %q or %q", loss, VI, Binder)
+		return nil, input.Errorf("there is no loss %q; use %q or %q", loss, VI, Binder)
 	}
 	return find(), nil
 }
@@ -187,7 +187,7 @@ func (t *Partition) number() {
 // Rows with a negative label are left out.
 func (t *Partition) AdjustedRand(known []int32) (float64, error) {
 	if len(known) != len(t.Labels) {
-		return 0, table.Errorf("there are %d known labels for %d rows; give one for each row", len(known), len(t.Labels))
+		return 0, input.Errorf("there are %d known labels for %d rows; give one for each row", len(known), len(t.Labels))
 	}
 	counts := map[[2]int32]int64{}
 	for i, label := range known {

@@ -10,11 +10,10 @@ import (
 	"sync"
 
 	"github.com/stickbreak/stickbreak/internal/draw"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/kernel"
-	"github.com/stickbreak/stickbreak/internal/mixing"
-	"github.com/stickbreak/stickbreak/internal/sampler"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/space"
-	"github.com/stickbreak/stickbreak/internal/table"
 )
 
 // A group is an index into Groups, or one of these.
@@ -41,7 +40,7 @@ const (
 
 // A Posterior answers questions about one fit.
 type Posterior struct {
-	model   *sampler.Model
+	model   *model.Model
 	obs     *space.Observations
 	kernel  kernel.Kernel
 	chains  [][]draw.Draw
@@ -61,7 +60,7 @@ type Posterior struct {
 
 // New returns the posterior of the model's chains, which have equal lengths of at
 // least 1. It is cheap: answers are computed when they are first asked for.
-func New(m *sampler.Model, chains [][]draw.Draw, threads int) *Posterior {
+func New(m *model.Model, chains [][]draw.Draw, threads int) *Posterior {
 	p := &Posterior{model: m, obs: m.Obs, kernel: m.Kernel, chains: chains, threads: max(threads, 1)}
 	p.groupSizes = make([]int64, max(1, len(p.obs.Groups)))
 	for i := range p.obs.Len() {
@@ -120,14 +119,14 @@ func Points(rows *space.Observations) [][]float64 {
 func (p *Posterior) checkGroups(groups ...int) error {
 	for _, j := range groups {
 		if j < NewGroup || j >= len(p.groupSizes) {
-			return table.Errorf("there is no group %d: use 0 to %d, Pooled or NewGroup", j, len(p.groupSizes)-1)
+			return input.Errorf("there is no group %d: use 0 to %d, Pooled or NewGroup", j, len(p.groupSizes)-1)
 		}
 	}
 	return nil
 }
 
 // hierarchical reports whether groups have weights of their own.
-func (p *Posterior) hierarchical() bool { return p.model.Mixing.Kind == mixing.HDP }
+func (p *Posterior) hierarchical() bool { return p.model.Mixing.GroupsDiffer() }
 
 // draws returns the number of draws in all chains.
 func (p *Posterior) draws() int { return len(p.chains) * len(p.chains[0]) }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/space"
-	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -31,7 +31,7 @@ type Prediction struct {
 func (t *Partition) Predict(rows *space.Observations) ([]Prediction, error) {
 	p := t.p
 	if !rows.SameMeasure(&p.obs.Space) || len(rows.Columns) != len(p.obs.Columns) {
-		return nil, table.Errorf("the new rows must be %s in the columns %q and in the fit's unit", p.obs.Kind, p.obs.Columns)
+		return nil, input.Errorf("the new rows must be %s in the columns %q and in the fit's unit", p.obs.Kind, p.obs.Columns)
 	}
 	groups := p.GroupsOf(rows)
 	c := p.distinct(rows, func(i int) int { return groups[i] })

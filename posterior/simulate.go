@@ -5,10 +5,10 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/parallel"
 	"github.com/stickbreak/stickbreak/internal/rng"
-	"github.com/stickbreak/stickbreak/internal/table"
 )
 
 const (
@@ -52,10 +52,10 @@ func (p *Posterior) Replicates(sets, n int, seed uint64) ([]Sample, error) {
 
 func (p *Posterior) checkSimulated(sets, n int) error {
 	if sets < 1 {
-		return table.Errorf("the number of data sets to simulate is at least 1, but %d was given", sets)
+		return input.Errorf("the number of data sets to simulate is at least 1, but %d was given", sets)
 	}
 	if most := maxSimulated / len(p.obs.Columns) / sets; n < 1 || n > most {
-		return table.Errorf("the number of rows to simulate lies from 1 to %d, but %d was given", most, n)
+		return input.Errorf("the number of rows to simulate lies from 1 to %d, but %d was given", most, n)
 	}
 	return nil
 }
@@ -155,7 +155,7 @@ func (p *Posterior) Marginals(group, n int) ([]Curve, error) {
 		return nil, err
 	}
 	if n < 1 || n > maxBins {
-		return nil, table.Errorf("a marginal density has from 1 to %d bins, but %d was given", maxBins, n)
+		return nil, input.Errorf("a marginal density has from 1 to %d bins, but %d was given", maxBins, n)
 	}
 	groups := slices.Repeat([]int32{int32(group)}, marginalSample)
 	sample := p.sample(p.mixtures(simulateDraws), marginalSample, groups, fixedSeed, streamSimulate, 0)

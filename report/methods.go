@@ -6,7 +6,7 @@ import (
 
 	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/mixing"
-	"github.com/stickbreak/stickbreak/internal/sampler"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/words"
 )
 
@@ -34,7 +34,7 @@ var kernelName = strings.NewReplacer("-", " ", "gaussian", "Gaussian", "gamma", 
 func methodsOf(fit Fit, named bool) methods {
 	info, obs := fit.Info(), fit.Data()
 	algorithm := "its default sampler"
-	if info.Sampler == sampler.Paper {
+	if info.Sampler == model.Paper {
 		algorithm = "the published algorithm for this model"
 	}
 	sentences := []string{

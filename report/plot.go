@@ -10,10 +10,10 @@ import (
 	"slices"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/report/figure"
 	"github.com/stickbreak/stickbreak/internal/report/scene"
-	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/posterior"
 )
@@ -85,9 +85,9 @@ func Plot(w io.Writer, opt PlotOptions, fits ...Fit) (unprintable []string, err 
 	}[format]
 	switch {
 	case write == nil:
-		return nil, table.Errorf("there is no image format %q: give svg, png or pdf", format)
+		return nil, input.Errorf("there is no image format %q: give svg, png or pdf", format)
 	case width < MinWidth || width > MaxWidth:
-		return nil, table.Errorf("the width of a figure is from %d to %d pixels, but %d was given", MinWidth, MaxWidth, width)
+		return nil, input.Errorf("the width of a figure is from %d to %d pixels, but %d was given", MinWidth, MaxWidth, width)
 	}
 	drawing, err := opt.figure(fits)
 	if err != nil {
@@ -105,7 +105,7 @@ func Plot(w io.Writer, opt PlotOptions, fits ...Fit) (unprintable []string, err 
 
 func (opt PlotOptions) figure(fits []Fit) (*chart.Figure, error) {
 	if len(fits) > 1 && (opt.Kind != "" || opt.Group != "" || opt.Columns != nil) {
-		return nil, table.Errorf("several fits are drawn side by side in one way: leave out the kind, group and columns, or give one fit")
+		return nil, input.Errorf("several fits are drawn side by side in one way: leave out the kind, group and columns, or give one fit")
 	}
 	c, err := compare(fits, figure.Options{Truth: opt.Truth, Columns: opt.Columns})
 	if err != nil {
@@ -121,9 +121,9 @@ func (opt PlotOptions) figure(fits []Fit) (*chart.Figure, error) {
 	}
 	switch {
 	case opt.Truth != nil && (opt.Group != "" || !figure.ShowsTruth(kind)):
-		return nil, table.Errorf("a true density is drawn for all the rows, in the kinds density, rose, contour, octant and ternary: choose one of those, with no group")
+		return nil, input.Errorf("a true density is drawn for all the rows, in the kinds density, rose, contour, octant and ternary: choose one of those, with no group")
 	case opt.Columns != nil && !f.ChoosesColumns(kind):
-		return nil, table.Errorf("the kind %s has no choice of columns for these data: leave them out", kind)
+		return nil, input.Errorf("the kind %s has no choice of columns for these data: leave them out", kind)
 	case len(fits) > 1:
 		return figure.Compare(c.figures)
 	case opt.Group == "":
@@ -136,9 +136,9 @@ func groupFigure(f *figure.Fit, kind Kind, groups []string, name string) (*chart
 	group := slices.Index(groups, name)
 	switch {
 	case groups == nil:
-		return nil, table.Errorf("the fit has no groups, so there is no group %q to draw", name)
+		return nil, input.Errorf("the fit has no groups, so there is no group %q to draw", name)
 	case group < 0:
-		return nil, table.Errorf("the fit has no group %q: it has %s", name, words.List(groups, listed))
+		return nil, input.Errorf("the fit has no group %q: it has %s", name, words.List(groups, listed))
 	}
 	figures, err := f.ByGroup(kind, []int{group})
 	if err != nil {
@@ -156,7 +156,7 @@ type comparison struct {
 
 func compare(fits []Fit, opt figure.Options) (c comparison, err error) {
 	if len(fits) == 0 {
-		return c, table.Errorf("there is no fit to draw: give at least one")
+		return c, input.Errorf("there is no fit to draw: give at least one")
 	}
 	c.fits = slices.Clone(fits)
 	if len(fits) > 1 {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/store"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
@@ -50,10 +51,10 @@ print its Tables 3 and 4 for those data. The flags of fit then apply to each mod
 			return a.compareRivals(args, analysis, folder, asJSON, out)
 		}
 		if len(args) == 1 && isRegular(args[0]) && !store.IsFit(args[0]) {
-			return table.Errorf("%s is not a fit file: to fit and compare the six models on it, add --angles COL", args[0])
+			return input.Errorf("%s is not a fit file: to fit and compare the six models on it, add --angles COL", args[0])
 		}
 		if i := slices.IndexFunc(fitOnly, func(f *pflag.Flag) bool { return f.Changed }); i >= 0 {
-			return table.Errorf("--%s applies to `compare DATA --angles COL`, not to fits that are already made", fitOnly[i].Name)
+			return input.Errorf("--%s applies to `compare DATA --angles COL`, not to fits that are already made", fitOnly[i].Name)
 		}
 		return a.compareFits(args, asJSON, out)
 	}

@@ -11,16 +11,16 @@ import (
 	"time"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/store"
-	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
 )
 
 // compareRivals fits the paper's six models to the data in args, and reports on them.
 func (a *app) compareRivals(args []string, analysis *analysisFlags, folder string, asJSON bool, out *output) error {
 	if len(args) != 1 {
-		return table.Errorf("with --angles, compare takes one data file, not %d arguments", len(args))
+		return input.Errorf("with --angles, compare takes one data file, not %d arguments", len(args))
 	}
 	opt, err := analysis.options()
 	if err != nil {
@@ -51,7 +51,7 @@ func (a *app) compareRivals(args []string, analysis *analysisFlags, folder strin
 // placeRivals gives each model an output in folder, and checks them all before any sampling.
 func placeRivals(rivals []stickbreak.Rival, folder string, force bool) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return table.Errorf("cannot make the folder for --save: %w", err)
+		return input.Errorf("cannot make the folder for --save: %w", err)
 	}
 	for i := range rivals {
 		opt := &rivals[i].Options

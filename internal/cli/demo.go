@@ -12,8 +12,8 @@ import (
 
 	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/demo"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/store"
-	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/report"
 )
@@ -41,7 +41,7 @@ func (a *app) demoCommand() *cobra.Command {
 		list.heading("The demos are:")
 		list.table(2, rows)
 		if len(args) > 0 {
-			return table.Errorf("there is no demo %q. %s", args[0], strings.TrimSpace(list.String()))
+			return input.Errorf("there is no demo %q. %s", args[0], strings.TrimSpace(list.String()))
 		}
 		return list.writeTo(a.stdout)
 	}
@@ -95,10 +95,10 @@ type demoFolder struct {
 // prepare makes the folder, and checks all the files before any is written.
 func (f *demoFolder) prepare(demoName string, files []string) error {
 	if f.path = cmp.Or(f.path, "demo-"+demoName); f.path == "-" {
-		return table.Errorf("a demo writes several files: name a folder with -o")
+		return input.Errorf("a demo writes several files: name a folder with -o")
 	}
 	if err := os.MkdirAll(f.path, 0o777); err != nil {
-		return table.Errorf("cannot make the demo's folder: %w. Choose another with -o", err)
+		return input.Errorf("cannot make the demo's folder: %w. Choose another with -o", err)
 	}
 	for _, name := range files {
 		if err := store.CheckOutput(f.file(name), f.force); err != nil {

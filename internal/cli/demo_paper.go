@@ -13,6 +13,7 @@ import (
 
 	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/demo"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/posterior"
@@ -38,7 +39,7 @@ fresh ones. The paper's real data are not included.`,
 	command.Flags().Var(positive{&runs}, "runs", "repeat Example 4.5, or the one named, `N` times on one sample and N times on fresh ones")
 	command.RunE = func(*cobra.Command, []string) error {
 		if runs > maxRuns {
-			return table.Errorf("--runs can be at most %s", words.Int(maxRuns))
+			return input.Errorf("--runs can be at most %s", words.Int(maxRuns))
 		}
 		examples, err := demo.Examples(only)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/posterior"
@@ -40,9 +41,9 @@ dimensions have no grid, and need --at.`,
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		switch {
 		case at != "" && cells > 0:
-			return table.Errorf("--grid and --at each choose the points: give only one")
+			return input.Errorf("--grid and --at each choose the points: give only one")
 		case at == "" && draws:
-			return table.Errorf("--draws needs points: give a file of them with --at")
+			return input.Errorf("--draws needs points: give a file of them with --at")
 		}
 		fit, err := a.openAnswers(out, args[0], at)
 		if err != nil {

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak"
-	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/words"
 )
 
@@ -34,14 +34,14 @@ replaces one.`,
 		case "zarr":
 			return a.exportZarr(args[0], out)
 		}
-		return table.Errorf("--format %q: give csv or zarr", format)
+		return input.Errorf("--format %q: give csv or zarr", format)
 	}
 	return command
 }
 
 func (a *app) exportZarr(path string, out *output) error {
 	if out.toStdout() {
-		return table.Errorf("a Zarr store is a folder: name one with -o, such as -o draws.zarr")
+		return input.Errorf("a Zarr store is a folder: name one with -o, such as -o draws.zarr")
 	}
 	fit, err := stickbreak.Open(path)
 	if err != nil {

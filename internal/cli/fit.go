@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/slurm"
-	"github.com/stickbreak/stickbreak/internal/table"
 )
 
 const fitExtension = ".sbfit"
@@ -77,7 +77,7 @@ func defaultOutput(data string, chain int) string {
 
 func checkFitOutput(path string, inputs ...string) error {
 	if path == "" || path == "-" {
-		return table.Errorf("a fit is saved to a file: name one with -o, such as -o fit%s", fitExtension)
+		return input.Errorf("a fit is saved to a file: name one with -o, such as -o fit%s", fitExtension)
 	}
 	return checkDistinct(path, inputs...)
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/mixing"
-	"github.com/stickbreak/stickbreak/internal/sampler"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/space"
-	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
@@ -147,9 +147,10 @@ func addAnalysis(command *cobra.Command) *analysisFlags {
 	f.format = addFormat(flags)
 	addChoice(command, &o.Kernel, "kernel", "the shape of a cluster, by `NAME`: %s (default: suits the data)", stickbreak.Kernels()...)
 	addChoice(command, &o.Mixing, "mixing", "the `KIND` of mixture: %s (default: dp, or hdp with --group)", string(mixing.Single), string(mixing.DP), string(mixing.HDP))
-	flags.StringVar(&o.Prior, "prior", sampler.Default, "default, paper, or a JSON `FILE`")
-	o.Sampler = sampler.Default
-	addChoice(command, &o.Sampler, "sampler", "the algorithm, by `NAME`: %s", sampler.Default, sampler.Paper)
+	flags.StringVar(&o.Prior, "prior", model.Default, "default, paper, or a JSON `FILE`")
+	flags.Float64Var(&o.ExpectComponents, "expect-components", 0, "set the concentration's prior so that about `N` components are expected")
+	o.Sampler = model.Default
+	addChoice(command, &o.Sampler, "sampler", "the algorithm, by `NAME`: %s", model.Default, model.Paper)
 	flags.Var(positive{&o.Chains}, "chains", fmt.Sprintf("run `N` chains (default %d)", stickbreak.DefaultChains))
 	flags.Uint64Var(&o.Seed, "seed", 0, "the `SEED` of the random numbers (default 0)")
 	flags.IntVar(&f.warmup, "warmup", 0, "discard the first `N` sweeps of each chain (default: suits the model)")
@@ -175,13 +176,13 @@ func (f *analysisFlags) kinds() []stickbreak.Kind {
 func (f *analysisFlags) options() (stickbreak.Options, error) {
 	opt, kinds := f.opt, f.kinds()
 	if len(kinds) > 1 {
-		return opt, table.Errorf("--%s and --%s each say what the columns are: give only one", kinds[0], kinds[1])
+		return opt, input.Errorf("--%s and --%s each say what the columns are: give only one", kinds[0], kinds[1])
 	}
 	if len(kinds) == 1 {
 		opt.Kind, opt.Columns = kinds[0], *f.columns[kinds[0]]
 	}
 	if f.flags.Changed("period") && opt.Period == 0 {
-		return opt, table.Errorf("--period 0: give one full turn in the column's own unit, such as 24 for hours")
+		return opt, input.Errorf("--period 0: give one full turn in the column's own unit, such as 24 for hours")
 	}
 	if f.flags.Changed("warmup") {
 		opt.Warmup = &f.warmup

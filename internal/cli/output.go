@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/store"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
@@ -42,7 +43,7 @@ func (o *output) check(inputs ...string) error {
 		return err
 	}
 	if isRegular(o.path) && store.IsFit(o.path) && !o.force {
-		return table.Errorf("%s is a fit: choose another name with -o, or replace it with --force", o.path)
+		return input.Errorf("%s is a fit: choose another name with -o, or replace it with --force", o.path)
 	}
 	return store.CheckOutput(o.path, true)
 }
@@ -50,7 +51,7 @@ func (o *output) check(inputs ...string) error {
 // checkSource refuses an output that may be the file from which a fit was made.
 func (o *output) checkSource(fit *stickbreak.Result) error {
 	if isRegular(o.path) && filepath.Base(o.path) == filepath.Base(fit.Data().Source) && !o.force {
-		return table.Errorf("%s has the name of the fit's data: choose another name with -o, or replace it with --force", o.path)
+		return input.Errorf("%s has the name of the fit's data: choose another name with -o, or replace it with --force", o.path)
 	}
 	return nil
 }
@@ -107,9 +108,9 @@ func checkDistinct(path string, inputs ...string) error {
 	if err != nil {
 		return nil // there is nothing to lose, and writing reports any other fault
 	}
-	for _, input := range inputs {
-		if info, err := os.Stat(input); err == nil && info.Mode().IsRegular() && os.SameFile(info, target) {
-			return table.Errorf("the output %s is also an input: choose another name with -o", path)
+	for _, source := range inputs {
+		if info, err := os.Stat(source); err == nil && info.Mode().IsRegular() && os.SameFile(info, target) {
+			return input.Errorf("the output %s is also an input: choose another name with -o", path)
 		}
 	}
 	return nil

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/store"
-	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/report"
 )
@@ -52,7 +52,7 @@ KIND, draw the best one for the data. Several fits of the same data are drawn si
 		}
 		if pictures.path = cmp.Or(pictures.path, name+".svg"); !pictures.toStdout() {
 			if opt.Format = report.Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(pictures.path), "."))); opt.Format == "" {
-				return table.Errorf("the output %s has no extension to give its format: end it with .svg, .png or .pdf", pictures.path)
+				return input.Errorf("the output %s has no extension to give its format: end it with .svg, .png or .pdf", pictures.path)
 			}
 		}
 		return a.plot(args, pictures, opt)

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/store"
-	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/report"
 )
@@ -33,7 +33,7 @@ same data are compared side by side, and the best is reported in full.`,
 		if pictures.path == "" {
 			pictures.path = fitName(args[0]) + ".html"
 			if !pictures.force && !freeForReport(pictures.path) {
-				return table.Errorf("%s exists, and is not a stickbreak report: choose another name with -o, or replace it with --force", pictures.path)
+				return input.Errorf("%s exists, and is not a stickbreak report: choose another name with -o, or replace it with --force", pictures.path)
 			}
 		}
 		fits, truth, err := pictures.open(args)
@@ -116,13 +116,13 @@ func (r *reportFlag) check(fit string, inputs ...string) error {
 	// The fit may not exist yet, so the folders are compared, and then the names in them.
 	sameFolder := store.SameFile(filepath.Dir(r.path), filepath.Dir(fit))
 	if r.path == "-" || sameFolder && strings.EqualFold(filepath.Base(r.path), filepath.Base(fit)) {
-		return table.Errorf("--report needs a file of its own, such as --report %s", words.ShellPath(fitName(fit)+".html"))
+		return input.Errorf("--report needs a file of its own, such as --report %s", words.ShellPath(fitName(fit)+".html"))
 	}
 	if slices.ContainsFunc(inputs, func(input string) bool { return store.SameFile(r.path, input) }) || isRegular(r.path) && store.IsFit(r.path) {
-		return table.Errorf("--report %s would replace an input or a fit: choose another name", r.path)
+		return input.Errorf("--report %s would replace an input or a fit: choose another name", r.path)
 	}
 	if !freeForReport(r.path) {
-		return table.Errorf("--report %s would replace a file that is not a stickbreak report: choose another name, or delete the file", r.path)
+		return input.Errorf("--report %s would replace a file that is not a stickbreak report: choose another name, or delete the file", r.path)
 	}
 	return store.CheckOutput(r.path, true)
 }
@@ -156,7 +156,7 @@ func (a *app) alsoReport(r *reportFlag, page *bytes.Buffer) error {
 		}
 		// Hours may have passed since check, and this is the last moment before the file is replaced.
 		if !freeForReport(r.path) {
-			return table.Errorf("%s is now a file that is not a stickbreak report, so it is kept. The fit is saved: give it to `stickbreak report`, with another name after -o", r.path)
+			return input.Errorf("%s is now a file that is not a stickbreak report, so it is kept. The fit is saved: give it to `stickbreak report`, with another name after -o", r.path)
 		}
 		return nil
 	})

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak"
-	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/words"
 )
 
@@ -67,7 +67,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if err == nil {
 		return exitDone
 	}
-	fmt.Fprintf(a.stderr, "stickbreak: %v\n", err)
+	fmt.Fprintln(a.stderr, "stickbreak:", input.AsFlags(err.Error()))
 	if !a.started {
 		fmt.Fprintf(a.stderr, "Run `%s --help` for usage.\n", command.CommandPath())
 		return exitUsage
@@ -75,7 +75,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if _, ok := errors.AsType[*unfinishedError](err); ok {
 		return exitUnfinished
 	}
-	if _, ok := errors.AsType[*table.Error](err); ok {
+	if _, ok := errors.AsType[*input.Error](err); ok {
 		return exitUsage
 	}
 	return exitFailure
@@ -135,7 +135,7 @@ func (a *app) note(format string, args ...any) {
 func (a *app) warn(format string, args ...any) {
 	a.telling.Lock()
 	defer a.telling.Unlock()
-	fmt.Fprintln(a.stderr, clean(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(a.stderr, clean(input.AsFlags(fmt.Sprintf(format, args...))))
 }
 
 // commandLine returns the command that is running, to be recorded in a fit.

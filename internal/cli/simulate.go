@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/simulate"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
@@ -40,9 +41,9 @@ two have a column "label" with each row's true component.`,
 	command.RunE = func(*cobra.Command, []string) error {
 		switch given := slices.DeleteFunc([]string{example, model, from}, func(s string) bool { return s == "" }); {
 		case len(given) != 1:
-			return table.Errorf("give exactly one of --example, --model and --from")
+			return input.Errorf("give exactly one of --example, --model and --from")
 		case rows > table.MaxRows:
-			return table.Errorf("-n can be at most %s", words.Int(table.MaxRows))
+			return input.Errorf("-n can be at most %s", words.Int(table.MaxRows))
 		case from != "":
 			return a.simulateFit(out, from, rows, seed)
 		}
@@ -51,7 +52,7 @@ two have a column "label" with each row's true component.`,
 			return err
 		}
 		if rows = cmp.Or(rows, mixture.Rows); rows == 0 {
-			return table.Errorf("say how many rows to draw with -n")
+			return input.Errorf("say how many rows to draw with -n")
 		}
 		return writeSample(out, mixture.Columns, "group", mixture.Groups, mixture.Draw(rows, seed))
 	}
@@ -65,11 +66,11 @@ func loadMixture(example, path string) (*stickbreak.Mixture, error) {
 	}
 	document, err := os.ReadFile(path)
 	if err != nil {
-		return nil, table.Errorf("cannot read the model: %w", err)
+		return nil, input.Errorf("cannot read the model: %w", err)
 	}
 	mixture, err := stickbreak.ParseMixture(document)
 	if err != nil {
-		return nil, table.Errorf("%s: %w", path, err)
+		return nil, input.Errorf("%s: %w", path, err)
 	}
 	return mixture, nil
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/slurm"
-	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
 )
 
@@ -39,11 +39,11 @@ func addSlurm(command *cobra.Command) *slurmFlags {
 func (s *slurmFlags) check(opt stickbreak.Options) error {
 	switch {
 	case !s.on && s.sbatch != nil:
-		return table.Errorf("--sbatch applies only with --slurm")
+		return input.Errorf("--sbatch applies only with --slurm")
 	case s.on && (opt.Chain > 0 || opt.Stage > 0):
-		return table.Errorf("--slurm runs every chain and stage: leave out --chain and --stage")
+		return input.Errorf("--slurm runs every chain and stage: leave out --chain and --stage")
 	case s.on && opt.MaxTime != 0:
-		return table.Errorf("with --slurm, limit each task with --sbatch=--time=MINUTES instead of --max-time")
+		return input.Errorf("with --slurm, limit each task with --sbatch=--time=MINUTES instead of --max-time")
 	}
 	return nil
 }
@@ -52,7 +52,7 @@ func (s *slurmFlags) check(opt stickbreak.Options) error {
 // share their threads and checkpoints.
 func (a *app) fitOnSlurm(analysis *analysisFlags, path, folder string, models ...slurm.Model) ([]*stickbreak.Result, error) {
 	if output := strings.TrimSuffix(folder, workExtension); isDevice(output) {
-		return nil, table.Errorf("--slurm keeps its work beside the output, so %s will not do: give -o a file that the nodes can see", output)
+		return nil, input.Errorf("--slurm keeps its work beside the output, so %s will not do: give -o a file that the nodes can see", output)
 	}
 	program, err := os.Executable()
 	if err != nil {
@@ -81,7 +81,7 @@ func (a *app) fitOnSlurm(analysis *analysisFlags, path, folder string, models ..
 	default:
 		file, err := os.Open(path)
 		if err != nil {
-			return nil, table.Errorf("cannot read the data: %w", err)
+			return nil, input.Errorf("cannot read the data: %w", err)
 		}
 		defer file.Close()
 		job.Data, job.Source = file, path

@@ -12,7 +12,7 @@ import (
 
 	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/mixing"
-	"github.com/stickbreak/stickbreak/internal/sampler"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/posterior"
 )
@@ -99,7 +99,7 @@ func (p *page) model(fit *stickbreak.Result) {
 		string(mixing.DP):     "A Dirichlet process mixture of %s clusters",
 		string(mixing.HDP):    "A hierarchical Dirichlet process mixture of %s clusters",
 	}[info.Mixing]
-	prior := map[string]string{sampler.Default: "the default prior", sampler.Paper: "the paper's prior", sampler.File: "a prior from a file"}[info.Prior]
+	prior := map[string]string{model.Default: "the default prior", model.Paper: "the paper's prior", model.File: "a prior from a file"}[info.Prior]
 	p.heading("Model")
 	p.paragraph(fmt.Sprintf(shape, info.Kernel) + ", with " + prior + ".")
 	for _, c := range fit.Posterior().Concentrations() {

@@ -2,7 +2,7 @@ package demo
 
 import (
 	"github.com/stickbreak/stickbreak"
-	"github.com/stickbreak/stickbreak/internal/sampler"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/simulate"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/posterior"
@@ -68,7 +68,7 @@ func (e Example) Sample(seed uint64) simulate.Sample { return e.Truth.Draw(e.Tru
 
 // Options returns the paper's model and priors, with the default sampler.
 func (e Example) Options() stickbreak.Options {
-	return stickbreak.Options{Kind: stickbreak.Angles, Columns: e.Truth.Columns, Unit: string(space.Radians), Prior: sampler.Paper}
+	return stickbreak.Options{Kind: stickbreak.Angles, Columns: e.Truth.Columns, Unit: string(space.Radians), Prior: model.Paper}
 }
 
 // data returns a sample as Fit takes it.

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/partition"
 	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/posterior"
@@ -121,7 +123,7 @@ func TestPenguinsUnderPaperPrior(t *testing.T) {
 // chain itself, because a fit keeps no labels.
 func drawAgreements(t *testing.T, data *stickbreak.Observations, n int) []float64 {
 	t.Helper()
-	model, err := sampler.NewModel(data, sampler.Spec{Kernel: "gaussian", Mixing: "hdp", Sampler: sampler.Default, Prior: sampler.Paper})
+	m, err := model.New(data, model.Spec{Kernel: "gaussian", Mixing: "hdp", Sampler: model.Default, Prior: model.Paper})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -133,15 +135,15 @@ func drawAgreements(t *testing.T, data *stickbreak.Observations, n int) []float6
 			}
 		}
 	}
-	chain := sampler.NewChain(model, 0, 0, model.Warmup())
-	for range model.Warmup() {
+	chain := sampler.NewChain(sampler.NewTarget(context.Background(), m), 0, 0, sampler.Warmup(m))
+	for range sampler.Warmup(m) {
 		chain.Sweep()
 	}
 	ari := make([]float64, n)
 	for s := range ari {
 		chain.Sweep()
 		counts := map[[2]int32]int64{}
-		for i, label := range chain.State().Labels {
+		for i, label := range chain.Snapshot().Labels {
 			counts[[2]int32{label, known[i]}]++
 		}
 		ari[s] = partition.AdjustedRand(counts)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/space"
-	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -61,7 +61,7 @@ func Names() []string {
 func find(name string) (entry, error) {
 	i := slices.Index(Names(), name)
 	if i < 0 {
-		return entry{}, table.Errorf("there is no kernel %q: choose from %s", name, strings.Join(Names(), ", "))
+		return entry{}, input.Errorf("there is no kernel %q: choose from %s", name, strings.Join(Names(), ", "))
 	}
 	return registry[i], nil
 }
@@ -83,9 +83,9 @@ func Geometry(name string, kind space.Kind, columns int) (space.Geometry, error)
 		}
 	}
 	if others == nil {
-		return "", table.Errorf("--%s takes one column, not %d", kind, columns)
+		return "", input.Errorf("--%s takes one column, not %d", kind, columns)
 	}
-	return "", table.Errorf("the %s kernel cannot fit --%s with %d column(s): use %s",
+	return "", input.Errorf("the %s kernel cannot fit --%s with %d column(s): use %s",
 		name, kind, columns, strings.Join(others, " or "))
 }
 
@@ -96,7 +96,7 @@ func New(name string, dim int) (Kernel, error) {
 		return nil, err
 	}
 	if dim < 1 || e.geometry == space.Orthant && dim < 2 || e.geometry == space.Circle && dim != 1 {
-		return nil, table.Errorf("the %s kernel cannot have %d coordinate(s)", name, dim)
+		return nil, input.Errorf("the %s kernel cannot have %d coordinate(s)", name, dim)
 	}
 	return e.build(dim), nil
 }

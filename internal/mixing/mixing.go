@@ -1,21 +1,13 @@
-// Package mixing holds the priors on the clusters' weights:
+// Package mixing holds the priors on the components' weights, one to a file: single.go,
+// dp.go and hdp.go. Other packages see them only as a Prior and a Process.
 //
-//	single   one cluster with weight 1
-//	DP       G ~ DP(γ, base), where γ is also written M
-//	HDP      G₀ ~ DP(γ, base), and Gⱼ ~ DP(α, G₀) in group j
-//
-// Clusters are unordered. The code treats a DP as one group whose weights are the
-// top-level ones, so that most moves need not know which mixing they serve.
+// Components are unordered. Each has a top-level weight and a weight in each group.
+// Where groups do not differ there is one group, whose weights are the top-level ones.
 package mixing
 
-import (
-	"fmt"
-	"math"
+import "github.com/stickbreak/stickbreak/internal/rng"
 
-	"github.com/stickbreak/stickbreak/internal/rng"
-)
-
-// A Kind names a prior on the weights.
+// A Kind is the name by which flags and fit files choose a mixing.
 type Kind string
 
 // The kinds of mixing.
@@ -25,39 +17,65 @@ const (
 	HDP    Kind = "hdp"
 )
 
-// A Concentration is Fixed if that is above 0, and otherwise Gamma(Shape, Rate).
-type Concentration struct{ Fixed, Shape, Rate float64 }
-
-// Mean returns the prior mean.
-func (c Concentration) Mean() float64 {
-	if c.Fixed > 0 {
-		return c.Fixed
-	}
-	return c.Shape / c.Rate
+// New returns the mixing of a kind, and whether there is one. Gamma is the prior of the
+// top-level concentration, and alpha of that within groups. A mixing ignores those it lacks.
+func New(kind Kind, gamma, alpha Concentration) (Prior, bool) {
+	prior, ok := map[Kind]Prior{Single: single{}, DP: dp{gamma}, HDP: hdp{gamma, alpha}}[kind]
+	return prior, ok
 }
 
-func (c Concentration) String() string {
-	if c.Fixed > 0 {
-		return fmt.Sprintf("fixed at %g", c.Fixed)
-	}
-	return fmt.Sprintf("Gamma(%g, %g)", c.Shape, c.Rate)
+// A Prior is a mixing with the priors of its concentrations. It is immutable.
+type Prior interface {
+	Kind() Kind
+	// Describe names the model in prose, given the name of its kernel.
+	Describe(kernel string) string
+	// Mixes reports whether there can be more than one component.
+	Mixes() bool
+	// GroupsDiffer reports whether each group has weights of its own.
+	GroupsDiffer() bool
+	// Parameters lists the concentrations.
+	Parameters() []Parameter
+	// Pooled returns the mixing of the same rows as one group.
+	Pooled() Prior
+	// DrawCount draws the number of occupied components, in groups of these sizes.
+	DrawCount(sizes []int64, r *rng.Rand) int
+	// Start returns one chain's process, for groups of these sizes.
+	Start(sizes []float64) Process
 }
 
-// Given draws the concentration given a likelihood ∝ c^count × exp(−c × exposure).
-func (c Concentration) Given(count, exposure float64, r *rng.Rand) float64 {
-	if c.Fixed > 0 {
-		return c.Fixed
-	}
-	return max(r.Gamma(c.Shape+count)/(c.Rate+exposure), 1e-300)
+// A Process is one chain's state of the mixing, apart from the components' shares.
+type Process interface {
+	// Current returns the values that the process holds, which moves may change.
+	Current() *Values
+	// Update draws the concentrations and the top-level weights, given the counts of
+	// the occupied components.
+	Update(shares []*Share, r *rng.Rand)
+	// DrawLocal draws each group's weights, given the top-level weights and the counts.
+	// The shares may include components that hold no row.
+	DrawLocal(shares []*Share, r *rng.Rand)
+	// RowWeight returns about the top-level weight of a component with one row.
+	RowWeight() float64
+
+	// LocalShape returns the Dirichlet parameter of a component's weight in a group, given
+	// its top-level weight. It is also how many rows' worth a group borrows from the others.
+	LocalShape(weight float64) float64
+	// TopWeight returns the top-level weight that s has once its weight in a group is set to local.
+	TopWeight(s *Share, local float64) float64
+	// Novelty returns a row's weight for a new component, where one that exists has the
+	// count of the row's group plus LocalShape.
+	Novelty() float64
+
+	// Divide gives the fraction u of whole's top-level weight to a and the rest to b,
+	// and divides each group's weight as the prior would. It does not touch the counts.
+	Divide(a, b, whole *Share, u float64, r *rng.Rand)
+	// ProposeWeights divides a top-level weight between two components, given their counts.
+	ProposeWeights(a, b *Share, weight float64, r *rng.Rand)
+	// LogSplitOdds returns the log prior odds of a and b against their union, with the
+	// groups' weights integrated out, less the log density of ProposeWeights.
+	LogSplitOdds(a, b *Share) float64
 }
 
-// A Spec is a kind of mixing with the priors of its concentrations.
-type Spec struct {
-	Kind         Kind
-	Gamma, Alpha Concentration
-}
-
-// A Share is one cluster's part of the rows and of the weights.
+// A Share is one component's part of the rows and of the weights.
 type Share struct {
 	// Size is the number of rows, and Counts divides it by group.
 	Size   int64
@@ -66,7 +84,9 @@ type Share struct {
 	Weight float64
 	Local  []float64
 
-	tables float64
+	// picks is how often the top level chose the component: its rows in a DP, and in an
+	// HDP its tables, in the sense of the Chinese restaurant franchise.
+	picks float64
 }
 
 // NewShare returns an empty share.
@@ -74,52 +94,10 @@ func NewShare(groups int) Share {
 	return Share{Counts: make([]int64, groups), Local: make([]float64, groups)}
 }
 
-// A Process is one chain's state of the mixing, apart from the clusters' shares.
-type Process struct {
-	Spec
-	// Gamma and Alpha are the current concentrations, or 0 where there is none.
-	Gamma, Alpha float64
-	// Rest is the top-level weight outside the listed clusters.
-	Rest float64
-
-	sizes []float64 // of the groups
-}
-
-// New returns a process for groups of the given sizes. A DP has one group.
-func New(spec Spec, sizes []float64) *Process {
-	p := &Process{Spec: spec, sizes: sizes}
-	if spec.Kind != Single {
-		p.Gamma = spec.Gamma.Mean()
+// Join undoes Divide.
+func Join(whole, a, b *Share) {
+	whole.Weight = a.Weight + b.Weight
+	for j := range whole.Local {
+		whole.Local[j] = a.Local[j] + b.Local[j]
 	}
-	if spec.Kind == HDP {
-		p.Alpha = spec.Alpha.Mean()
-	}
-	return p
-}
-
-// Seats returns the expected number of draws from the top level: rows in a DP,
-// tables in an HDP. A cluster of one row has a top-level weight near its inverse.
-func (p *Process) Seats() float64 {
-	if p.Kind != HDP {
-		return p.sizes[0]
-	}
-	sum := 0.0
-	for _, n := range p.sizes {
-		sum += max(1, p.Alpha*math.Log1p(n/p.Alpha))
-	}
-	return sum
-}
-
-// Attraction returns the weight with which a row of group j joins a cluster, once
-// the groups' weights are integrated out.
-func (p *Process) Attraction(s *Share, j int) float64 {
-	return float64(s.Counts[j]) + p.Alpha*s.Weight
-}
-
-// Novelty returns the weight, on the scale of Attraction, of a new cluster.
-func (p *Process) Novelty() float64 {
-	if p.Kind == HDP {
-		return p.Alpha * p.Rest
-	}
-	return p.Gamma
 }

@@ -16,8 +16,9 @@ import (
 
 const draws = 20000
 
-func fixed(kind Kind, gamma, alpha float64, sizes ...float64) *Process {
-	return New(Spec{kind, Concentration{Fixed: gamma}, Concentration{Fixed: alpha}}, sizes)
+func fixed(kind Kind, gamma, alpha float64, sizes ...float64) Process {
+	prior, _ := New(kind, Concentration{Fixed: gamma}, Concentration{Fixed: alpha})
+	return prior.Start(append(sizes, 1)[:max(len(sizes), 1)])
 }
 
 func share(weight float64, counts ...int64) *Share {
@@ -50,18 +51,18 @@ func checkMeans(t *testing.T, want []float64, draw func() []float64) {
 
 // logPrior seats the rows one at a time, and returns the log density of that
 // seating and of an HDP's top-level weights, less what a split leaves alone.
-func logPrior(p *Process, shares ...*Share) float64 {
+func logPrior(kind Kind, p Process, shares ...*Share) float64 {
 	sum := 0.0
 	for _, s := range shares {
-		sum += math.Log(p.Gamma)
-		if p.Kind == HDP {
+		sum += math.Log(p.Current().Gamma)
+		if kind == HDP {
 			sum -= math.Log(s.Weight)
 		}
 		seated := share(s.Weight, make([]int64, len(s.Counts))...)
 		for j, n := range s.Counts {
 			for ; seated.Counts[j] < n; seated.Counts[j]++ {
-				if p.Kind == HDP || seated.Counts[j] > 0 {
-					sum += math.Log(p.Attraction(seated, j))
+				if kind == HDP || seated.Counts[j] > 0 {
+					sum += math.Log(float64(seated.Counts[j]) + p.LocalShape(s.Weight))
 				}
 			}
 		}
@@ -69,7 +70,7 @@ func logPrior(p *Process, shares ...*Share) float64 {
 	return sum
 }
 
-func TestLogSplitRatioAgreesWithSeatingEachRow(t *testing.T) {
+func TestLogSplitOddsAgreesWithSeatingEachRow(t *testing.T) {
 	testenv.Property(t, func(t *rapid.T) {
 		kind, groups := rapid.SampledFrom([]Kind{DP, HDP}).Draw(t, "kind"), 1
 		if kind == HDP {
@@ -84,12 +85,12 @@ func TestLogSplitRatioAgreesWithSeatingEachRow(t *testing.T) {
 		for j, n := range b.Counts {
 			whole.Counts[j] += n
 		}
-		want := logPrior(p, a, b) - logPrior(p, whole)
+		want := logPrior(kind, p, a, b) - logPrior(kind, p, whole)
 		if kind == HDP {
-			proposal := distuv.Beta{Alpha: p.likelyTables(a, weight), Beta: p.likelyTables(b, weight)}
+			proposal := distuv.Beta{Alpha: p.(*hdpProcess).likelyTables(a, weight), Beta: p.(*hdpProcess).likelyTables(b, weight)}
 			want += math.Log(weight) - proposal.LogProb(u)
 		}
-		if got := p.LogSplitRatio(a, b); !near(got, want) {
+		if got := p.LogSplitOdds(a, b); !near(got, want) {
 			t.Fatalf("got %.14g, want %.14g", got, want)
 		}
 	})
@@ -97,20 +98,20 @@ func TestLogSplitRatioAgreesWithSeatingEachRow(t *testing.T) {
 
 // Averaging over proposals integrates the division of the weight out. For one row
 // against two of another group, with m = αw, that leaves γ (m/2 + 1) / (m + 1).
-func TestProposeWeightsHasTheDensityThatLogSplitRatioAssumes(t *testing.T) {
+func TestProposeWeightsHasTheDensityThatLogSplitOddsAssumes(t *testing.T) {
 	const gamma, alpha, weight, m = 1.5, 5.0, 0.4, 2.0
 	p, r, a, b := fixed(HDP, gamma, alpha), rng.New(1), share(0, 1, 0), share(0, 0, 2)
 	checkMeans(t, []float64{gamma * (m/2 + 1) / (m + 1)}, func() []float64 {
 		if p.ProposeWeights(a, b, weight, r); !near(a.Weight+b.Weight, weight) {
 			t.Fatalf("%g was divided into %g and %g", weight, a.Weight, b.Weight)
 		}
-		return []float64{math.Exp(p.LogSplitRatio(a, b))}
+		return []float64{math.Exp(p.LogSplitOdds(a, b))}
 	})
 }
 
 func TestJoinUndoesDivide(t *testing.T) {
 	r := rng.New(2)
-	for _, p := range []*Process{fixed(DP, 1, 0), fixed(HDP, 1, 1e-9), fixed(HDP, 1, 2), fixed(HDP, 1, 1e9)} {
+	for _, p := range []Process{fixed(DP, 1, 0), fixed(HDP, 1, 1e-9), fixed(HDP, 1, 2), fixed(HDP, 1, 1e9)} {
 		whole, a, b, joined := share(0.4, 5), share(0, 2), share(0, 3), share(0, 0)
 		whole.Local[0] = 0.4
 		for range 100 {
@@ -118,7 +119,7 @@ func TestJoinUndoesDivide(t *testing.T) {
 			p.Divide(a, b, whole, u, r)
 			Join(joined, a, b)
 			if !near(a.Weight, 0.4*u) || !near(joined.Weight, 0.4) || !near(joined.Local[0], 0.4) || a.Counts[0] != 2 {
-				t.Fatalf("%v with u = %g: %+v and %+v join as %+v", p.Spec, u, a, b, joined)
+				t.Fatalf("%v with u = %g: %+v and %+v join as %+v", p, u, a, b, joined)
 			}
 		}
 	}
@@ -139,7 +140,7 @@ func TestBreakTakesABetaFraction(t *testing.T) {
 	for _, gamma := range []float64{0.01, 2, 1e15} {
 		p, r := fixed(DP, gamma, 0), rng.New(4)
 		checkMeans(t, []float64{1 / (1 + gamma), 2 / ((1 + gamma) * (2 + gamma))}, func() []float64 {
-			stick, left := p.Break(0.25, r)
+			stick, left := p.Current().Break(0.25, r)
 			if !near(stick+left, 0.25) {
 				t.Fatalf("0.25 broke into %g and %g", stick, left)
 			}
@@ -150,7 +151,7 @@ func TestBreakTakesABetaFraction(t *testing.T) {
 
 func TestDrawLocalIsDirichlet(t *testing.T) {
 	p, r, shares := fixed(HDP, 1, 2, 4, 1), rng.New(5), []*Share{share(0.5, 4, 1), share(0.2, 0, 0)}
-	p.Rest = 0.3
+	p.Current().Rest = 0.3
 	checkMeans(t, []float64{5.0 / 6, 2.0 / 3, 0.4 / 6, 0.4 / 3}, func() []float64 {
 		p.DrawLocal(shares, r)
 		return slices.Concat(shares[0].Local, shares[1].Local)
@@ -158,7 +159,7 @@ func TestDrawLocalIsDirichlet(t *testing.T) {
 }
 
 func TestUpdateDrawsADPsPosterior(t *testing.T) {
-	// Clusters of 3 and 2 rows have likelihood γ² / (γ (γ+1) … (γ+4)), and the prior is Gamma(2, 1.5).
+	// Components of 3 and 2 rows have likelihood γ² / (γ (γ+1) … (γ+4)), and the prior is Gamma(2, 1.5).
 	var grid, weights []float64
 	want := make([]float64, 3)
 	for g := 0.005; g < 30; g += 0.01 {
@@ -173,13 +174,13 @@ func TestUpdateDrawsADPsPosterior(t *testing.T) {
 		}
 		want[c] = stat.Mean(values, weights)
 	}
-	p, r := New(Spec{Kind: DP, Gamma: Concentration{Shape: 2, Rate: 1.5}}, []float64{5}), rng.New(6)
+	p, r := dp{Concentration{Shape: 2, Rate: 1.5}}.Start([]float64{5}), rng.New(6)
 	shares := []*Share{share(0, 3), share(0, 2)}
 	checkMeans(t, want, func() []float64 {
 		for range 6 { // thinned until nearly independent
 			p.Update(shares, r)
 		}
-		return []float64{math.Log(p.Gamma), shares[0].Weight, p.Rest}
+		return []float64{math.Log(p.Current().Gamma), shares[0].Weight, p.Current().Rest}
 	})
 }
 

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/stickbreak/stickbreak/internal/draw"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/sampler"
-	"github.com/stickbreak/stickbreak/internal/table"
 )
 
 // Until its first real draw a chain keeps the latest provisionalDraws of the sweeps
@@ -40,17 +40,22 @@ func newChain(plan Plan, record *Record) *chain {
 }
 
 // wake makes the live sampler, which abandon may stop in the middle of a sweep.
-func (c *chain) wake(abandon context.Context, m *sampler.Model) (err error) {
+func (c *chain) wake(abandon context.Context, target func() (*sampler.Target, error)) error {
+	if c.live != nil {
+		return nil
+	}
+	m, err := target()
 	switch {
-	case c.live != nil:
+	case err != nil:
+		return err
 	case c.State == nil:
 		c.live = sampler.NewChain(m, c.plan.Seed, c.Index, c.plan.Warmup)
 		c.live.StopWith(abandon)
 	case c.State.Sweeps != c.Sweeps:
-		return table.Errorf("chain %d cannot be continued: its saved state does not match its draws", c.Index+1)
+		return input.Errorf("chain %d cannot be continued: its saved state does not match its draws", c.Index+1)
 	default:
 		if c.live, err = sampler.Restore(abandon, m, *c.State); err != nil {
-			return table.Errorf("chain %d cannot be continued from its saved state: %v", c.Index+1, err)
+			return input.Errorf("chain %d cannot be continued from its saved state: %v", c.Index+1, err)
 		}
 	}
 	return nil
@@ -103,8 +108,8 @@ func (c *chain) sweep() {
 // commit brings the run's record up to date, after a whole sweep.
 func (c *chain) commit() {
 	if !c.ownsState {
-		c.State, c.ownsState = new(sampler.State), true
+		c.State, c.ownsState = new(sampler.Snapshot), true
 	}
-	c.live.CopyState(c.State)
+	c.live.CopySnapshot(c.State)
 	*c.committed = c.Record
 }

@@ -3,9 +3,11 @@ package run
 import (
 	"cmp"
 	"context"
+	"sync"
 	"time"
 
 	"github.com/stickbreak/stickbreak/internal/halt"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/sampler"
 )
 
@@ -40,7 +42,8 @@ type Options struct {
 
 type driver struct {
 	Options
-	model          *sampler.Model
+	// target lays out the data when the first chain needs them, so that progress is reported meanwhile.
+	target         func() (*sampler.Target, error)
 	chains         []*chain
 	progress       Progress
 	nextCheckpoint time.Time
@@ -50,7 +53,7 @@ type driver struct {
 // Advance samples until the run is over or ctx is done, which is not an error: the
 // outcome is then Unfinished. Unless it is abandoned, every chain then has a draw and
 // a state. No chain is running when it returns.
-func Advance(ctx context.Context, m *sampler.Model, r *Run, opt Options) error {
+func Advance(ctx context.Context, m *model.Model, r *Run, opt Options) error {
 	d := newDriver(m, r, opt)
 	if r.Plan.Automatic() {
 		return d.runStages(ctx, r)
@@ -66,7 +69,7 @@ func Advance(ctx context.Context, m *sampler.Model, r *Run, opt Options) error {
 }
 
 // Begin makes the first sweep of each chain that has made none.
-func Begin(m *sampler.Model, r *Run, threads int) error {
+func Begin(m *model.Model, r *Run, threads int) error {
 	d := newDriver(m, r, Options{Threads: threads})
 	for _, c := range d.chains {
 		c.goal = 1
@@ -75,11 +78,17 @@ func Begin(m *sampler.Model, r *Run, threads int) error {
 	return err
 }
 
-func newDriver(m *sampler.Model, r *Run, opt Options) *driver {
-	d := &driver{Options: opt, model: m, progress: NoProgress(), nextCheckpoint: time.Now().Add(opt.CheckpointEvery)}
+func newDriver(m *model.Model, r *Run, opt Options) *driver {
+	d := &driver{Options: opt, progress: NoProgress(), nextCheckpoint: time.Now().Add(opt.CheckpointEvery)}
 	if d.Abandon == nil {
 		d.Abandon = context.Background()
 	}
+	d.target = sync.OnceValues(func() (*sampler.Target, error) {
+		if err := sampler.Check(m); err != nil {
+			return nil, err
+		}
+		return sampler.NewTarget(d.Abandon, m), nil
+	})
 	for i := range r.Chains {
 		d.chains = append(d.chains, newChain(r.Plan, &r.Chains[i]))
 	}
@@ -182,7 +191,7 @@ func (d *driver) furthestBehind(stopping bool) (next *chain, unfinished int) {
 func (d *driver) take(ctx context.Context, c *chain, threads int) turn {
 	t := turn{chain: c}
 	halt.Catch(func() {
-		if t.err = c.wake(d.Abandon, d.model); t.err == nil {
+		if t.err = c.wake(d.Abandon, d.target); t.err == nil {
 			c.live.SetThreads(threads)
 			c.advance(ctx, timeSlice)
 			t.whole = true

@@ -10,8 +10,8 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/rng"
-	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/internal/simulate"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/table"
@@ -25,7 +25,7 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func smallModel(t *testing.T) *sampler.Model {
+func smallModel(t *testing.T) *model.Model {
 	t.Helper()
 	example, err := simulate.Example("4.1")
 	check(t, err)
@@ -35,7 +35,7 @@ func smallModel(t *testing.T) *sampler.Model {
 	}
 	obs, err := space.Observe(data, space.Spec{Kind: space.Angles, Columns: example.Columns, Unit: space.Radians})
 	check(t, err)
-	m, err := sampler.NewModel(obs, sampler.Spec{Kernel: kernel.ProjectedGammaName, Mixing: mixing.DP, Sampler: "default", Prior: "paper"})
+	m, err := model.New(obs, model.Spec{Kernel: kernel.ProjectedGammaName, Mixing: mixing.DP, Sampler: "default", Prior: "paper"})
 	check(t, err)
 	return m
 }
@@ -46,7 +46,7 @@ var (
 	threeChains   = []int{0, 1, 2}
 )
 
-func sampled(t *testing.T, m *sampler.Model, plan Plan, indices []int, opt Options) *Run {
+func sampled(t *testing.T, m *model.Model, plan Plan, indices []int, opt Options) *Run {
 	t.Helper()
 	r := New(plan, indices)
 	opt.Threads = max(opt.Threads, 2)

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/draw"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/sampler"
-	"github.com/stickbreak/stickbreak/internal/table"
 )
 
 // An Outcome says why sampling last stopped.
@@ -33,7 +33,7 @@ type Record struct {
 	Provisional bool
 	Draws       []draw.Draw
 	// State is nil until the chain has made a sweep.
-	State *sampler.State
+	State *sampler.Snapshot
 }
 
 // kept returns the number of real draws.
@@ -176,7 +176,7 @@ func (r *Run) Reopen(draws int) error {
 	if draws > 0 {
 		for _, c := range r.Chains {
 			if c.kept() > draws {
-				return table.Errorf("chain %d already has %d draws: --draws is the total to reach, so give at least that", c.Index+1, c.kept())
+				return input.Errorf("chain %d already has %d draws: --draws is the total to reach, so give at least that", c.Index+1, c.kept())
 			}
 		}
 		r.Plan.Thin, r.Plan.Draws = r.Thin(), draws

@@ -9,6 +9,7 @@ import (
 	"github.com/stickbreak/stickbreak/diagnostics"
 	"github.com/stickbreak/stickbreak/internal/draw"
 	"github.com/stickbreak/stickbreak/internal/halt"
+	"github.com/stickbreak/stickbreak/internal/sampler"
 )
 
 // A quantity has converged when its R-hat is at most MaxRHat and its bulk
@@ -42,6 +43,40 @@ type Quantity struct {
 type Diagnostics struct {
 	Density, Clusters bool
 	Quantities        []Quantity
+	// Moves is empty for a run that is still in warm-up, or that format 1 saved.
+	Moves []Move
+}
+
+// A Move is how one of the sampler's moves has fared since warm-up, over all chains.
+type Move struct {
+	Name string
+	// Acceptance is the share of its proposals that were accepted. It is NaN for a move
+	// that draws from a conditional distribution, and so proposes nothing.
+	Acceptance float64
+	// TimeShare is its share of the sampling time. That is reckoned from counted work
+	// and not from a clock, so a seed fixes it.
+	TimeShare float64
+}
+
+// moves pools the chains' statistics.
+func moves(r *Run) []Move {
+	var sums []sampler.MoveStats
+	work := 0.0
+	for _, c := range r.Chains {
+		for _, s := range c.State.Moves {
+			i := slices.IndexFunc(sums, func(sum sampler.MoveStats) bool { return sum.Name == s.Name })
+			if i < 0 {
+				i, sums = len(sums), append(sums, sampler.MoveStats{Name: s.Name})
+			}
+			sum := &sums[i]
+			sum.Proposed, sum.Accepted, sum.Work, work = sum.Proposed+s.Proposed, sum.Accepted+s.Accepted, sum.Work+s.Work, work+s.Work
+		}
+	}
+	var all []Move
+	for _, s := range sums {
+		all = append(all, Move{s.Name, float64(s.Accepted) / float64(s.Proposed), s.Work / work})
+	}
+	return all
 }
 
 // Worst returns the largest R-hat and the smallest bulk ESS behind a verdict. They
@@ -75,7 +110,7 @@ func diagnose(ctx context.Context, r *Run, probeNames []string) Diagnostics {
 	}
 	draws := r.Draws()
 	first := &draws[0][0]
-	d := Diagnostics{Density: true, Clusters: true}
+	d := Diagnostics{Density: true, Clusters: true, Moves: moves(r)}
 	add := func(name, verdict string, value func(*draw.Draw) float64) {
 		halt.Check(ctx)
 		q := measure(trace(draws, value))
@@ -93,8 +128,8 @@ func diagnose(ctx context.Context, r *Run, probeNames []string) Diagnostics {
 		}
 		add(name, DensityVerdict, func(d *draw.Draw) float64 { return d.Probes[p] })
 	}
-	add("major_clusters", ClustersVerdict, func(d *draw.Draw) float64 { return float64(d.MajorClusters()) })
-	add("clusters", "", func(d *draw.Draw) float64 { return float64(d.Clusters()) })
+	add("major_clusters", ClustersVerdict, func(d *draw.Draw) float64 { return float64(d.MajorComponents()) })
+	add("clusters", "", func(d *draw.Draw) float64 { return float64(d.Components()) })
 	gamma := func(d *draw.Draw) float64 { return d.Gamma }
 	if len(first.GroupWeights) > 0 {
 		add("alpha", "", func(d *draw.Draw) float64 { return d.Alpha })

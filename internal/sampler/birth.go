@@ -112,7 +112,7 @@ func (m *marginal) frailty(w float64) float64 {
 // the atom. frailties is the total over the heavy atoms with the child among them.
 func (m *marginal) logBirthOdds(child, frailties float64) float64 {
 	c, total := m.chain, m.total(byWeight)
-	return math.Log(c.process.Gamma*birthReach*m.frailty(child)/frailties*total/(total-child)) +
+	return math.Log(c.process.Current().Gamma*birthReach*m.frailty(child)/frailties*total/(total-child)) +
 		math.Log(child/c.threshold)/birthReach
 }
 

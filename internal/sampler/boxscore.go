@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/stickbreak/stickbreak/internal/halt"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/special"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -43,24 +44,24 @@ type edgeCache struct {
 // maxEdgeNodes bounds the cost of a draw. Boxes beyond it keep their middles.
 const maxEdgeNodes = 10_000
 
-func (d *data) edgeBoxes(m *Model) []edgeBox {
+func (d *data) edgeBoxes(m *Target) []edgeBox {
 	var boxes []edgeBox
-	b, nodes := newBox(m.Obs, m.Kernel.Features()), 0
+	b, nodes := model.NewBox(m.Obs, m.Kernel.Features()), 0
 	for i, point := range d.rounded {
 		if !d.onBoundary[i] || nodes > maxEdgeNodes {
 			continue
 		}
-		b.load(m.Obs, int(d.source[point]))
-		for side := range b.step {
-			if !b.touches(m.Obs, side) {
-				b.step[side] = 0 // its middle will do
+		b.Load(m.Obs, int(d.source[point]))
+		for side := range b.Step {
+			if !b.Touches(m.Obs, side) {
+				b.Step[side] = 0 // its middle will do
 			}
 		}
-		points, logWeights := m.Obs.Rule(b.value, b.step)
-		e := edgeBox{d.groupOf(int(point)), vec.NewMatrix(1+len(points), len(b.features)), append([]float64{b.centre(m.Obs)}, logWeights...)}
-		for row, x := range append([][]float64{b.x}, points...) {
-			m.Kernel.Encode(b.features, x)
-			e.nodes.SetRow(row, b.features)
+		points, logWeights := m.Obs.Rule(b.Value, b.Step)
+		e := edgeBox{d.groupOf(int(point)), vec.NewMatrix(1+len(points), len(b.Features)), append([]float64{b.Centre(m.Obs)}, logWeights...)}
+		for row, x := range append([][]float64{b.X}, points...) {
+			m.Kernel.Encode(b.Features, x)
+			e.nodes.SetRow(row, b.Features)
 		}
 		boxes, nodes = append(boxes, e), nodes+len(points)
 	}

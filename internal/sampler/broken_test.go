@@ -24,7 +24,7 @@ var faults = []fault{
 	{"cells are seated with the wrong chance", "cells.go", "c.rand.Binomial(rows, 1-running[l]/running[l+1])", "c.rand.Binomial(rows, 1-running[l]/running[k])", joint + "allocation-cells$"},
 	{"a split ignores the choice of anchors", "splitmerge.go", "(na+nb)*(na+nb-1)/(na*nb)", "(na+nb)/(na*nb)", joint + "splitmerge$"},
 	{"a merge ignores the deal", "splitmerge.go", "margin += s.deal(", "margin += 0 * s.deal(", joint + "splitmerge-groups$"},
-	{"an HDP's split ignores its weights", "../mixing/split.go", "ratio + logBeta(ta, tb) -", "ratio -", joint + "splitmerge-groups$"},
+	{"an HDP's split ignores its weights", "../mixing/hdp.go", "odds + logBeta(ta, tb) -", "odds -", joint + "splitmerge-groups$"},
 	{"an atom's proposal is taken as flat", "laplace.go", "logProposal := logStudent(f.distance(a, f.mode), p, f.freedom)", "logProposal := 0 * float64(p)", joint + "projected-gamma-single$"},
 	{"a funnel's second stage is taken as flat", "fewrows.go", "logProposal += f.stage(", "f.stage(", joint + "splitmerge-funnel$"},
 	{"a walk ignores the rows in cells", "laplace.go", "ratio += cl.pooled[i] * (", "ratio += 0 * (", joint + "walk-cells$"},
@@ -39,9 +39,9 @@ var faults = []fault{
 	{"a trajectory forgets the marks", "hamiltonian.go", "- load + math.Log(markChance(load)) -", "- load -", joint + "trajectories$"},
 	{"a trajectory is always accepted", "hamiltonian.go", "ratio = t.logDensity() - start", "ratio = 0 * start", joint + "trajectories-rough$"},
 	{"an approximate view is believed", "marginal.go", "final.heavy - m.logLik - before", "0*before", joint + "cells-coarse$"},
-	{"a latent value's walk has no Jacobian", "latent.go", "b.t[s] *= math.Exp(logRatio)", "b.t[s] *= math.Exp(logRatio)\nlogRatio = 0", joint + "boxes$"},
-	{"a latent value's draw has no Jacobian", "latent.go", "logRatio += t[s] - b.t[s]", "logRatio += 0", joint + "boxes-gaussian$"},
-	{"tables are not drawn", "../mixing/weights.go", "s.tables += float64(r.Tables(n, p.Alpha*s.Weight))", "s.tables++", joint + "allocation-groups$"},
+	{"a latent value's walk has no Jacobian", "latent.go", "b.T[s] *= math.Exp(logRatio)", "b.T[s] *= math.Exp(logRatio)\nlogRatio = 0", joint + "boxes$"},
+	{"a latent value's draw has no Jacobian", "latent.go", "logRatio += t[s] - b.T[s]", "logRatio += 0", joint + "boxes-gaussian$"},
+	{"tables are not drawn", "../mixing/hdp.go", "s.picks += float64(r.Tables(n, p.Alpha*s.Weight))", "s.picks++", joint + "allocation-groups$"},
 	// Counted rows.
 	{"a conjugate atom ignores the counts", "conjugate.go", "f.moments.Add(x, count)", "f.moments.Add(x, 1)", counted + "plane$"},
 	{"a smooth atom ignores the counts", "laplace.go", "vec.Dot(f.counts[lo:hi], f.logs[:hi-lo])", "vec.Sum(f.logs[:hi-lo])", counted + "angle-atoms$"},
@@ -53,12 +53,11 @@ var faults = []fault{
 	{"a merge of lots ignores the deal", "lots.go", "margin += s.dealLots(", "margin += 0 * s.dealLots(", joint + "lots-groups$"},
 	// The mistakes of the two papers.
 	{
-		"M is drawn given the slice bound", "paper_slice.go", "Given(float64(last+1), -s.logLeft[last], &c.rand)",
-		"Given(float64(needed+0*last), c.rand.Exp()/(c.process.Gamma+1)+math.Log(c.data.total)/2, &c.rand)", exact + "dp_pg_gamma$/paper",
+		"M is drawn given the slice bound", "paper_slice.go", "Sticks(last+1, s.logLeft[last], &c.rand)",
+		"Sticks(needed+0*last, -c.rand.Exp()/(c.process.Current().Gamma+1)-math.Log(c.data.total)/2, &c.rand)", exact + "dp_pg_gamma$/paper",
 	},
 	{
-		"the weights are drawn given the old gamma", "../mixing/weights.go", "\tif p.Spec.Gamma.Fixed == 0 {\n\t\tcount, exposure := augment(p.Gamma, tables, r)\n",
-		"\tdefer func(old float64) {\ncount, exposure := augment(old, tables, r)\np.Gamma = p.Spec.Gamma.Given(float64(len(shares))+count, exposure, r)\n}(p.Gamma)\nif false {\nvar count, exposure float64\n",
+		"the weights are drawn given the old gamma", "../mixing/values.go", "v.drawGamma(prior, len(shares), picks, r)", "defer v.drawGamma(prior, len(shares), picks, r)",
 		exact + "hdp_niw_gamma$/paper",
 	},
 }

@@ -6,13 +6,14 @@ import (
 	"github.com/stickbreak/stickbreak/internal/halt"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // A Chain is one Markov chain. It is not safe for concurrent use.
 type Chain struct {
-	model  *Model
+	model  *Target
 	data   *data
 	kernel kernel.Kernel
 	plan   plan
@@ -25,7 +26,8 @@ type Chain struct {
 	index, warmup, sweeps int
 	rand                  rng.Rand
 	prior                 kernel.Prior
-	process               *mixing.Process
+	process               mixing.Process
+	mixing                mixing.Prior
 	tuning                tuning
 	work                  float64
 	logLik                float64
@@ -59,18 +61,18 @@ type Chain struct {
 
 // NewChain returns a chain that tunes its moves during its first warmup sweeps.
 // Chains with different indices draw independently and start far apart.
-func NewChain(m *Model, seed uint64, index, warmup int) *Chain {
+func NewChain(m *Target, seed uint64, index, warmup int) *Chain {
 	c := newChain(m, m.data, m.Mixing)
 	c.index, c.warmup = index, warmup
 	c.rand.Seed(seed, uint64(index))
-	c.paper = m.Spec.Sampler == Paper
+	c.paper = m.Spec.Sampler == model.Paper
 	return c
 }
 
-func newChain(m *Model, d *data, spec mixing.Spec) *Chain {
+func newChain(m *Target, d *data, spec mixing.Prior) *Chain {
 	c := &Chain{
 		model: m, data: d, kernel: m.Kernel,
-		prior: m.Prior.Clone(), process: mixing.New(spec, d.sizes), tuning: newTuning(),
+		prior: m.Prior.Clone(), process: spec.Start(d.sizes), mixing: spec, tuning: newTuning(),
 		labels: make([]int32, d.points()), features: d.features,
 	}
 	if len(d.rounded) > 0 {
@@ -81,7 +83,7 @@ func newChain(m *Model, d *data, spec mixing.Spec) *Chain {
 }
 
 // StopWith lets ctx abandon the chain in the middle of a sweep or a draw, which must
-// then run under halt.Catch. Such a chain is of no more use: restore an earlier State.
+// then run under halt.Catch. Such a chain is of no more use: restore an earlier Snapshot.
 func (c *Chain) StopWith(ctx context.Context) { c.stop = ctx }
 
 // Sweeps returns the number of sweeps made, warm-up included.
@@ -144,8 +146,8 @@ const heavyRows = 0.25
 // findHeavy lists the heavy atoms first, adding those that hold no row. Their number
 // is finite, and none can hide in a remainder that is itself below the threshold.
 func (c *Chain) findHeavy() {
-	p := c.process
-	c.threshold = heavyRows / (p.Seats() + p.Gamma)
+	p := c.process.Current()
+	c.threshold = heavyRows * c.process.RowWeight()
 	left := p.Rest
 	p.Rest = 0
 	for left > c.threshold {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/vec"
@@ -25,7 +26,7 @@ type scene struct {
 	count int64
 }
 
-func (s scene) model(t testing.TB) *Model {
+func (s scene) model(t testing.TB) *Target {
 	r, columns := rng.New(3), make([][]float64, s.columns)
 	var groups []int32
 	for i := range s.rows {
@@ -37,7 +38,7 @@ func (s scene) model(t testing.TB) *Model {
 			groups = append(groups, int32(i%s.groups))
 		}
 	}
-	kind, spec := space.Angles, Spec{Kernel: s.kernel, Mixing: mixing.DP, Sampler: Default, Prior: Default}
+	kind, spec := space.Angles, model.Spec{Kernel: s.kernel, Mixing: mixing.DP, Sampler: model.Default, Prior: model.Default}
 	if s.kernel == kernel.GaussianName {
 		kind = space.Values
 	}
@@ -66,8 +67,8 @@ var scenes = []scene{
 	{kernel: kernel.GaussianName, rows: marginalLimit + 1, columns: 2},
 	{kernel: kernel.VonMisesName, rows: 100, columns: 1},
 	{kernel: kernel.TruncatedProjectedNormalName, rows: 100, columns: 1, step: math.Pi / 30},
-	{kernel: pg, rows: 50, columns: 1, sampler: Paper},
-	{kernel: kernel.GaussianName, rows: 50, columns: 2, groups: 2, sampler: Paper},
+	{kernel: pg, rows: 50, columns: 1, sampler: model.Paper},
+	{kernel: kernel.GaussianName, rows: 50, columns: 2, groups: 2, sampler: model.Paper},
 	{kernel: kernel.GaussianName, rows: 40, columns: 2, groups: 2, count: 1000},
 	{kernel: kernel.GaussianName, rows: 40, columns: 1, step: 0.1, count: 3},
 	{kernel: pg, rows: 20, columns: 2, count: 3},
@@ -88,14 +89,14 @@ func TestRestoredChainContinuesBitForBit(t *testing.T) {
 			unbroken, broken := NewChain(m, 1, 1, 15), NewChain(m, 1, 1, 15)
 			for range 30 {
 				var err error
-				if broken, err = Restore(t.Context(), m, broken.State()); err != nil {
+				if broken, err = Restore(t.Context(), m, broken.Snapshot()); err != nil {
 					t.Fatal(err)
 				}
 				d := sweep(unbroken, 1).Draw()
-				if !reflect.DeepEqual(sweep(broken, 1).State(), unbroken.State()) {
+				if !reflect.DeepEqual(sweep(broken, 1).Snapshot(), unbroken.Snapshot()) {
 					t.Fatalf("the chains part at sweep %d", d.Sweep)
 				}
-				if err := CheckDraw(m, &d); err != nil {
+				if err := m.CheckDraw(&d); err != nil {
 					t.Fatal(err)
 				}
 			}
@@ -106,15 +107,15 @@ func TestRestoredChainContinuesBitForBit(t *testing.T) {
 func TestRestoreRefusesDamagedStates(t *testing.T) {
 	m := scenes[1].model(t)
 	c := sweep(NewChain(m, 1, 0, 0), 2)
-	for name, damage := range map[string]func(*State){
-		"a lost row":         func(s *State) { s.Seats = s.Seats[3:] },
-		"an unknown cluster": func(s *State) { s.Seats[1] = 1000 },
-		"a short atom":       func(s *State) { s.Params = s.Params[1:] },
-		"a missing number":   func(s *State) { s.Hyper[0] = math.NaN() },
-		"a stray label":      func(s *State) { s.Labels = []int32{0} },
-		"an unknown view":    func(s *State) { s.Level = maxLevel + 1 },
+	for name, damage := range map[string]func(*Snapshot){
+		"a lost row":         func(s *Snapshot) { s.CellCounts = s.CellCounts[3:] },
+		"an unknown cluster": func(s *Snapshot) { s.CellCounts[1] = 1000 },
+		"a short atom":       func(s *Snapshot) { s.Params = s.Params[1:] },
+		"a missing number":   func(s *Snapshot) { s.Hyper[0] = math.NaN() },
+		"a stray label":      func(s *Snapshot) { s.Labels = []int32{0} },
+		"an unknown view":    func(s *Snapshot) { s.Level = maxLevel + 1 },
 	} {
-		s := c.State()
+		s := c.Snapshot()
 		damage(&s)
 		if _, err := Restore(t.Context(), m, s); err == nil {
 			t.Errorf("a state with %s was restored", name)
@@ -134,7 +135,7 @@ func TestThreadsDoNotChangeDraws(t *testing.T) {
 		if many.SetThreads(8); len(many.team.workers) < 3 {
 			t.Fatal("too few rows to use the threads")
 		}
-		if !reflect.DeepEqual(sweep(one, 4).State(), sweep(many, 4).State()) {
+		if !reflect.DeepEqual(sweep(one, 4).Snapshot(), sweep(many, 4).Snapshot()) {
 			t.Errorf("%v: threads changed the chain", s)
 		}
 	}
@@ -161,7 +162,7 @@ func TestSweepDoesNotAllocate(t *testing.T) {
 	const replays = 100
 	for _, s := range scenes {
 		c := sweep(NewChain(s.model(t), 1, 1, 50), 60)
-		start, fewest := c.State(), uint64(math.MaxUint64)
+		start, fewest := c.Snapshot(), uint64(math.MaxUint64)
 		for i := 0; i < replays && fewest > 0; i++ {
 			c.release(c.clusters...)
 			c.clusters, c.seats = c.clusters[:0], c.seats[:0]

@@ -125,7 +125,7 @@ func (c *Chain) regroup() {
 			kept = append(kept, cl)
 			continue
 		}
-		c.process.Rest += cl.Weight
+		c.process.Current().Rest += cl.Weight
 		c.release(cl)
 	}
 	c.clusters = kept

@@ -24,7 +24,7 @@ func (f *conjugateFitter) measure(rows []int32, pooled []float64) {
 		f.moments.AddRows(gather(f.worker.block, f.chain.features, d, block))
 	}
 	f.worker.work += float64(len(rows)*(d+d*d/12) + 40*d*d)
-	x := f.worker.box.features
+	x := f.worker.box.Features
 	for spot, count := range pooled { // every site is a spot
 		if halt.Every(f.chain.stop, spot); count > 0 {
 			f.chain.data.spots.Row(x, spot)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/vec"
@@ -82,8 +83,8 @@ func (e countedCase) check(t *testing.T) {
 	for _, n := range e.counts {
 		obs.Count = append(obs.Count, int64(n))
 	}
-	m := mustModel(t, obs, Spec{
-		Kernel: e.kernel, Mixing: mixing.DP, Sampler: Default, Pooled: true, Prior: File,
+	m := mustModel(t, obs, model.Spec{
+		Kernel: e.kernel, Mixing: mixing.DP, Sampler: model.Default, Pooled: true, Prior: model.File,
 		PriorJSON: fmt.Appendf(nil, `{"base": %s, "concentration": {"M": {"fixed": %v}}}`, e.base, countedConcentration),
 	})
 	// Each batch of atoms gives its own sums, whose scatter is the error of the reference.
@@ -134,7 +135,7 @@ func clusterStatistics(h holding, atom [2]float64) map[string]float64 {
 
 // integrateAtom returns the marginal likelihood of a holding, and the posterior means of
 // atomStatistics. Atoms from the prior serve only for few rows, so it avoids them where it can.
-func integrateAtom(m *Model, h holding, r *rng.Rand) (likelihood float64, means [2]float64) {
+func integrateAtom(m *Target, h holding, r *rng.Rand) (likelihood float64, means [2]float64) {
 	const fromPosterior, fromPrior = 10, 4000
 	atom, prior := make(kernel.Atom, m.Kernel.Size()), m.Prior.Clone()
 	average := func(atoms int, draw func() (weight float64)) float64 {
@@ -172,7 +173,7 @@ func integrateAtom(m *Model, h holding, r *rng.Rand) (likelihood float64, means 
 }
 
 // sumOverPartitions returns the posterior means of the sums of clusterStatistics.
-func sumOverPartitions(m *Model, counts holding, r *rng.Rand) map[string]float64 {
+func sumOverPartitions(m *Target, counts holding, r *rng.Rand) map[string]float64 {
 	parts := counts.within()[1:]
 	likelihood, atomMeans := make([]float64, len(parts)), make([][2]float64, len(parts))
 	for p, h := range parts {
@@ -209,7 +210,7 @@ func TestPoolingIsChosenWhereItSavesMemory(t *testing.T) {
 		{scene{kernel: kernel.GaussianName, rows: 40, columns: 2, count: 100}, false},
 		{scene{kernel: kernel.GaussianName, rows: 10_000, columns: 2, count: 2}, false},
 		{scene{kernel: kernel.GaussianName, rows: 40, columns: 2, step: 0.1, count: 1000}, false},
-		{scene{kernel: kernel.GaussianName, rows: 40, columns: 2, sampler: Paper, count: 1000}, false},
+		{scene{kernel: kernel.GaussianName, rows: 40, columns: 2, sampler: model.Paper, count: 1000}, false},
 	} {
 		m := e.model(t)
 		if got := WorthPooling(m.Obs, m.Spec); got != e.want {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/halt"
 	"github.com/stickbreak/stickbreak/internal/kernel"
-	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -66,14 +66,6 @@ func (d *data) groupOf(i int) int {
 	return j - 1
 }
 
-// groupOf returns the group of observation i as the mixing sees it.
-func (m *Model) groupOf(i int) int {
-	if m.Spec.Mixing != mixing.HDP {
-		return 0
-	}
-	return int(m.Obs.Group[i])
-}
-
 // onLine returns the coordinate along which a one-dimensional point lies.
 func onLine(x []float64) float64 {
 	if len(x) == 2 {
@@ -88,27 +80,27 @@ func isLine(k kernel.Kernel) bool {
 	return ok && smooth.Locations() == 1
 }
 
-func newData(ctx context.Context, m *Model, sample kernel.Sample, logJacobians []float64) *data {
+func newData(ctx context.Context, m *Target, sample kernel.Sample, logJacobians []float64) *data {
 	obs, l := m.Obs, m.layout
-	d := &data{sizes: l.sizes, starts: make([]int, len(l.sizes)+1), total: float64(l.total)}
+	d := &data{sizes: m.Sizes, starts: make([]int, len(m.Sizes)+1), total: float64(l.total)}
 	for j, points := range l.groupPoints {
 		d.starts[j+1] = d.starts[j] + int(points)
 	}
 	d.makeRoom(m.Kernel, int(l.points))
-	next, b := slices.Clone(d.starts), newBox(obs, m.Kernel.Features())
+	next, b := slices.Clone(d.starts), model.NewBox(obs, m.Kernel.Features())
 	var inIntervals, atSpots []int
 	for i, exact := range sample.Exact {
-		if m.inCell(exact) && !exact {
+		if inCell(m.Model, exact) && !exact {
 			inIntervals = append(inIntervals, i)
 			continue
 		}
-		if d.logJacobian += sample.Counts[i] * logJacobians[i]; m.inCell(exact) {
+		if d.logJacobian += sample.Counts[i] * logJacobians[i]; inCell(m.Model, exact) {
 			atSpots = append(atSpots, i)
 			continue
 		}
-		sample.Points.Row(b.x, i)
+		sample.Points.Row(b.X, i)
 		for range obs.CountOf(i) {
-			at := &next[m.groupOf(i)]
+			at := &next[m.GroupOf(i)]
 			halt.Every(ctx, *at)
 			d.setPoint(*at, i, m.Kernel, &b)
 			*at++
@@ -116,8 +108,8 @@ func newData(ctx context.Context, m *Model, sample kernel.Sample, logJacobians [
 	}
 	for point, source := range d.source {
 		if halt.Every(ctx, point); !sample.Exact[source] {
-			b.load(obs, int(source))
-			d.rounded, d.onBoundary = append(d.rounded, int32(point)), append(d.onBoundary, b.onBoundary(obs))
+			b.Load(obs, int(source))
+			d.rounded, d.onBoundary = append(d.rounded, int32(point)), append(d.onBoundary, b.OnBoundary(obs))
 		}
 	}
 	d.setIntervals(ctx, m, inIntervals)
@@ -134,17 +126,17 @@ func (d *data) makeRoom(k kernel.Kernel, points int) {
 }
 
 // setPoint makes point at from the coordinates in b.
-func (d *data) setPoint(at, source int, k kernel.Kernel, b *box) {
-	k.Encode(b.features, b.x)
-	d.features.SetRow(at, b.features)
+func (d *data) setPoint(at, source int, k kernel.Kernel, b *model.Box) {
+	k.Encode(b.Features, b.X)
+	d.features.SetRow(at, b.Features)
 	d.source[at] = int32(source)
 	if d.line != nil {
-		d.line[at] = onLine(b.x)
+		d.line[at] = onLine(b.X)
 	}
 }
 
 // setIntervals gathers the given rounded observations into cells.
-func (d *data) setIntervals(ctx context.Context, m *Model, rows []int) {
+func (d *data) setIntervals(ctx context.Context, m *Target, rows []int) {
 	type key struct {
 		group       int
 		value, step float64
@@ -152,7 +144,7 @@ func (d *data) setIntervals(ctx context.Context, m *Model, rows []int) {
 	obs, index := m.Obs, map[key]int{}
 	for n, i := range rows {
 		halt.Every(ctx, n)
-		k := key{m.groupOf(i), obs.Values[0][i], obs.Steps[0][i]}
+		k := key{m.GroupOf(i), obs.Values[0][i], obs.Steps[0][i]}
 		if _, seen := index[k]; !seen {
 			index[k] = len(d.cells)
 			d.cells = append(d.cells, cell{group: int32(k.group), source: int32(i)})
@@ -189,14 +181,14 @@ func intervalOf(obs *space.Observations, value, step float64) (span kernel.Inter
 }
 
 // setSpots gives each of the given exact observations a cell and a spot of its own.
-func (d *data) setSpots(ctx context.Context, m *Model, sample kernel.Sample, rows []int) {
-	b := newBox(m.Obs, m.Kernel.Features())
+func (d *data) setSpots(ctx context.Context, m *Target, sample kernel.Sample, rows []int) {
+	b := model.NewBox(m.Obs, m.Kernel.Features())
 	d.spots = vec.NewMatrix(len(rows), m.Kernel.Features())
 	for spot, i := range rows {
 		halt.Every(ctx, spot)
-		sample.Points.Row(b.x, i)
-		m.Kernel.Encode(b.features, b.x)
-		d.spots.SetRow(spot, b.features)
-		d.cells = append(d.cells, cell{int32(m.groupOf(i)), int32(len(d.intervals) + spot), int32(i), m.Obs.CountOf(i)})
+		sample.Points.Row(b.X, i)
+		m.Kernel.Encode(b.Features, b.X)
+		d.spots.SetRow(spot, b.Features)
+		d.cells = append(d.cells, cell{int32(m.GroupOf(i)), int32(len(d.intervals) + spot), int32(i), m.Obs.CountOf(i)})
 	}
 }

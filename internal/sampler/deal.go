@@ -149,7 +149,7 @@ func (c *Chain) lean(weight float64) float64 {
 	if c.data.groups() == 1 {
 		return 0
 	}
-	return max(c.process.Alpha*weight, 0.5)
+	return max(c.process.Current().Alpha*weight, 0.5)
 }
 
 // deal fills the sides and the counts of a and b, and returns the log probability of

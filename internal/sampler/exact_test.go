@@ -9,6 +9,7 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/testenv"
@@ -30,7 +31,7 @@ type exactCase struct {
 	Predictive          [][]float64
 }
 
-func (e exactCase) model(t *testing.T, sampler string) *Model {
+func (e exactCase) model(t *testing.T, sampler string) *Target {
 	name, kind := kernel.GaussianName, space.Values
 	if e.Kernel == "pg" {
 		name, kind = kernel.ProjectedGammaName, space.Angles
@@ -41,27 +42,27 @@ func (e exactCase) model(t *testing.T, sampler string) *Model {
 			columns[c] = append(columns[c], v)
 		}
 	}
-	return mustModel(t, observations(t, name, kind, columns, e.Groups), Spec{
-		Kernel: name, Mixing: e.Model, Sampler: sampler, Prior: File,
+	return mustModel(t, observations(t, name, kind, columns, e.Groups), model.Spec{
+		Kernel: name, Mixing: e.Model, Sampler: sampler, Prior: model.File,
 		PriorJSON: fmt.Appendf(nil, `{"base": %s, "concentration": %s}`, e.Base, e.Concentration),
 	})
 }
 
 // densityAt returns the density of a group at x, with a fresh atom for the leftover weight.
 func densityAt(c *Chain, group int, x []float64, r *rng.Rand) float64 {
-	b, fresh := newBox(c.model.Obs, c.kernel.Features()), make(kernel.Atom, c.kernel.Size())
-	logJacobian := c.model.Obs.ToKernel(b.x, x)
-	c.kernel.Encode(b.features, b.x)
+	b, fresh := model.NewBox(c.model.Obs, c.kernel.Features()), make(kernel.Atom, c.kernel.Size())
+	logJacobian := c.model.Obs.ToKernel(b.X, x)
+	c.kernel.Encode(b.Features, b.X)
 	density := func(a kernel.Atom) float64 {
-		return math.Exp(c.team.lead().logDensityAt(c.kernel, a, b.features) + logJacobian)
+		return math.Exp(c.team.lead().logDensityAt(c.kernel, a, b.Features) + logJacobian)
 	}
 	sum, left := 0.0, 1.0
 	for _, cl := range c.clusters {
 		sum, left = sum+cl.Local[group]*density(cl.atom), left-cl.Local[group]
 	}
 	if p, ok := c.prior.(kernel.Predictor); ok {
-		p.LogPredictive(b.t[:1], vec.Matrix{Data: b.features, Rows: 1, Stride: 1})
-		return sum + left*math.Exp(b.t[0]+logJacobian)
+		p.LogPredictive(b.T[:1], vec.Matrix{Data: b.Features, Rows: 1, Stride: 1})
+		return sum + left*math.Exp(b.T[0]+logJacobian)
 	}
 	c.prior.Draw(fresh, r)
 	return sum + left*density(fresh)
@@ -77,10 +78,10 @@ func TestExactPosteriors(t *testing.T) {
 		t.Fatalf("read %d cases: %v", len(file.Cases), err)
 	}
 	for _, e := range file.Cases {
-		for sampler, thin := range map[string]int{Default: 1, Paper: 3} {
+		for sampler, thin := range map[string]int{model.Default: 1, model.Paper: 3} {
 			t.Run(e.Name+"/"+sampler, func(t *testing.T) {
 				t.Parallel()
-				if sampler == Paper && e.Kernel == "pg" {
+				if sampler == model.Paper && e.Kernel == "pg" {
 					thin *= 3 // latent radii make it slow to mix
 				}
 				e.check(t, NewChain(e.model(t, sampler), 1, 0, 200), effort(20_000), thin)
@@ -103,9 +104,9 @@ func (e exactCase) check(t *testing.T, c *Chain, draws, thin int) {
 		}
 	}
 	for name, want := range e.ConcentrationMean {
-		value := &c.process.Gamma
+		value := &c.process.Current().Gamma
 		if name == "alpha" {
-			value = &c.process.Alpha
+			value = &c.process.Current().Alpha
 		}
 		quantities = append(quantities, quantity{name, want, func() float64 { return *value }})
 	}
@@ -146,7 +147,7 @@ func (e exactCase) check(t *testing.T, c *Chain, draws, thin int) {
 // The reference is 400,000 sweeps of an independent sampler, quoted to three decimals.
 func TestExample41(t *testing.T) {
 	t.Parallel()
-	m := mustModel(t, example41(t), Spec{Kernel: kernel.ProjectedGammaName, Mixing: mixing.DP, Sampler: Default, Prior: Paper})
+	m := mustModel(t, example41(t), model.Spec{Kernel: kernel.ProjectedGammaName, Mixing: mixing.DP, Sampler: model.Default, Prior: model.Paper})
 	chances := map[int]float64{3: 0.403, 4: 0.335, 5: 0.168, 6: 0.065}
 	densities := map[float64]float64{0.2: 0.712, 0.7: 0.930, 1.0: 0.752, 1.3: 0.974}
 	draws, c, r := effort(15_000), NewChain(m, 1, 1, 200), rng.New(2)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/halt"
 	"github.com/stickbreak/stickbreak/internal/kernel"
-	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/tri"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -101,7 +100,7 @@ func (t *trajectory) drawLoads() {
 	m, c, k := t.m, t.m.chain, len(t.m.heavy)
 	t.loads, t.slopes = resize(t.loads, k*len(m.view.parts)), resize(t.slopes, k*len(m.view.parts))
 	t.kept = resize(t.kept, len(m.view.parts))
-	shape := c.process.Alpha * m.total(byWeight)
+	shape := c.process.Current().Alpha * m.total(byWeight)
 	for _, p := range m.view.parts {
 		loads := t.loads[p.group*k:][:k]
 		for l, cl := range m.heavy {
@@ -137,7 +136,7 @@ func (t *trajectory) chooseMovers() bool {
 			if load += t.loads[at]; c.rand.Float64() < markChance(t.loads[at]) {
 				t.marked = append(t.marked, mark{
 					at: at, mover: len(t.movers), root: 2 * math.Sqrt(t.loads[at]),
-					momentum: c.rand.Normal(), power: c.process.Alpha*cl.Weight - 0.5,
+					momentum: c.rand.Normal(), power: c.process.Current().Alpha*cl.Weight - 0.5,
 				})
 			}
 		}
@@ -283,7 +282,7 @@ func (t *trajectory) logDensity() float64 {
 // commit adopts the end of the trajectory, unless an atom would no longer be heavy.
 func (t *trajectory) commit() bool {
 	m, c, k := t.m, t.m.chain, len(t.m.heavy)
-	shared := c.process.Kind != mixing.HDP // the one group's weights are the top-level ones
+	shared := !c.mixing.GroupsDiffer() // the one group's weights are the top-level ones
 	if shared && slices.Min(t.loads)/vec.Sum(t.loads)*t.kept[0] <= c.threshold {
 		return false
 	}

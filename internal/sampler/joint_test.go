@@ -7,6 +7,7 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/space"
 )
@@ -123,7 +124,7 @@ type forward struct {
 	jointCase
 	t      *testing.T
 	rand   *rng.Rand
-	model  *Model
+	model  *Target
 	prior  kernel.Prior
 	groups []int32
 }
@@ -145,12 +146,12 @@ func newForward(t *testing.T, c jointCase) *forward {
 	if f.replicates == 0 {
 		f.replicates = 1500
 	}
-	spec := Spec{Kernel: f.kernel, Mixing: f.mixing, Sampler: Default, Prior: Default, Pooled: c.pooled}
+	spec := model.Spec{Kernel: f.kernel, Mixing: f.mixing, Sampler: model.Default, Prior: model.Default, Pooled: c.pooled}
 	if c.prior != "" {
-		spec.Prior, spec.PriorJSON = File, []byte(c.prior)
+		spec.Prior, spec.PriorJSON = model.File, []byte(c.prior)
 	}
 	if c.paper {
-		spec.Sampler = Paper
+		spec.Sampler = model.Paper
 	}
 	// A default prior takes its centre and spread from data, so fix them once.
 	columns := make([][]float64, f.columns)
@@ -164,7 +165,7 @@ func newForward(t *testing.T, c jointCase) *forward {
 	}
 	f.model = mustModel(t, observations(t, f.kernel, f.kind, columns, f.groups), spec)
 	if c.prior == "" {
-		f.model.Mixing.Gamma = mixing.Concentration{Shape: 2, Rate: 2} // more clusters than the default gives
+		f.model.Mixing, _ = mixing.New(f.mixing, mixing.Concentration{Shape: 2, Rate: 2}, mixing.Concentration{Shape: 1, Rate: 1}) // more clusters than the default gives
 	}
 	f.prior = f.model.Prior.Clone()
 	for range 200 {
@@ -194,11 +195,12 @@ type truth struct {
 func (f *forward) drawTruth() truth {
 	r, spec := f.rand, f.model.Mixing
 	var s truth
-	if f.mixing != mixing.Single {
-		s.gamma = spec.Gamma.Given(0, 0, r)
-	}
-	if f.mixing == mixing.HDP {
-		s.alpha = spec.Alpha.Given(0, 0, r)
+	for _, p := range slices.Backward(spec.Parameters()) {
+		if p.Local {
+			s.alpha = p.Given(0, 0, r)
+		} else {
+			s.gamma = p.Given(0, 0, r)
+		}
 	}
 	left := 1.0
 	fromTop := func() int32 {
@@ -268,9 +270,9 @@ func (f *forward) chain() *Chain {
 	if obs == nil {
 		return f.chain()
 	}
-	m := &Model{Obs: obs, Spec: f.model.Spec, Kernel: f.model.Kernel, Prior: f.prior, Mixing: f.model.Mixing, spread: f.model.spread}
-	sample, logJacobians := centres(f.t.Context(), obs, obs.Len())
-	m.layout = newLayout(m)
+	m := &Target{Model: &model.Model{Obs: obs, Spec: f.model.Spec, Kernel: f.model.Kernel, Prior: f.prior, Mixing: f.model.Mixing, Sizes: f.model.Sizes}, spread: f.model.spread}
+	sample, logJacobians := model.Centres(f.t.Context(), obs, obs.Len())
+	m.layout = newLayout(m.Model)
 	m.data = newData(f.t.Context(), m, sample, logJacobians)
 	c := NewChain(m, f.rand.Uint64(), 0, 0)
 	// The plan must not depend on the state under test.
@@ -281,18 +283,18 @@ func (f *forward) chain() *Chain {
 	if f.pathStep > 0 {
 		c.tuning.logStep = math.Log(f.pathStep)
 	}
-	c.process.Gamma, c.process.Alpha, c.process.Rest = s.gamma, s.alpha, 1
+	c.process.Current().Gamma, c.process.Current().Alpha, c.process.Current().Rest = s.gamma, s.alpha, 1
 	for k, atom := range s.atoms {
 		cl := c.newCluster()
 		cl.atom, cl.Weight, cl.stick = atom, s.weights[k], k
-		c.clusters, c.process.Rest = append(c.clusters, cl), max(0, c.process.Rest-cl.Weight)
+		c.clusters, c.process.Current().Rest = append(c.clusters, cl), max(0, c.process.Current().Rest-cl.Weight)
 	}
 	for i, source := range c.data.source {
 		c.labels[i] = s.labels[source]
 	}
 	for i, k := range s.labels {
 		if at := slices.IndexFunc(c.data.cells, func(e cell) bool {
-			return int(e.source) == i || int(e.group) == m.groupOf(i) && obs.Values[0][e.source] == obs.Values[0][i] && !isExact(obs, i)
+			return int(e.source) == i || int(e.group) == m.GroupOf(i) && obs.Values[0][e.source] == obs.Values[0][i] && !isExact(obs, i)
 		}); at >= 0 {
 			c.seats = append(c.seats, seat{int32(at), k, 1})
 		}
@@ -318,7 +320,7 @@ func (f *forward) logFraction(exact, rounded float64) float64 {
 
 // statistics are bounded or light-tailed functions of a state and its data, blind to labels.
 func statistics(c *Chain) map[string]float64 {
-	s := map[string]float64{"clusters": float64(len(c.clusters)), "gamma": c.process.Gamma, "alpha": c.process.Alpha}
+	s := map[string]float64{"clusters": float64(len(c.clusters)), "gamma": c.process.Current().Gamma, "alpha": c.process.Current().Alpha}
 	if hyper := c.prior.Hyper(); len(hyper) > 0 {
 		s["hyperparameter"] = math.Asinh(hyper[0])
 	}
@@ -328,7 +330,7 @@ func statistics(c *Chain) map[string]float64 {
 		s["singletons"] += indicator(cl.Size == 1)
 		s["sum of squared shares"] += share * share
 		s["groups per cluster"] += float64(len(cl.Counts)-countZeros(cl.Counts)) / float64(len(c.clusters))
-		if c.process.Kind == mixing.HDP {
+		if c.mixing.GroupsDiffer() {
 			s["top-level weight"] += share * cl.Weight
 		}
 		for name, i := range map[string]int{"first": 0, "middle": c.kernel.Params() / 2, "last": c.kernel.Params() - 1} {
@@ -341,8 +343,8 @@ func statistics(c *Chain) map[string]float64 {
 			s[name+" coordinate, unweighted"] += v / float64(len(c.clusters))
 		}
 		for _, i := range cl.rows {
-			c.features.Row(w.box.features, int(i))
-			s["fit"] += fit(w.logDensityAt(c.kernel, cl.atom, w.box.features))
+			c.features.Row(w.box.Features, int(i))
+			s["fit"] += fit(w.logDensityAt(c.kernel, cl.atom, w.box.Features))
 		}
 	}
 	for _, seat := range c.seats {

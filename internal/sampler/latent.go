@@ -36,13 +36,6 @@ func (c *Chain) latentOf(i int) []float64 {
 	return c.latent[i*n:][:n]
 }
 
-// place sets b's features to those at t in its box, and returns the log weight there.
-func (m *Model) place(b *box, t []float64) float64 {
-	logWeight := m.Obs.Place(b.x, b.value, b.step, t)
-	m.Kernel.Encode(b.features, b.x)
-	return logWeight
-}
-
 // copyFeatures gives the chain its own copy of the data's features. Those may be
 // gigabytes, so it copies them in pieces between which it can stop.
 func (c *Chain) copyFeatures() {
@@ -64,9 +57,9 @@ func (c *Chain) placeLatents() {
 	b := &c.team.lead().box
 	for i, point := range c.data.rounded {
 		halt.Every(c.stop, i)
-		b.load(c.model.Obs, int(c.data.source[point]))
-		c.model.place(b, c.latentOf(i))
-		c.features.SetRow(int(point), b.features)
+		b.Load(c.model.Obs, int(c.data.source[point]))
+		c.model.Place(b, c.latentOf(i))
+		c.features.SetRow(int(point), b.Features)
 	}
 }
 
@@ -86,27 +79,27 @@ func (m *latentMove) do(w *worker, chunk int) {
 		if !inside && !c.data.onBoundary[i] {
 			continue
 		}
-		b.load(c.model.Obs, int(c.data.source[point]))
+		b.Load(c.model.Obs, int(c.data.source[point]))
 		t := c.latentOf(i)
 		current := m.logTarget(w, point, t)
 		if inside {
 			// Propose uniformly on every side that does not touch the boundary.
 			logRatio := 0.0
-			copy(b.t, t)
-			for s, step := range b.step {
-				if step > 0 && !b.touches(c.model.Obs, s) {
-					b.t[s] = -w.rand.Exp()
-					logRatio += t[s] - b.t[s]
+			copy(b.T, t)
+			for s, step := range b.Step {
+				if step > 0 && !b.Touches(c.model.Obs, s) {
+					b.T[s] = -w.rand.Exp()
+					logRatio += t[s] - b.T[s]
 				}
 			}
 			current = m.try(w, point, t, current, logRatio)
 		}
-		for s := range b.step {
-			if b.touches(c.model.Obs, s) {
+		for s := range b.Step {
+			if b.Touches(c.model.Obs, s) {
 				// Near a shape α, −t is exponential with mean 1/α, so walk on its log.
 				logRatio := 1.8 * w.rand.Normal()
-				copy(b.t, t)
-				b.t[s] *= math.Exp(logRatio)
+				copy(b.T, t)
+				b.T[s] *= math.Exp(logRatio)
 				current = m.try(w, point, t, current, logRatio)
 			}
 		}
@@ -117,17 +110,17 @@ func (m *latentMove) logTarget(w *worker, point int, t []float64) float64 {
 	c := m.chain
 	halt.Check(c.stop)
 	w.work += float64(80 * (1 + len(t)))
-	logWeight := c.model.place(&w.box, t)
-	return logWeight + w.logDensityAt(c.kernel, c.clusters[c.labels[point]].atom, w.box.features)
+	logWeight := c.model.Place(&w.box, t)
+	return logWeight + w.logDensityAt(c.kernel, c.clusters[c.labels[point]].atom, w.box.Features)
 }
 
 // try moves t to the worker's proposal by Metropolis's rule, and returns the log target where it ends.
 func (m *latentMove) try(w *worker, point int, t []float64, current, logProposalRatio float64) float64 {
-	proposed := m.logTarget(w, point, w.box.t)
+	proposed := m.logTarget(w, point, w.box.T)
 	if !w.rand.Accept(proposed - current + logProposalRatio) {
 		return current
 	}
-	copy(t, w.box.t)
-	m.chain.features.SetRow(point, w.box.features)
+	copy(t, w.box.T)
+	m.chain.features.SetRow(point, w.box.Features)
 	return proposed
 }

@@ -1,10 +1,10 @@
 package sampler
 
 import (
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/kernel"
-	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/space"
-	"github.com/stickbreak/stickbreak/internal/table"
 )
 
 // maxPoints limits the rows that need a label each, counts included.
@@ -19,8 +19,7 @@ const (
 
 // A layout counts the rows that will be points, before any memory is spent on them.
 type layout struct {
-	// sizes and groupPoints count each group's rows, and those of them that are points.
-	sizes         []float64
+	// groupPoints counts each group's points.
 	groupPoints   []int64
 	total, points int64
 	// pointLines is the number of observations behind the points.
@@ -29,9 +28,9 @@ type layout struct {
 
 // inCell reports whether an observation's rows are held in a cell, and not as points.
 // That takes their likelihood in closed form, which a box of several sides lacks.
-func (m *Model) inCell(exact bool) bool {
+func inCell(m *model.Model, exact bool) bool {
 	switch {
-	case m.Spec.Sampler != Default:
+	case m.Spec.Sampler != model.Default:
 		return false
 	case exact:
 		return m.Spec.Pooled
@@ -40,12 +39,12 @@ func (m *Model) inCell(exact bool) bool {
 }
 
 // WorthPooling returns the best value of spec.Pooled for a new fit.
-func WorthPooling(obs *space.Observations, spec Spec) bool {
+func WorthPooling(obs *space.Observations, spec model.Spec) bool {
 	if obs.Count == nil {
 		return false
 	}
 	count := func(pooled bool) layout {
-		return newLayout(&Model{Obs: obs, Spec: Spec{Sampler: spec.Sampler, Pooled: pooled}})
+		return newLayout(&model.Model{Obs: obs, Sizes: []float64{0}, Spec: model.Spec{Sampler: spec.Sampler, Pooled: pooled}})
 	}
 	apart, pooled := count(false), count(true)
 	cells := apart.pointLines - pooled.pointLines
@@ -54,7 +53,7 @@ func WorthPooling(obs *space.Observations, spec Spec) bool {
 
 // Expansion returns the number of points that only repeat a row because of its count,
 // and about how many bytes they take in so many chains.
-func (m *Model) Expansion(chains int) (points int64, bytes float64) {
+func Expansion(m *model.Model, chains int) (points int64, bytes float64) {
 	const (
 		float = 8
 		// The data hold a point's source and place on a line. A chain holds its label
@@ -65,13 +64,14 @@ func (m *Model) Expansion(chains int) (points int64, bytes float64) {
 	if _, conjugate := m.Prior.(kernel.Conjugate); !conjugate {
 		each += features // gathered by cluster
 	}
-	if m.Spec.Sampler == Paper {
+	if m.Spec.Sampler == model.Paper {
 		each += features // lifted
 	}
 	if m.Obs.Steps != nil {
 		each += features + 2*float*len(m.Obs.Columns) // at its latent value, which is held twice
 	}
-	points = m.layout.points - m.layout.pointLines
+	l := newLayout(m)
+	points = l.points - l.pointLines
 	return points, float64(points) * float64(features+inData+chains*each)
 }
 
@@ -84,18 +84,13 @@ func isExact(obs *space.Observations, i int) bool {
 	return true
 }
 
-func newLayout(m *Model) layout {
-	groups := 1
-	if m.Spec.Mixing == mixing.HDP {
-		groups = len(m.Obs.Groups)
-	}
-	l := layout{sizes: make([]float64, groups), groupPoints: make([]int64, groups)}
+func newLayout(m *model.Model) layout {
+	l := layout{groupPoints: make([]int64, len(m.Sizes))}
 	for i := range m.Obs.Len() {
-		j, count := m.groupOf(i), m.Obs.CountOf(i)
-		l.sizes[j] += float64(count)
+		count := m.Obs.CountOf(i)
 		l.total += count
-		if !m.inCell(isExact(m.Obs, i)) {
-			l.groupPoints[j] += count
+		if !inCell(m, isExact(m.Obs, i)) {
+			l.groupPoints[m.GroupOf(i)] += count
 			l.points += count
 			l.pointLines++
 		}
@@ -103,15 +98,11 @@ func newLayout(m *Model) layout {
 	return l
 }
 
-func (l layout) check(obs *space.Observations) error {
-	for j, size := range l.sizes {
-		if size == 0 {
-			return table.Errorf("%s: group %q has no rows", obs.Source, obs.Groups[j])
-		}
-	}
-	if l.points > maxPoints {
-		return table.Errorf("%s: the counts add up to %d rows, and the limit is %d for rows that are rounded in "+
-			"several columns, and under --sampler paper", obs.Source, l.points, maxPoints)
+// Check returns an input error if the model has too many rows to sample.
+func Check(m *model.Model) error {
+	if l := newLayout(m); l.points > maxPoints {
+		return input.Errorf("%s: the counts add up to %d rows, and the limit is %d for rows that are rounded in "+
+			"several columns, and under --sampler paper", m.Obs.Source, l.points, maxPoints)
 	}
 	return nil
 }

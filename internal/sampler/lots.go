@@ -58,7 +58,7 @@ func (c *Chain) locate(l *lot) (features []float64, group int) {
 	if l.cell == noLot {
 		return c.featuresOf(l.point), c.data.groupOf(int(l.point))
 	}
-	features, where := c.team.lead().box.features, c.data.cells[l.cell]
+	features, where := c.team.lead().box.Features, c.data.cells[l.cell]
 	c.data.spots.Row(features, int(where.site))
 	return features, int(where.group)
 }

@@ -78,7 +78,7 @@ func (m *marginal) logPairOdds(whole, a, b *cluster, z float64) float64 {
 	}
 	jacobian := math.Exp(whole.atom[1]/2) / (math.Sqrt(u*(1-u)) * (1 - z*z))
 	prior := c.prior.(kernel.SmoothPrior)
-	return math.Log(c.process.Gamma/(u*(1-u))*jacobian/proposal) - logShapes +
+	return math.Log(c.process.Current().Gamma/(u*(1-u))*jacobian/proposal) - logShapes +
 		prior.LogDensity(a.atom) + prior.LogDensity(b.atom) - prior.LogDensity(whole.atom)
 }
 

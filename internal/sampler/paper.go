@@ -5,7 +5,6 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/halt"
 	"github.com/stickbreak/stickbreak/internal/kernel"
-	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -31,7 +30,7 @@ func (c *Chain) paperSweep() {
 	if c.usesSticks() {
 		c.sliceSweep()
 	} else {
-		if c.process.Kind != mixing.Single {
+		if c.mixing.Mixes() {
 			c.assignDirectly(conjugate)
 		}
 		c.updateLiftedAtoms()
@@ -46,7 +45,7 @@ func (c *Chain) paperSweep() {
 
 func (c *Chain) usesSticks() bool {
 	_, conjugate := c.prior.(kernel.Conjugate)
-	return c.paper && !conjugate && c.process.Kind == mixing.DP
+	return c.paper && !conjugate && c.mixing.Mixes() && !c.mixing.GroupsDiffer()
 }
 
 func (c *Chain) lifted(i int) []float64 {

@@ -12,7 +12,7 @@ import (
 // With a conjugate prior the atoms are integrated out. Otherwise the new cluster's
 // atom is an auxiliary draw from the prior, as in Neal's (2000) algorithm 8.
 func (c *Chain) assignDirectly(conjugate kernel.Conjugate) {
-	s, p := &c.paperWork, c.process
+	s, p := &c.paperWork, c.process.Current()
 	if conjugate != nil {
 		for k, cl := range c.clusters {
 			c.momentsOf(k).Reset()
@@ -31,9 +31,9 @@ func (c *Chain) assignDirectly(conjugate kernel.Conjugate) {
 			chance := math.Inf(-1)
 			switch {
 			case k == vacant:
-				chance = math.Log(p.Novelty()) + c.logJoin(k, i, conjugate)
+				chance = math.Log(c.process.Novelty()) + c.logJoin(k, i, conjugate)
 			case cl.Size > 0:
-				chance = math.Log(p.Attraction(&cl.Share, j)) + c.logJoin(k, i, conjugate)
+				chance = math.Log(float64(cl.Counts[j])+c.process.LocalShape(cl.Weight)) + c.logJoin(k, i, conjugate)
 			}
 			s.chances = append(s.chances, chance)
 		}
@@ -63,7 +63,7 @@ func (c *Chain) seatRow(k, i, j int, change int64, conjugate kernel.Conjugate) {
 		c.momentsOf(k).Add(c.lifted(i), float64(change))
 	}
 	if cl.Size == 0 {
-		c.process.Rest, cl.Weight = c.process.Rest+cl.Weight, 0
+		c.process.Current().Rest, cl.Weight = c.process.Current().Rest+cl.Weight, 0
 	}
 }
 

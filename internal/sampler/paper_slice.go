@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/stickbreak/stickbreak/internal/halt"
+	"github.com/stickbreak/stickbreak/internal/mixing"
 )
 
 // sliceSweep is the slice sampler of Kalli, Griffin and Walker (2011) on ordered
@@ -37,11 +38,11 @@ func (c *Chain) sliceSweep() {
 			c.prior.Draw(cl.atom, &c.rand)
 		}
 		later -= float64(cl.Size)
-		logV, logRest := c.rand.LogBeta(1+float64(cl.Size), c.process.Gamma+later)
+		logV, logRest := c.rand.LogBeta(1+float64(cl.Size), c.process.Current().Gamma+later)
 		logWeights[q], logLeft = logLeft+logV, logLeft+logRest
 		cl.Weight, s.logLeft[q] = math.Exp(logWeights[q]), logLeft
 	}
-	c.clusters, c.process.Rest = append(c.clusters[:0], s.sticks...), math.Exp(logLeft)
+	c.clusters, c.process.Current().Rest = append(c.clusters[:0], s.sticks...), math.Exp(logLeft)
 
 	last := 0
 	for i, bound := range s.bounds {
@@ -53,6 +54,6 @@ func (c *Chain) sliceSweep() {
 		q := c.chooseByLogs(s.chances)
 		c.labels[i], last = int32(q), max(last, q)
 	}
-	c.process.Gamma = c.process.Spec.Gamma.Given(float64(last+1), -s.logLeft[last], &c.rand)
+	c.process.(mixing.Ordered).DrawGivenSticks(last+1, s.logLeft[last], &c.rand)
 	c.regroup()
 }

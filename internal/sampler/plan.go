@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
-	"github.com/stickbreak/stickbreak/internal/mixing"
 )
 
 // A plan says how often a sweep makes each move, as expected numbers. It shares time
@@ -43,7 +42,7 @@ func (c *Chain) passCost(k float64) float64 {
 // replan derives the plan from the tuning, so it too is frozen when warm-up ends.
 func (c *Chain) replan() {
 	d, k, p := c.data, max(c.tuning.clusters, 1), float64(c.kernel.Params())
-	n, pass, mixture := float64(d.points()), c.passCost(k+1), c.process.Kind != mixing.Single
+	n, pass, mixture := float64(d.points()), c.passCost(k+1), c.mixing.Mixes()
 	_, smooth := c.kernel.(kernel.Smooth)
 	// Curved clouds of several dimensions take many overlapping clusters, whose arrangement
 	// only the dearer moves change. On large data those would slow every fit, hard or not.
@@ -52,7 +51,7 @@ func (c *Chain) replan() {
 		effort += 2 * min(1, 10_000/(n+float64(d.spots.Rows)))
 	}
 	c.plan = plan{}
-	if c.process.Kind == mixing.HDP {
+	if c.mixing.GroupsDiffer() {
 		c.plan.extraUpdates = int(min(4, pass/(200*k*float64(d.groups()))))
 	}
 	if mixture && len(d.cells) == 0 {
@@ -61,7 +60,7 @@ func (c *Chain) replan() {
 		if smooth {
 			attempt += 4000 * p
 		}
-		if d.line != nil && c.process.Kind == mixing.DP {
+		if d.line != nil && c.mixing.Mixes() && !c.mixing.GroupsDiffer() {
 			attempt *= 3 // pairs do the same job more cheaply
 		}
 		// With many parameters, updating the atoms costs more than the pass.
@@ -72,7 +71,7 @@ func (c *Chain) replan() {
 	}
 	switch {
 	case d.points() > marginalLimit && len(d.cells) == 0 && (d.line == nil || len(d.rounded) > 0):
-		if c.process.Kind == mixing.DP {
+		if c.mixing.Mixes() && !c.mixing.GroupsDiffer() {
 			c.plan.minorLimit, c.plan.minorShare = n/256, 1.0/64
 		}
 	case mixture || len(d.cells) > 0:
@@ -93,7 +92,7 @@ func (c *Chain) planLots(k, pass float64) {
 
 // planMarginal plans the moves without labels, for k clusters and a pass of the given cost.
 func (c *Chain) planMarginal(k, pass, effort float64) {
-	d, mixture := c.data, c.process.Kind != mixing.Single
+	d, mixture := c.data, c.mixing.Mixes()
 	_, smooth := c.kernel.(kernel.Smooth)
 	v := c.view()
 	column := 300 + c.densityCost()*float64(len(v.extraSites)+v.sites)
@@ -123,7 +122,7 @@ func (c *Chain) planMarginal(k, pass, effort float64) {
 	}
 	thrift := min(1, 0.3*allowance/((c.plan.births+c.plan.pairs)*(column+2*entries)))
 	c.plan.births, c.plan.pairs = thrift*c.plan.births, thrift*c.plan.pairs
-	if groups := float64(d.groups()); c.process.Kind == mixing.HDP && d.total/groups > 150 {
+	if groups := float64(d.groups()); c.mixing.GroupsDiffer() && d.total/groups > 150 {
 		// Labels move the weights of small groups well enough.
 		c.plan.shifts = 0.4 * pass / (200*groups + 2*entries)
 	}

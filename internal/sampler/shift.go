@@ -20,7 +20,7 @@ func (m *marginal) shiftWeights() {
 		l, _ := m.pick(k, math.Sqrt)
 		a, b := m.heavy[k], m.heavy[l]
 		joint := a.Local[p.group] + b.Local[p.group]
-		logA, logB := r.LogBeta(c.process.Alpha*a.Weight, c.process.Alpha*b.Weight)
+		logA, logB := r.LogBeta(c.process.Current().Alpha*a.Weight, c.process.Current().Alpha*b.Weight)
 		newA, newB := joint*math.Exp(logA), joint*math.Exp(logB)
 		counts, mix, trial := m.counts[p.entry:][:p.n], m.mix[p.entry:][:p.n], m.trial[p.entry:][:p.n]
 		density := m.density.Slice(p.site, p.site+p.n)

@@ -53,7 +53,7 @@ func (c *Chain) partnerChances(k int, anchor []float64) []float64 {
 // mixing and from the choices. There are k clusters after it, and b is a's partner by chance.
 func (c *Chain) logSplitOdds(a, b *mixing.Share, k int, chance float64) float64 {
 	na, nb := float64(a.Size), float64(b.Size)
-	return c.process.LogSplitRatio(a, b) + math.Log(chance*float64(k-1)/float64(k)*(na+nb)*(na+nb-1)/(na*nb))
+	return c.process.LogSplitOdds(a, b) + math.Log(chance*float64(k-1)/float64(k)*(na+nb)*(na+nb-1)/(na*nb))
 }
 
 func (c *Chain) split(k int) {
@@ -75,7 +75,7 @@ func (c *Chain) split(k int) {
 
 // featuresOf returns a point's features, which last until the next call.
 func (c *Chain) featuresOf(point int32) []float64 {
-	features := c.team.lead().box.features
+	features := c.team.lead().box.Features
 	c.features.Row(features, int(point))
 	return features
 }

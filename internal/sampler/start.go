@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/stickbreak/stickbreak/internal/halt"
-	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/vec"
@@ -28,10 +28,7 @@ const (
 )
 
 func (c *Chain) start() {
-	spec := c.process.Spec
-	if spec.Kind == mixing.HDP {
-		spec.Kind = mixing.DP
-	}
+	spec := c.mixing.Pooled()
 	size := c.data.total
 	if c.data.spots.Rows > 0 { // a subsample must cost less than the counted rows themselves
 		size = float64(c.data.points() + len(c.data.cells))
@@ -64,7 +61,7 @@ func (c *Chain) start() {
 // inherit takes over another chain's mixture, and labels the rows by it.
 func (c *Chain) inherit(from *Chain) {
 	c.prior.SetHyper(from.prior.Hyper())
-	c.process.Gamma, c.process.Rest, c.work = from.process.Gamma, from.process.Rest, c.work+from.work
+	c.process.Current().Gamma, c.process.Current().Rest, c.work = from.process.Current().Gamma, from.process.Current().Rest, c.work+from.work
 	c.tuning.logStep = from.tuning.logStep
 	for k, old := range from.clusters {
 		cl := c.newCluster()
@@ -79,12 +76,12 @@ func (c *Chain) inherit(from *Chain) {
 }
 
 // subsample returns up to n rows as exact points in one group, each placed at random in its box.
-func (m *Model) subsample(ctx context.Context, n int, r *rng.Rand) *data {
+func (m *Target) subsample(ctx context.Context, n int, r *rng.Rand) *data {
 	total := m.Obs.Total()
 	n = int(min(int64(n), total))
 	d := &data{starts: []int{0, n}, sizes: []float64{float64(n)}, total: float64(n)}
 	d.makeRoom(m.Kernel, n)
-	b := newBox(m.Obs, m.Kernel.Features())
+	b := model.NewBox(m.Obs, m.Kernel.Features())
 	i, passed := 0, m.Obs.CountOf(0)
 	for at := range n {
 		halt.Every(ctx, at)
@@ -93,11 +90,11 @@ func (m *Model) subsample(ctx context.Context, n int, r *rng.Rand) *data {
 		for row := lo + int64(r.Float64()*float64(hi-lo)); passed <= row; passed += m.Obs.CountOf(i) {
 			i++
 		}
-		b.load(m.Obs, i)
-		for s := range b.t {
-			b.t[s] = -r.Exp()
+		b.Load(m.Obs, i)
+		for s := range b.T {
+			b.T[s] = -r.Exp()
 		}
-		m.Obs.Place(b.x, b.value, b.step, b.t)
+		m.Obs.Place(b.X, b.Value, b.Step, b.T)
 		d.setPoint(at, i, m.Kernel, &b)
 	}
 	return d
@@ -105,7 +102,7 @@ func (m *Model) subsample(ctx context.Context, n int, r *rng.Rand) *data {
 
 // embeddingSpread returns the variance of each column of the embedding. It leaves out
 // strays, beside which a start would see no structure in the other rows.
-func embeddingSpread(ctx context.Context, m *Model) []float64 {
+func embeddingSpread(ctx context.Context, m *Target) []float64 {
 	first, d := m.Kernel.Embedding()
 	features := m.subsample(ctx, firstSubsample, rng.New(0)).features.From(first)
 	spread := make([]float64, d)
@@ -120,7 +117,7 @@ func embeddingSpread(ctx context.Context, m *Model) []float64 {
 // would expect only broad ones, and many tight clusters could never be found.
 func (c *Chain) seed(index int) {
 	many := min(int(3*math.Sqrt(c.data.total)), c.data.points()/4, 120)
-	if c.process.Kind == mixing.Single {
+	if !c.mixing.Mixes() {
 		c.partition(1)
 		return
 	}

@@ -6,20 +6,20 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/rng"
 )
 
-// A State is all that a chain needs to continue bit for bit. It is part of the fit
-// file, so its fields may be added to but not renamed or reinterpreted.
-type State struct {
+// A Snapshot is all that a chain needs to continue bit for bit. Fit files hold it.
+type Snapshot struct {
 	Index, Warmup, Sweeps int
 	Rand                  [4]uint64
 	Work                  float64
 
 	// What warm-up tuned.
-	LogStep, Misses, MeanClusters float64
-	Level                         int
+	LogStep, Misses float64
+	MeanComponents  float64 `cbor:"MeanClusters"`
+	Level           int
 
 	Gamma, Alpha, Rest float64
 	Hyper              []float64
@@ -28,30 +28,43 @@ type State struct {
 	Sticks          []int
 	// Labels has an entry for each point, in order of group and then of row.
 	Labels []int32
-	// Seats has triples of a cell, a cluster and a count.
-	Seats []int64
+	// CellCounts has triples of a cell, a cluster and a count.
+	CellCounts []int64 `cbor:"Seats"`
 	// Latent has a place in its box for each rounded point.
 	Latent []float64
+
+	// Moves holds what each move has done since warm-up. It may be empty.
+	Moves []MoveStats
 }
 
-// State returns a copy of the chain's state between sweeps.
-func (c *Chain) State() State {
-	var s State
-	c.CopyState(&s)
+// MoveStats count what one move has done.
+type MoveStats struct {
+	Name string
+	// Accepted counts those of the Proposed changes that were made. Both are 0 for a
+	// move that draws from a conditional distribution.
+	Proposed, Accepted int64
+	// Work is in the units of Chain.Work.
+	Work float64
+}
+
+// Snapshot returns a copy of the chain's state between sweeps.
+func (c *Chain) Snapshot() Snapshot {
+	var s Snapshot
+	c.CopySnapshot(&s)
 	return s
 }
 
-// CopyState is State for a chain that is copied often: it reuses the storage that grows with the rows.
-func (c *Chain) CopyState(s *State) {
-	labels, latent, seats := s.Labels[:0], s.Latent[:0], s.Seats[:0]
-	*s = State{
+// CopySnapshot is Snapshot for a chain that is copied often: it reuses the storage that grows with the rows.
+func (c *Chain) CopySnapshot(s *Snapshot) {
+	labels, latent, seats := s.Labels[:0], s.Latent[:0], s.CellCounts[:0]
+	*s = Snapshot{
 		Index: c.index, Warmup: c.warmup, Sweeps: c.sweeps, Rand: c.rand.S, Work: c.work,
-		LogStep: c.tuning.logStep, Misses: c.tuning.misses, Level: c.tuning.level, MeanClusters: c.tuning.clusters,
+		LogStep: c.tuning.logStep, Misses: c.tuning.misses, Level: c.tuning.level, MeanComponents: c.tuning.clusters,
 	}
 	if c.sweeps == 0 {
 		return
 	}
-	s.Gamma, s.Alpha, s.Rest = c.process.Gamma, c.process.Alpha, c.process.Rest
+	s.Gamma, s.Alpha, s.Rest = c.process.Current().Gamma, c.process.Current().Alpha, c.process.Current().Rest
 	labels, latent = append(labels, c.labels...), append(latent, c.latent...)
 	s.Hyper, s.Labels, s.Latent = slices.Clone(c.prior.Hyper()), labels, latent
 	for _, cl := range c.clusters {
@@ -61,12 +74,12 @@ func (c *Chain) CopyState(s *State) {
 	for _, seat := range c.seats {
 		seats = append(seats, int64(seat.cell), int64(seat.cluster), seat.count)
 	}
-	s.Seats = seats
+	s.CellCounts = seats
 }
 
 // Restore returns the chain that had the given state. It must sweep before it draws.
 // ctx is as for StopWith, and may abandon the restoring too.
-func Restore(ctx context.Context, m *Model, s State) (*Chain, error) {
+func Restore(ctx context.Context, m *Target, s Snapshot) (*Chain, error) {
 	c := NewChain(m, 0, s.Index, s.Warmup)
 	if !s.fits(c) {
 		return nil, errors.New("a chain's saved state does not fit the model")
@@ -77,13 +90,13 @@ func Restore(ctx context.Context, m *Model, s State) (*Chain, error) {
 }
 
 // load gives a state that fits to a chain with no clusters.
-func (c *Chain) load(s State) {
+func (c *Chain) load(s Snapshot) {
 	c.sweeps, c.rand, c.work = s.Sweeps, rng.Rand{S: s.Rand}, s.Work
-	c.tuning = tuning{logStep: s.LogStep, misses: s.Misses, level: s.Level, clusters: s.MeanClusters}
+	c.tuning = tuning{logStep: s.LogStep, misses: s.Misses, level: s.Level, clusters: s.MeanComponents}
 	if s.Sweeps == 0 {
 		return
 	}
-	c.process.Gamma, c.process.Alpha, c.process.Rest = s.Gamma, s.Alpha, s.Rest
+	c.process.Current().Gamma, c.process.Current().Alpha, c.process.Current().Rest = s.Gamma, s.Alpha, s.Rest
 	c.prior.SetHyper(s.Hyper)
 	copy(c.labels, s.Labels)
 	copy(c.latent, s.Latent)
@@ -95,7 +108,7 @@ func (c *Chain) load(s State) {
 		cl.Weight, cl.stick = s.Weights[len(c.clusters)], s.Sticks[len(c.clusters)]
 		c.clusters = append(c.clusters, cl)
 	}
-	for triple := range slices.Chunk(s.Seats, 3) {
+	for triple := range slices.Chunk(s.CellCounts, 3) {
 		c.seats = append(c.seats, seat{int32(triple[0]), int32(triple[1]), triple[2]})
 	}
 	c.regroup()
@@ -106,35 +119,35 @@ func (c *Chain) load(s State) {
 // maxSticks bounds the place of a saved cluster among ordered sticks.
 const maxSticks = 1 << 20
 
-func (s *State) fits(c *Chain) bool {
+func (s *Snapshot) fits(c *Chain) bool {
 	k := len(s.Weights)
-	if min(s.Index, s.Warmup, s.Sweeps) < 0 || s.Rand == [4]uint64{} || !allFinite([]float64{s.LogStep, s.Misses, s.Work}) ||
-		!within([]int{s.Level}, 0, maxLevel) || !within([]float64{s.MeanClusters}, 0, min(c.data.total+1, maxSticks)) {
+	if min(s.Index, s.Warmup, s.Sweeps) < 0 || s.Rand == [4]uint64{} || !model.AllFinite([]float64{s.LogStep, s.Misses, s.Work}) ||
+		!model.Within([]int{s.Level}, 0, maxLevel) || !model.Within([]float64{s.MeanComponents}, 0, min(c.data.total+1, maxSticks)) {
 		return false
 	}
 	if s.Sweeps == 0 {
 		return true
 	}
-	if k == 0 || k > 1 && c.process.Kind == mixing.Single || len(s.Params) != k*c.kernel.Params() || len(s.Sticks) != k ||
+	if k == 0 || k > 1 && !c.mixing.Mixes() || len(s.Params) != k*c.kernel.Params() || len(s.Sticks) != k ||
 		len(s.Labels) != len(c.labels) || len(s.Latent) != len(c.latent) || len(s.Hyper) != len(c.prior.Hyper()) ||
-		(s.Gamma > 0) != (c.process.Gamma > 0) || (s.Alpha > 0) != (c.process.Alpha > 0) {
+		(s.Gamma > 0) != (c.process.Current().Gamma > 0) || (s.Alpha > 0) != (c.process.Current().Alpha > 0) {
 		return false
 	}
 	if c.usesSticks() && len(slices.Compact(slices.Sorted(slices.Values(s.Sticks)))) != k {
 		return false
 	}
-	return allFinite(s.Params) && allFinite(s.Hyper) && within(s.Weights, 0, 1+1e-9) && within([]float64{s.Rest}, 0, 1+1e-9) &&
-		within([]float64{s.Gamma, s.Alpha}, 0, 1e3*maxConcentration) && within(s.Sticks, 0, maxSticks) &&
-		within(s.Labels, 0, int32(k-1)) && within(s.Latent, -math.MaxFloat64, 0) && s.seatsFit(c.data.cells)
+	return model.AllFinite(s.Params) && model.AllFinite(s.Hyper) && model.Within(s.Weights, 0, 1+1e-9) && model.Within([]float64{s.Rest}, 0, 1+1e-9) &&
+		model.Within([]float64{s.Gamma, s.Alpha}, 0, 1e3*model.MaxConcentration) && model.Within(s.Sticks, 0, maxSticks) &&
+		model.Within(s.Labels, 0, int32(k-1)) && model.Within(s.Latent, -math.MaxFloat64, 0) && s.seatsFit(c.data.cells)
 }
 
 // seatsFit reports whether the seats hold exactly the rows of the cells.
-func (s *State) seatsFit(cells []cell) bool {
-	if len(s.Seats)%3 != 0 || !within(s.Seats, 0, math.MaxInt64) {
+func (s *Snapshot) seatsFit(cells []cell) bool {
+	if len(s.CellCounts)%3 != 0 || !model.Within(s.CellCounts, 0, math.MaxInt64) {
 		return false
 	}
 	seated := make([]int64, len(cells))
-	for triple := range slices.Chunk(s.Seats, 3) {
+	for triple := range slices.Chunk(s.CellCounts, 3) {
 		cell, cluster, count := triple[0], triple[1], triple[2]
 		if cell >= int64(len(cells)) || cluster >= int64(len(s.Weights)) || count == 0 || count > cells[cell].count-seated[cell] {
 			return false

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/halt"
 	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
@@ -18,7 +19,7 @@ func TestAbandonedChainsLeaveTheModelAsItWas(t *testing.T) {
 	for _, s := range append([]scene{{kernel: pg, rows: 2 * rowsPerThread, columns: 1}}, scenes...) {
 		t.Run(fmt.Sprint(s), func(t *testing.T) {
 			t.Parallel()
-			run := func(ctx context.Context, m *Model) (c *Chain, finished bool) {
+			run := func(ctx context.Context, m *Target) (c *Chain, finished bool) {
 				c = NewChain(m, 1, 1, sweeps)
 				c.SetThreads(threads)
 				c.StopWith(ctx)
@@ -31,14 +32,14 @@ func TestAbandonedChainsLeaveTheModelAsItWas(t *testing.T) {
 			for left := asks; left > 8; left /= 3 {
 				if c, finished := run(testenv.NewFuse(t, asks-left), m); finished {
 					// An earlier chain built a view, and this one was spared those checks.
-					if !reflect.DeepEqual(c.State(), want.State()) {
+					if !reflect.DeepEqual(c.Snapshot(), want.Snapshot()) {
 						t.Fatal("a stop changed a later chain")
 					}
 				} else if left == asks && c.Sweeps() > 0 {
 					t.Fatal("the start was not abandoned")
 				}
 			}
-			if got, _ := run(t.Context(), m); !reflect.DeepEqual(got.State(), want.State()) {
+			if got, _ := run(t.Context(), m); !reflect.DeepEqual(got.Snapshot(), want.Snapshot()) {
 				t.Error("the stops changed a later chain")
 			}
 		})
@@ -47,7 +48,7 @@ func TestAbandonedChainsLeaveTheModelAsItWas(t *testing.T) {
 
 func TestAbandonedBuildLeavesTheOutlineAsItWas(t *testing.T) {
 	want := scene{kernel: kernel.GaussianName, rows: 1000, columns: 2, groups: 2, step: 0.01}.model(t)
-	outline, err := Outline(want.Obs, want.Spec)
+	outline, err := model.Outline(want.Obs, want.Spec)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,7 +57,7 @@ func TestAbandonedBuildLeavesTheOutlineAsItWas(t *testing.T) {
 		if errors.Is(err, context.Canceled) {
 			continue
 		}
-		if err != nil || asks < 10 || !reflect.DeepEqual(sweep(NewChain(m, 1, 0, 0), 2).State(), sweep(NewChain(want, 1, 0, 0), 2).State()) {
+		if err != nil || asks < 5 || !reflect.DeepEqual(sweep(NewChain(NewTarget(t.Context(), m), 1, 0, 0), 2).Snapshot(), sweep(NewChain(want, 1, 0, 0), 2).Snapshot()) {
 			t.Errorf("after %d stops the model differs (%v)", asks, err)
 		}
 		return

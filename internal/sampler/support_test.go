@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/testenv"
@@ -71,13 +72,13 @@ func example41(t testing.TB) *space.Observations {
 		space.Spec{Kind: space.Angles, Columns: []string{"theta"}, Unit: space.Radians, Resolution: space.Resolution{Fixed: true}})
 }
 
-func mustModel(t testing.TB, obs *space.Observations, spec Spec) *Model {
+func mustModel(t testing.TB, obs *space.Observations, spec model.Spec) *Target {
 	t.Helper()
-	m, err := NewModel(obs, spec)
+	m, err := model.New(obs, spec)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return m
+	return NewTarget(t.Context(), m)
 }
 
 // A tally estimates a mean, with a standard error from the means of batches.

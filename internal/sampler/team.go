@@ -6,6 +6,7 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/halt"
 	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -26,7 +27,7 @@ type worker struct {
 	block               vec.Matrix
 	logs                []float64
 	top, total, uniform [kernel.Block]float64
-	box                 box
+	box                 model.Box
 	mixture             mixScratch
 	work                float64
 }
@@ -60,7 +61,7 @@ func (c *Chain) SetThreads(n int) {
 	for len(t.workers) < n {
 		w := &worker{
 			prior: c.prior, block: vec.NewMatrix(kernel.Block, c.kernel.Features()),
-			box: newBox(c.model.Obs, c.kernel.Features()),
+			box: model.NewBox(c.model.Obs, c.kernel.Features()),
 		}
 		if len(t.workers) > 0 {
 			w.prior = c.prior.Clone()

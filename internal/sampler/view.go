@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/stickbreak/stickbreak/internal/halt"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -67,7 +68,7 @@ type node struct {
 // denseSaving is about how many entries cost as much as one node.
 const denseSaving = 8
 
-func (d *data) newView(ctx context.Context, m *Model, level int) *view {
+func (d *data) newView(ctx context.Context, m *Target, level int) *view {
 	// The error of pooling grows as √n × (bin width)².
 	n, bins := d.points(), int(12*math.Pow(float64(d.points()), 0.25))<<level
 	pool := d.line != nil && len(d.rounded) == 0 && 2*bins*(1+d.groups()/denseSaving) < n
@@ -97,7 +98,7 @@ func (d *data) newView(ctx context.Context, m *Model, level int) *view {
 }
 
 // exactView has a site and an entry for each point and each cell, which are all at spots.
-func (d *data) exactView(m *Model) *view {
+func (d *data) exactView(m *Target) *view {
 	n := d.points() + len(d.cells)
 	v := &view{exact: true, sites: n, counts: make([]float64, 0, n), pointEntry: make([]int32, d.points()), cellEntry: make([]int32, len(d.cells))}
 	if len(d.cells) > 0 {
@@ -123,7 +124,7 @@ func (d *data) exactView(m *Model) *view {
 
 // binPoints pools neighbouring points, in bins that are narrow where points are
 // dense or sparse alike, and returns a site at the mean of each with each point's site.
-func (d *data) binPoints(ctx context.Context, m *Model, bins int) (sites [][]node, pointSite []int32) {
+func (d *data) binPoints(ctx context.Context, m *Target, bins int) (sites [][]node, pointSite []int32) {
 	n := d.points()
 	order, pointSite := make([]int32, n), make([]int32, n)
 	for i := range order {
@@ -159,15 +160,15 @@ func (d *data) binPoints(ctx context.Context, m *Model, bins int) (sites [][]nod
 
 // intervalNodes returns a midpoint rule for an observation's interval. At the boundary
 // the density may be a steep power, so there the nodes are evenly spread in log(−t).
-func intervalNodes(m *Model, source, n int) []node {
-	b := newBox(m.Obs, m.Kernel.Features())
-	b.load(m.Obs, source)
+func intervalNodes(m *Target, source, n int) []node {
+	b := model.NewBox(m.Obs, m.Kernel.Features())
+	b.Load(m.Obs, source)
 	var nodes []node
 	add := func(t, width float64) {
-		logWeight := m.place(&b, []float64{t}) + math.Log(width)
-		nodes = append(nodes, node{slices.Clone(b.features), logWeight})
+		logWeight := m.Place(&b, []float64{t}) + math.Log(width)
+		nodes = append(nodes, node{slices.Clone(b.Features), logWeight})
 	}
-	if b.touches(m.Obs, 0) {
+	if b.Touches(m.Obs, 0) {
 		const from, to, spacing = -5.0, 5.0, 1.0
 		add(-math.Exp(from-spacing/2)/2, math.Exp(from-spacing/2))
 		for s := from; s <= to; s += spacing {
@@ -175,7 +176,7 @@ func intervalNodes(m *Model, source, n int) []node {
 		}
 		return nodes
 	}
-	if m.Obs.Touches(b.value[0], 7*b.step[0]) {
+	if m.Obs.Touches(b.Value[0], 7*b.Step[0]) {
 		n *= 3
 	}
 	for i := range n {
@@ -225,7 +226,7 @@ func (d *data) layOut(ctx context.Context, v *view, sites [][]node) [][]node {
 	return copies
 }
 
-func (v *view) setNodes(m *Model, sites [][]node) {
+func (v *view) setNodes(m *Target, sites [][]node) {
 	v.sites = len(sites)
 	all := make([]node, len(sites))
 	for s, nodes := range sites {

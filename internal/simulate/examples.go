@@ -3,7 +3,7 @@ package simulate
 import (
 	"embed"
 
-	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/input"
 )
 
 //go:embed examples/*.json
@@ -14,7 +14,7 @@ var examples embed.FS
 func Example(name string) (*Mixture, error) {
 	document, err := examples.ReadFile("examples/" + name + ".json")
 	if err != nil {
-		return nil, table.Errorf("there is no example %q: give 4.1, 4.2, 4.3, 4.4 or 4.5", name)
+		return nil, input.Errorf("there is no example %q: give 4.1, 4.2, 4.3, 4.4 or 4.5", name)
 	}
 	return Parse(document)
 }

@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/table"
@@ -54,22 +55,22 @@ func DefaultKernel(kind space.Kind) string {
 	return kernel.ProjectedGammaName
 }
 
-// Parse returns the mixture that a JSON document describes. Every error is a *table.Error.
+// Parse returns the mixture that a JSON document describes. Every error is a *input.Error.
 func Parse(document []byte) (*Mixture, error) {
 	var d description
 	decoder := json.NewDecoder(bytes.NewReader(document))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&d); err != nil {
-		return nil, table.Errorf("the model is not valid JSON of a mixture: %w", err)
+		return nil, input.Errorf("the model is not valid JSON of a mixture: %w", err)
 	}
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return nil, table.Errorf("the model is not valid JSON of a mixture: something follows it")
+		return nil, input.Errorf("the model is not valid JSON of a mixture: something follows it")
 	}
 	d.Kernel = cmp.Or(d.Kernel, DefaultKernel(d.Kind))
 	m := &Mixture{Columns: d.Columns, Rows: d.Rows}
 	for _, step := range []func(*Mixture) error{d.setSpace, d.setAtoms, d.setWeights} {
 		if err := step(m); err != nil {
-			return nil, table.Errorf("the model is not valid: %w", err)
+			return nil, input.Errorf("the model is not valid: %w", err)
 		}
 	}
 	return m, nil

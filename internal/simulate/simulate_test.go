@@ -10,7 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/input"
 )
 
 func must(t *testing.T) func(*Mixture, error) *Mixture {
@@ -129,7 +129,7 @@ func TestParseNamesTheFault(t *testing.T) {
 		values + normal + `, "groups": [{"name": "a", "share": -1}]}`:        `"share" cannot be negative`,
 	} {
 		_, err := Parse([]byte(document))
-		if _, input := errors.AsType[*table.Error](err); !input || !strings.Contains(err.Error(), want) {
+		if _, input := errors.AsType[*input.Error](err); !input || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want an input error with %q", document, err, want)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"path/filepath"
 
 	"github.com/stickbreak/stickbreak/internal/halt"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/store"
-	"github.com/stickbreak/stickbreak/internal/table"
 )
 
 // errNotBegun is the error of a command that is interrupted before it has submitted anything.
@@ -59,7 +59,7 @@ func copyTree(ctx context.Context, target, root string) (string, error) {
 		}
 	}
 	tree, sum := os.DirFS(root), sha256.New()
-	unreadable := func(err error) error { return table.Errorf("cannot read the data in %s: %w", root, err) }
+	unreadable := func(err error) error { return input.Errorf("cannot read the data in %s: %w", root, err) }
 	err := fs.WalkDir(tree, ".", func(name string, _ fs.DirEntry, err error) error {
 		if err != nil {
 			return unreadable(err)

@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"github.com/stickbreak/stickbreak"
-	"github.com/stickbreak/stickbreak/internal/sampler"
+	"github.com/stickbreak/stickbreak/internal/input"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/store"
-	"github.com/stickbreak/stickbreak/internal/table"
 )
 
 // The files at the top of a work folder, beside the logs.
@@ -92,10 +92,10 @@ func newPlan(job Job) (plan, error) {
 	for _, m := range job.Models {
 		opt := &m.Options
 		opt.Chains = p.Chains
-		if prior := opt.Prior; prior != "" && prior != sampler.Default && prior != sampler.Paper {
+		if prior := opt.Prior; prior != "" && prior != model.Default && prior != model.Paper {
 			content, err := os.ReadFile(prior)
 			if err != nil {
-				return p, table.Errorf("cannot read the file for --prior: %w", err)
+				return p, input.Errorf("cannot read the file for --prior: %w", err)
 			}
 			opt.Prior, opt.PriorJSON = "", content
 		}
@@ -134,7 +134,7 @@ func openFolder(ctx context.Context, job Job) (*folder, error) {
 		return nil, err
 	}
 	if job.Data == nil && liesIn(path, job.Source) {
-		return nil, table.Errorf("the work folder %s would be inside %s, where its copy of the data would be read as more rows: choose an output outside that folder",
+		return nil, input.Errorf("the work folder %s would be inside %s, where its copy of the data would be read as more rows: choose an output outside that folder",
 			job.Folder, job.Source)
 	}
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
@@ -143,13 +143,13 @@ func openFolder(ctx context.Context, job Job) (*folder, error) {
 	}
 	f, err := readFolder(path)
 	if err != nil {
-		return nil, table.Errorf("%s is in the way, and is not a work folder (%w): move it, or choose another output", job.Folder, err)
+		return nil, input.Errorf("%s is in the way, and is not a work folder (%w): move it, or choose another output", job.Folder, err)
 	}
 	if wanted.Digest, err = copyData(ctx, "", job); err != nil {
 		return nil, err
 	}
 	if what := f.difference(&wanted); what != "" {
-		return nil, table.Errorf("%s holds work from %s. To collect that work, repeat the command that began it. To keep it, choose another output. To give it up, %s",
+		return nil, input.Errorf("%s holds work from %s. To collect that work, repeat the command that began it. To keep it, choose another output. To give it up, %s",
 			job.Folder, what, f.howToGiveUp())
 	}
 	return f, nil
@@ -170,7 +170,7 @@ func readFolder(path string) (*folder, error) {
 func createFolder(ctx context.Context, path string, p plan, job Job) (*folder, error) {
 	draft, err := os.MkdirTemp(filepath.Dir(path), ".stickbreak-")
 	if err != nil {
-		return nil, table.Errorf("cannot make the work folder %s: %w", path, err)
+		return nil, input.Errorf("cannot make the work folder %s: %w", path, err)
 	}
 	defer os.RemoveAll(draft)
 	f := &folder{path: draft, plan: p, unused: true}

@@ -14,8 +14,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/store"
-	"github.com/stickbreak/stickbreak/internal/table"
 )
 
 // A Model is one analysis of a job's data. Its Name may be empty if it is the only one.
@@ -85,7 +85,7 @@ func run(ctx context.Context, job Job, q queue, p pace) ([]*stickbreak.Result, e
 		// Some cluster file systems are mounted without locks.
 		job.Note("Cannot lock %s (%v), so do not run this command twice at once.", job.Folder, err)
 	} else if !locked {
-		return nil, table.Errorf("another stickbreak is already waiting for the tasks in %s: let it finish, or stop it first", job.Folder)
+		return nil, input.Errorf("another stickbreak is already waiting for the tasks in %s: let it finish, or stop it first", job.Folder)
 	}
 	remove := func() {
 		// On NFS a folder with an open file cannot be removed.

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strconv"
 
-	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/words"
 )
 
@@ -35,11 +35,11 @@ func explainLimit(ctx context.Context, p *plan, refusal error) error {
 	chains := most / len(p.Models)
 	switch {
 	case limit == "":
-		return table.Errorf("%w. Probably the cluster's MaxArraySize is too small, since %s: give fewer --chains", refusal, need)
+		return input.Errorf("%w. Probably the cluster's MaxArraySize is too small, since %s: give fewer --chains", refusal, need)
 	case chains < 2: // one chain cannot show convergence
-		return table.Errorf("%s, but the cluster's %s allows %d: leave out --slurm and --sbatch and run the command inside one job, or ask for a higher limit", need, limit, most)
+		return input.Errorf("%s, but the cluster's %s allows %d: leave out --slurm and --sbatch and run the command inside one job, or ask for a higher limit", need, limit, most)
 	}
-	return table.Errorf("%s, but the cluster's %s allows %d: give --chains %d or fewer, with more --draws if you need them", need, limit, most, chains)
+	return input.Errorf("%s, but the cluster's %s allows %d: give --chains %d or fewer, with more --draws if you need them", need, limit, most, chains)
 }
 
 func setting(config string, pattern *regexp.Regexp) (value int, ok bool) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/input"
 )
 
 // A reservation is an option of sbatch that the user may not give.
@@ -47,16 +47,16 @@ func checkOptions(options []string) error {
 		name, long := strings.CutPrefix(option, "--")
 		name, _, _ = strings.Cut(name, "=")
 		if !long || name == "" || strings.ContainsAny(name, " \t") {
-			return table.Errorf("--sbatch %q: give one long option each time, joined to its value by =, such as --sbatch=--partition=short", option)
+			return input.Errorf("--sbatch %q: give one long option each time, joined to its value by =, such as --sbatch=--partition=short", option)
 		}
 		// sbatch accepts any unique beginning of a name.
 		if i := slices.IndexFunc(reserved, func(r reservation) bool { return strings.HasPrefix(r.option, name) }); i >= 0 {
-			return table.Errorf("--sbatch %q: --%s %s; leave it out", option, reserved[i].option, reserved[i].why)
+			return input.Errorf("--sbatch %q: --%s %s; leave it out", option, reserved[i].option, reserved[i].why)
 		}
 	}
 	for _, variable := range clusterVariables {
 		if os.Getenv(variable) != "" {
-			return table.Errorf("the variable %s %s; to use this cluster, run `unset %[1]s`", variable, otherCluster)
+			return input.Errorf("the variable %s %s; to use this cluster, run `unset %[1]s`", variable, otherCluster)
 		}
 	}
 	return nil

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/input"
 )
 
 // script is the same for every job. Its arguments, which Slurm hands over as they are,
@@ -86,7 +86,7 @@ func newCluster(job Job) (*cluster, error) {
 	}
 	for _, program := range []string{"sbatch", "squeue"} {
 		if _, err := exec.LookPath(program); err != nil {
-			return nil, table.Errorf("--slurm needs %s, which is not on the PATH: run this on a cluster's login node, or leave out --slurm to sample here", program)
+			return nil, input.Errorf("--slurm needs %s, which is not on the PATH: run this on a cluster's login node, or leave out --slurm to sample here", program)
 		}
 	}
 	return &cluster{options: job.Sbatch, command: job.TaskCommand}, nil

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/stickbreak/stickbreak"
-	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/input"
 )
 
 // reportEvery is the time between a task's reports of its progress.
@@ -49,7 +49,7 @@ func (t Task) Run(ctx context.Context, log io.Writer) error {
 	case f.Version != stickbreak.Version():
 		return fmt.Errorf("the job was made by stickbreak %s, but the program is now %s. Put that version back, or %s", f.Version, stickbreak.Version(), f.howToGiveUp())
 	case t.Index < 1 || t.Index > f.Chains*len(f.Models):
-		return table.Errorf("%s has no task %d", t.Folder, t.Index)
+		return input.Errorf("%s has no task %d", t.Folder, t.Index)
 	}
 	fit, err := t.sample(ctx, f, log)
 	if err != nil {
@@ -66,7 +66,7 @@ func (t Task) sample(ctx context.Context, f *folder, log io.Writer) (*stickbreak
 	var reported time.Time
 	c := stickbreak.Control{
 		Threads: t.Threads, Stage: t.Stage, CheckpointEvery: t.CheckpointEvery, Output: f.chainFile(t.Index), Force: true,
-		Warn:             func(message string) { fmt.Fprintln(log, "Warning:", message) },
+		Warn:             func(message string) { fmt.Fprintln(log, "Warning:", input.AsFlags(message)) },
 		CheckpointFailed: func(err error) { fmt.Fprintln(log, "A checkpoint failed, and will be tried again:", err) },
 		Progress: func(p stickbreak.Progress) {
 			if time.Since(reported) < reportEvery {

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/table"
 )
 
@@ -18,7 +19,7 @@ const minSpread = 2e-6
 
 // cellError describes a fault in the value of column c and row i.
 func (o *Observations) cellError(c, i int, format string, args ...any) error {
-	return table.Errorf("%s: row %d, column %q: %s %s", o.Source, o.Row[i], o.Columns[c], writeNumber(o.Values[c][i]), fmt.Sprintf(format, args...))
+	return input.Errorf("%s: row %d, column %q: %s %s", o.Source, o.Row[i], o.Columns[c], writeNumber(o.Values[c][i]), fmt.Sprintf(format, args...))
 }
 
 // writeNumber writes x as a file would have it, so that it can be looked for or given to a flag.
@@ -34,7 +35,7 @@ func checkRoles(t *table.Table) error {
 	names := slices.Concat(t.NumberNames, t.TextNames)
 	for i, name := range names {
 		if slices.Contains(names[:i], name) {
-			return table.Errorf("%s: column %q is named twice; name each column once among the data, --count and --group", t.Name, name)
+			return input.Errorf("%s: column %q is named twice; name each column once among the data, --count and --group", t.Name, name)
 		}
 	}
 	return nil
@@ -42,9 +43,9 @@ func checkRoles(t *table.Table) error {
 
 func (o *Observations) errNoRows() error {
 	if o.ZeroCounts > 0 {
-		return table.Errorf("%s: every count in column %q is 0, so there is nothing to fit; check that this column holds counts", o.Source, o.CountColumn)
+		return input.Errorf("%s: every count in column %q is 0, so there is nothing to fit; check that this column holds counts", o.Source, o.CountColumn)
 	}
-	return table.Errorf("%s: there are no rows of data below the header", o.Source)
+	return input.Errorf("%s: there are no rows of data below the header", o.Source)
 }
 
 func (o *Observations) checkRows() error {
@@ -52,7 +53,7 @@ func (o *Observations) checkRows() error {
 	case o.Len() == 0:
 		return o.errNoRows()
 	case o.Total() == 1:
-		return table.Errorf("%s: only a single row (row %d) can be used; a density needs at least two different rows", o.Source, o.Row[0])
+		return input.Errorf("%s: only a single row (row %d) can be used; a density needs at least two different rows", o.Source, o.Row[0])
 	}
 	return nil
 }
@@ -67,19 +68,19 @@ func (o *Observations) checkSpread() error {
 	}
 	switch {
 	case len(constant) == len(o.Values):
-		return table.Errorf("%s: all %d rows are identical (column %q is constant at %v); a density needs rows that differ",
+		return input.Errorf("%s: all %d rows are identical (column %q is constant at %v); a density needs rows that differ",
 			o.Source, o.Total(), o.Columns[0], o.Values[0][0])
 	case o.Kind.ScaleFree() && o.alike(1e-12):
-		return table.Errorf("%s: all %d rows have the same ratios between %s, so as --%s they are identical; a density needs rows that differ",
+		return input.Errorf("%s: all %d rows have the same ratios between %s, so as --%s they are identical; a density needs rows that differ",
 			o.Source, o.Total(), strings.Join(o.Columns, ", "), o.Kind)
 	case o.Kind != Values && o.alike(minSpread):
-		return table.Errorf("%s: the rows agree to about six digits, too closely for --%s to tell them apart; fit their differences from one of the rows with --values",
+		return input.Errorf("%s: the rows agree to about six digits, too closely for --%s to tell them apart; fit their differences from one of the rows with --values",
 			o.Source, o.Kind)
 	}
 	for _, c := range constant {
 		// A constant part is a legitimate reference: its share still varies.
 		if x := o.Values[c][0]; !o.Kind.ScaleFree() || x == 0 {
-			return table.Errorf("%s: column %q is constant (always %v), so it has no density; leave it out of --%s", o.Source, o.Columns[c], x, o.Kind)
+			return input.Errorf("%s: column %q is constant (always %v), so it has no density; leave it out of --%s", o.Source, o.Columns[c], x, o.Kind)
 		}
 	}
 	return nil
@@ -102,7 +103,7 @@ func (o *Observations) checkDependence() error {
 		}
 		size := floats.Norm(rest, 2)
 		if size < tolerance && c > 0 {
-			return table.Errorf("%s: column %q is a linear function of %s, so together they have no density; "+
+			return input.Errorf("%s: column %q is a linear function of %s, so together they have no density; "+
 				"leave it out of --values, or if the columns are shares of a whole, fit them with --parts, without any column for their total", o.Source, o.Columns[c], strings.Join(o.Columns[:c], ", "))
 		}
 		floats.Scale(1/size, rest)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/table"
 )
 
@@ -13,7 +14,7 @@ import (
 const maxTotal int64 = 1e12
 
 // Observe checks a table that was read with spec.Request, and returns its rows as
-// observations. It does not change the table. Every error is a *table.Error.
+// observations. It does not change the table. Every error is a *input.Error.
 func Observe(t *table.Table, spec Spec) (*Observations, error) {
 	spec.Columns = slices.Clone(t.NumberNames[:len(t.NumberNames)-len(given(spec.Count))])
 	if err := cmp.Or(spec.check(false), checkRoles(t)); err != nil {
@@ -55,7 +56,7 @@ func (o *Observations) pass(stages ...func() error) (*Observations, error) {
 // and unit of o. One row is enough, and the rows need not vary.
 func (o *Observations) ObserveNew(t *table.Table, rows NewRows) (*Observations, error) {
 	if len(t.Numbers) != len(o.Columns) {
-		return nil, table.Errorf("%s: the columns are not the fit's, which are %s", t.Name, strings.Join(o.Columns, ", "))
+		return nil, input.Errorf("%s: the columns are not the fit's, which are %s", t.Name, strings.Join(o.Columns, ", "))
 	}
 	fresh := fromTable(t, o.Space)
 	fresh.Groups, fresh.GroupColumn = o.Groups, o.GroupColumn
@@ -129,18 +130,18 @@ func (o *Observations) takeLabels(name string, tag table.Tag) {
 // takeCounts checks the counts, and leaves out the rows that never occurred.
 func (o *Observations) takeCounts(name string, counts, kept []float64) error {
 	if i := countCode(counts, kept); i >= 0 {
-		return table.Errorf("%s: row %d, column %q: the count %[4]s looks like a code for a missing value. To leave such rows out, give --na=%[4]s; if it is real, give --keep=%[4]s",
+		return input.Errorf("%s: row %d, column %q: the count %[4]s looks like a code for a missing value. To leave such rows out, give --na=%[4]s; if it is real, give --keep=%[4]s",
 			o.Source, o.Row[i], name, writeNumber(counts[i]))
 	}
 	o.CountColumn, o.Count = name, make([]int64, len(counts))
 	total, occurs := 0.0, make([]bool, len(counts))
 	for i, n := range counts {
 		if n < 0 || n != math.Trunc(n) {
-			return table.Errorf("%s: row %d, column %q: the count %v is not a whole number of 0 or more; --count says how often a row occurred, and cannot weight it",
+			return input.Errorf("%s: row %d, column %q: the count %v is not a whole number of 0 or more; --count says how often a row occurred, and cannot weight it",
 				o.Source, o.Row[i], name, n)
 		}
 		if total += n; total > float64(maxTotal) {
-			return table.Errorf("%s: row %d, column %q: the count %v takes the total past the limit of %d; check that this column holds counts",
+			return input.Errorf("%s: row %d, column %q: the count %v takes the total past the limit of %d; check that this column holds counts",
 				o.Source, o.Row[i], name, n, maxTotal)
 		}
 		o.Count[i], occurs[i] = int64(n), n > 0

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/table"
 )
 
@@ -31,8 +32,8 @@ func observe(text string, spec Spec) (*Observations, error) {
 func mustRefuse(t *testing.T, text string, spec Spec, want string) {
 	t.Helper()
 	_, err := observe(text, spec)
-	if _, ok := errors.AsType[*table.Error](err); !ok {
-		t.Errorf("%.60q: got %v, want a *table.Error", text, err)
+	if _, ok := errors.AsType[*input.Error](err); !ok {
+		t.Errorf("%.60q: got %v, want a *input.Error", text, err)
 		return
 	}
 	for fragment := range strings.SplitSeq(want, "|") {

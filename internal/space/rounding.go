@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/table"
 )
 
@@ -45,7 +46,7 @@ func (o *Observations) findRounding(notations map[string]table.Notation) error {
 func (o *Observations) checkStep() error {
 	if step := o.Resolution.Step; o.Resolution.Fixed && step > 0 && !o.allowsStep(step) {
 		lo, hi := o.stepLimits()
-		return table.Errorf("--resolution %v does not suit --%s; give a step in the unit of the data, from %.3g to %.3g", step, o.Kind, lo, hi)
+		return input.Errorf("--resolution %v does not suit --%s; give a step in the unit of the data, from %.3g to %.3g", step, o.Kind, lo, hi)
 	}
 	return nil
 }
@@ -259,7 +260,7 @@ func (o *Observations) checkBoxes() error {
 			}
 		}
 		if touching == len(o.Values) {
-			return table.Errorf("%s: row %d: every value is within half a step of 0, so the row has no ratios; give a smaller --resolution",
+			return input.Errorf("%s: row %d: every value is within half a step of 0, so the row has no ratios; give a smaller --resolution",
 				o.Source, o.Row[i])
 		}
 	}

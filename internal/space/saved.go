@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/table"
 )
 
@@ -39,7 +40,7 @@ func (o *Observations) Fingerprint() string {
 func (o *Observations) Validate() error {
 	for _, check := range []func() error{o.validSpace, o.validShape, o.validCodes, o.validRounding, o.validValues} {
 		if err := check(); err != nil {
-			return table.Errorf("the saved observations are damaged: %w", err)
+			return input.Errorf("the saved observations are damaged: %w", err)
 		}
 	}
 	return nil

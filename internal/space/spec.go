@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/table"
 )
 
@@ -28,7 +29,7 @@ func ParseResolution(text string) (Resolution, error) {
 	step, err := strconv.ParseFloat(text, 64)
 	r := Resolution{Fixed: true, Step: step}
 	if err != nil || !r.valid() {
-		return Resolution{}, table.Errorf("--resolution %q: give auto, a positive step such as 0.5, or 0 for exact values", text)
+		return Resolution{}, input.Errorf("--resolution %q: give auto, a positive step such as 0.5, or 0 for exact values", text)
 	}
 	return r, nil
 }
@@ -90,32 +91,32 @@ func (s Spec) check(mayGrow bool) error {
 	n := len(s.Columns)
 	switch {
 	case !s.Kind.bounded() && !s.Kind.Periodic() && s.Kind != Values:
-		return table.Errorf("say what the columns are with one of --angles, --directions, --parts, --circular, --axial and --values")
+		return input.Errorf("say what the columns are with one of --angles, --directions, --parts, --circular, --axial and --values")
 	case n == 0 || slices.Contains(s.Columns, ""):
-		return table.Errorf("--%s has an empty column name; give names separated by commas", s.Kind)
+		return input.Errorf("--%s has an empty column name; give names separated by commas", s.Kind)
 	case n > maxColumns:
-		return table.Errorf("--%s names %d columns, and the limit is %d; choose fewer", s.Kind, n, maxColumns)
+		return input.Errorf("--%s names %d columns, and the limit is %d; choose fewer", s.Kind, n, maxColumns)
 	case s.Kind.Periodic() && n != 1:
-		return table.Errorf("--%s takes one column, not %d", s.Kind, n)
+		return input.Errorf("--%s takes one column, not %d", s.Kind, n)
 	case s.Kind == Parts && n < 2 && !mayGrow:
-		return table.Errorf("--parts needs at least two columns: each part needs its own column, and each sample one row. " +
+		return input.Errorf("--parts needs at least two columns: each part needs its own column, and each sample one row. " +
 			"If the table has a row for each sample and part, reshape it from long to wide")
 	case s.Kind == Directions && n < 2 && !mayGrow:
-		return table.Errorf("--directions needs at least two columns, one for each coordinate; for a column of angles, use --angles, --circular or --axial")
+		return input.Errorf("--directions needs at least two columns, one for each coordinate; for a column of angles, use --angles, --circular or --axial")
 	case s.Turn != 0 && !s.Kind.Periodic():
-		return table.Errorf("--period applies to --circular and --axial, not to --%s", s.Kind)
+		return input.Errorf("--period applies to --circular and --axial, not to --%s", s.Kind)
 	case s.Turn != 0 && !(s.Turn >= minTurn && s.Turn <= maxTurn):
-		return table.Errorf("--period %v: give one full turn in the column's own unit, such as 24 for hours", s.Turn)
+		return input.Errorf("--period %v: give one full turn in the column's own unit, such as 24 for hours", s.Turn)
 	case s.Turn != 0 && s.Unit != "":
-		return table.Errorf("--unit and --period each give the unit: give only one")
+		return input.Errorf("--unit and --period each give the unit: give only one")
 	case s.Unit != "" && s.Unit != Degrees && s.Unit != Radians:
-		return table.Errorf("--unit %q: give deg or rad, or for another unit its full turn with --period, such as 24 for hours", s.Unit)
+		return input.Errorf("--unit %q: give deg or rad, or for another unit its full turn with --period, such as 24 for hours", s.Unit)
 	case s.Unit != "" && !s.Kind.angular():
-		return table.Errorf("--unit applies to angles, not to --%s; leave it out", s.Kind)
+		return input.Errorf("--unit applies to angles, not to --%s; leave it out", s.Kind)
 	case !s.Resolution.valid():
-		return table.Errorf("--resolution %v: give auto, a positive step, or 0 for exact values", s.Resolution.Step)
+		return input.Errorf("--resolution %v: give auto, a positive step, or 0 for exact values", s.Resolution.Step)
 	case s.geometry() != s.Kind.geometry() && (s.Kind != Angles || n != 1 || s.Geometry != Circle):
-		return table.Errorf("a kernel with %s coordinates does not suit --%s with %d columns; choose another --kernel", s.Geometry, s.Kind, n)
+		return input.Errorf("a kernel with %s coordinates does not suit --%s with %d columns; choose another --kernel", s.Geometry, s.Kind, n)
 	}
 	return nil
 }

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/input"
 )
 
 // A column's core is the interquartile range of its distinct values, which a code for
@@ -49,7 +49,7 @@ func (o *Observations) standardise(withoutStrays bool) error {
 			}
 		}
 		if sd < 1/maxMagnitude {
-			return table.Errorf("%s: column %q varies by only %v, too little to compute with; change its unit", o.Source, o.Columns[c], sd)
+			return input.Errorf("%s: column %q varies by only %v, too little to compute with; change its unit", o.Source, o.Columns[c], sd)
 		}
 		o.Centre, o.Scale = append(o.Centre, mean), append(o.Scale, sd)
 	}

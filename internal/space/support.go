@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/words"
 )
 
@@ -48,7 +48,7 @@ func (o *Observations) checkSupport() error {
 		problem, remedy := o.rangeAdvice(c, i)
 		return o.cellError(c, i, "%s (%s). %s", problem, o.share(len(outside)), remedy)
 	case empty != nil:
-		return table.Errorf("%s: row %d: every one of %s is 0, so the row has no ratios (%s); remove such rows, or mark them as missing with NA",
+		return input.Errorf("%s: row %d: every one of %s is 0, so the row has no ratios (%s); remove such rows, or mark them as missing with NA",
 			o.Source, o.Row[empty[0]], words.List(o.Columns, listed), o.share(len(empty)))
 	}
 	return nil

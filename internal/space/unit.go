@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/table"
 )
 
@@ -48,7 +49,7 @@ func (o *Observations) takeUnits(notations map[string]table.Notation, names []st
 			err = o.takeColumnUnit(c, n)
 		}
 		if err != nil {
-			return table.Errorf("%s: column %q %w", o.Source, name, err)
+			return input.Errorf("%s: column %q %w", o.Source, name, err)
 		}
 		switch n := notations[name]; {
 		case n.Step > 0:
@@ -138,17 +139,17 @@ func (o *Observations) inferUnit(notations map[string]table.Notation) error {
 	case named == table.Radians && fitsRadians:
 		o.Unit = Radians
 	case o.Kind == Angles && named == otherUnit:
-		return table.Errorf("%s: the heading of %q suggests a unit other than degrees or radians; convert the angles to degrees, and if they are, give --unit deg",
+		return input.Errorf("%s: the heading of %q suggests a unit other than degrees or radians; convert the angles to degrees, and if they are, give --unit deg",
 			o.Source, strings.Join(o.Columns, ","))
 	case o.Kind == Angles && size > 2*math.Pi && !isRounded(size, 2*math.Pi):
 		o.Unit = Degrees
 	case o.Kind == Angles:
-		return table.Errorf("%s: no angle in %q exceeds 2π (the largest is %v), so they could be degrees or radians; say which with --unit deg or --unit rad",
+		return input.Errorf("%s: no angle in %q exceeds 2π (the largest is %v), so they could be degrees or radians; say which with --unit deg or --unit rad",
 			o.Source, strings.Join(o.Columns, ","), size)
 	case named == table.Degrees && !fitsRadians, named == "" && o.Kind.onlyDegreesFit(lo, hi):
 		o.Unit = Degrees
 	default:
-		return table.Errorf("%s: column %q runs from %v to %v, which does not show its unit; give --unit deg, --unit rad, or one full turn with --period: "+
+		return input.Errorf("%s: column %q runs from %v to %v, which does not show its unit; give --unit deg, --unit rad, or one full turn with --period: "+
 			"24 for hours, 12 for months, 365.25 for days of the year, 400 for gradians, 1 for turns or fractions of a day%s",
 			o.Source, o.Columns[0], lo, hi, militaryTimeAdvice(o.Values[0]))
 	}
@@ -215,7 +216,7 @@ func (o *Observations) checkSixtieths() error {
 	for c, column := range o.Values {
 		switch {
 		case o.Turn == 100*hoursInDay && looksMilitary(column):
-			return table.Errorf("%s: column %q holds times such as 1430, which no period suits; write them as 14:30", o.Source, o.Columns[c])
+			return input.Errorf("%s: column %q holds times such as 1430, which no period suits; write them as 14:30", o.Source, o.Columns[c])
 		case o.Turn != hoursInDay && o.Unit != Degrees:
 			continue
 		}
@@ -226,7 +227,7 @@ func (o *Observations) checkSixtieths() error {
 			return fraction >= 0.5999
 		})
 		if !decimal && len(hundredths) >= enough && len(wholes) >= enough/5 {
-			return table.Errorf("%s: no value in column %q ends in .60 to .99, so its decimals seem to be minutes; write 14.30 as 14:30 if it is a time, or as 14°30' if it is an angle",
+			return input.Errorf("%s: no value in column %q ends in .60 to .99, so its decimals seem to be minutes; write 14.30 as 14:30 if it is a time, or as 14°30' if it is an angle",
 				o.Source, o.Columns[c])
 		}
 	}

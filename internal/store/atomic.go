@@ -10,7 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/input"
 )
 
 // CheckOutput reports, before any work is done, why WriteFile would refuse path.
@@ -73,22 +73,22 @@ func resolve(path string, replace bool) (string, fs.FileInfo, error) {
 	case errors.Is(err, fs.ErrNotExist) && path != "":
 		return path, nil, nil
 	case err != nil:
-		return "", nil, table.Errorf("cannot write %s: %v", path, reason(err))
+		return "", nil, input.Errorf("cannot write %s: %v", path, reason(err))
 	case info.IsDir():
-		return "", nil, table.Errorf("cannot write %s: it is a folder; give a file name", path)
+		return "", nil, input.Errorf("cannot write %s: it is a folder; give a file name", path)
 	case isStream(info):
 		return path, info, nil
 	case !replace:
 		return "", nil, errExists(path)
 	case info.Mode().Perm()&0o222 == 0:
-		return "", nil, table.Errorf("cannot write %s: it is read-only", path)
+		return "", nil, input.Errorf("cannot write %s: it is read-only", path)
 	}
 	target, err := filepath.EvalSymlinks(path)
 	return target, info, writeError(path, err)
 }
 
 func errExists(path string) error {
-	return table.Errorf("%s already exists: choose another name with -o, or replace it with --force", path)
+	return input.Errorf("%s already exists: choose another name with -o, or replace it with --force", path)
 }
 
 func isStream(info fs.FileInfo) bool { return info != nil && !info.Mode().IsRegular() }
@@ -103,7 +103,7 @@ func createBeside(path, target string) (*os.File, error) {
 	// Unlike os.CreateTemp, this leaves the permissions to the user's umask.
 	temp, err := os.OpenFile(tempName(target), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
-		return nil, table.Errorf("cannot write %s in the folder %s: %v", filepath.Base(path), filepath.Dir(target), reason(err))
+		return nil, input.Errorf("cannot write %s in the folder %s: %v", filepath.Base(path), filepath.Dir(target), reason(err))
 	}
 	return temp, nil
 }
@@ -135,7 +135,7 @@ func buffered(w io.Writer, write func(io.Writer) error) error {
 
 // writeError names path in a failure to write it. Faults of the user's input pass through.
 func writeError(path string, err error) error {
-	if _, input := errors.AsType[*table.Error](err); input || err == nil {
+	if _, input := errors.AsType[*input.Error](err); input || err == nil {
 		return err
 	}
 	return fmt.Errorf("cannot write %s: %w", path, reason(err))

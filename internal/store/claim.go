@@ -13,7 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/stickbreak/stickbreak/internal/halt"
-	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/input"
 )
 
 // A Claim is one run's right to save to a fit file. Two things keep it from losing
@@ -80,13 +80,13 @@ func NewClaim(path string, replace bool, from Edition) (*Claim, error) {
 	}
 	var busy bool
 	if c.lock, busy = lockBeside(target); busy {
-		return nil, table.Errorf("another stickbreak is sampling into %s: let it finish, or stop it first", path)
+		return nil, input.Errorf("another stickbreak is sampling into %s: let it finish, or stop it first", path)
 	}
 	c.seen.path, _ = filepath.Abs(path)
 	c.seen.footer = footerAt(path)
 	if from.footer != c.seen.footer && SameFile(from.path, path) {
 		c.Release()
-		return nil, table.Errorf("%s has changed since it was opened, and saving to it would lose its new draws: resume it afresh", path)
+		return nil, input.Errorf("%s has changed since it was opened, and saving to it would lose its new draws: resume it afresh", path)
 	}
 	return c, nil
 }

@@ -14,10 +14,11 @@ import (
 	"testing"
 
 	"github.com/stickbreak/stickbreak/internal/draw"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/run"
-	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/table"
 )
@@ -41,11 +42,11 @@ func smallFit(t testing.TB, draws int) *Fit {
 	check(t, err)
 	obs, err := space.Observe(data, spec)
 	check(t, err)
-	model, err := sampler.NewModel(obs, sampler.Spec{Kernel: kernel.ProjectedGammaName, Mixing: mixing.HDP, Sampler: "default", Prior: "default"})
+	m, err := model.New(obs, model.Spec{Kernel: kernel.ProjectedGammaName, Mixing: mixing.HDP, Sampler: "default", Prior: "default"})
 	check(t, err)
 	r := run.New(run.Plan{Seed: 1, Warmup: 50, Thin: 1, Draws: draws, FirstCheck: 200}, []int{0, 1})
-	check(t, run.Advance(context.Background(), model, r, run.Options{Threads: 1}))
-	return &Fit{Program: "v0", Commands: [][]string{{"stickbreak", "fit", "caf\xe9.csv"}}, Model: model, Run: r}
+	check(t, run.Advance(context.Background(), m, r, run.Options{Threads: 1}))
+	return &Fit{Program: "v0", Commands: [][]string{{"stickbreak", "fit", "caf\xe9.csv"}}, Model: m, Run: r}
 }
 
 func encoded(t testing.TB, fit *Fit) []byte {
@@ -68,7 +69,7 @@ func sealed(t testing.TB, items []byte) []byte {
 func wantRefusal(t *testing.T, file []byte, want string) {
 	t.Helper()
 	_, err := Read(bytes.NewReader(file), "x.sbfit")
-	if _, input := errors.AsType[*table.Error](err); !input || !strings.HasPrefix(err.Error(), "x.sbfit ") || !strings.Contains(err.Error(), want) {
+	if _, input := errors.AsType[*input.Error](err); !input || !strings.HasPrefix(err.Error(), "x.sbfit ") || !strings.Contains(err.Error(), want) {
 		t.Fatalf("got %v, want an input error with %q", err, want)
 	}
 }
@@ -167,7 +168,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, items []byte) {
 		fit, err := Read(bytes.NewReader(sealed(t, items)), "x.sbfit")
 		if err != nil {
-			if _, input := errors.AsType[*table.Error](err); !input {
+			if _, input := errors.AsType[*input.Error](err); !input {
 				t.Fatalf("%v is not an input error", err)
 			}
 			return

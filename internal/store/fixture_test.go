@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -33,7 +34,8 @@ func describe(fit *Fit) []byte {
 	// The priors are rebuilt on reading, and must still be those that the draws came from.
 	atom := make(kernel.Atom, fit.Model.Kernel.Size())
 	fit.Model.Prior.Clone().Draw(atom, rng.New(1))
-	fmt.Fprintf(&text, "%v %.6g\n", fit.Model.Mixing, atom[:fit.Model.Kernel.Params()])
+	c := fit.Model.Mixing.Parameters()
+	fmt.Fprintf(&text, "{%v %v %v} %.6g\n", fit.Model.Mixing.Kind(), c[1].Concentration, c[0].Concentration, atom[:fit.Model.Kernel.Params()])
 	for _, d := range slices.Concat(fit.Run.Draws()...) {
 		fmt.Fprintln(&text, d.Sweep, d.LogLik, d.Gamma, d.Alpha, d.Hyper, d.Params, d.Sizes, d.Weights, d.GroupWeights, d.Present, d.Probes)
 	}
@@ -50,7 +52,7 @@ func keys(prefix string, t reflect.Type) []string {
 	case reflect.Struct:
 		var all []string
 		for field := range t.Fields() {
-			all = append(all, keys(prefix+"."+field.Name, field.Type)...)
+			all = append(all, keys(prefix+"."+cmp.Or(field.Tag.Get("cbor"), field.Name), field.Type)...)
 		}
 		return all
 	}

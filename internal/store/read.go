@@ -15,9 +15,9 @@ import (
 	"github.com/fxamacker/cbor/v2"
 	"github.com/klauspost/compress/snappy"
 
+	"github.com/stickbreak/stickbreak/internal/input"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/run"
-	"github.com/stickbreak/stickbreak/internal/sampler"
-	"github.com/stickbreak/stickbreak/internal/table"
 )
 
 // maxExpansion is more than Snappy can pack (3 bytes for 64), so a reader's memory
@@ -33,11 +33,11 @@ var decoder = must(cbor.DecOptions{
 	UTF8: cbor.UTF8DecodeInvalid,
 }.DecMode())
 
-// Open reads the fit file at path. Any fault of the file is a *table.Error.
+// Open reads the fit file at path. Any fault of the file is a *input.Error.
 func Open(path string) (*Fit, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, table.Errorf("cannot open the fit %s: %v", path, reason(err))
+		return nil, input.Errorf("cannot open the fit %s: %v", path, reason(err))
 	}
 	defer file.Close()
 	fit, err := Read(file, path)
@@ -63,11 +63,11 @@ func IsFit(path string) bool {
 func Read(r io.Reader, name string) (*Fit, error) {
 	body, err := unseal(r)
 	if err != nil {
-		return nil, table.Errorf("%s %v", name, err)
+		return nil, input.Errorf("%s %v", name, err)
 	}
 	fit, err := decode(io.LimitReader(snappy.NewReader(bytes.NewReader(body)), maxExpansion*int64(len(body))))
 	if err != nil {
-		return nil, table.Errorf("%s is corrupt: %v", name, err)
+		return nil, input.Errorf("%s is corrupt: %v", name, err)
 	}
 	return fit, nil
 }
@@ -134,13 +134,13 @@ func decode(r io.Reader) (*Fit, error) {
 	if err := h.Data.Validate(); err != nil {
 		return nil, err
 	}
-	model, err := sampler.NewModel(h.Data, h.Model)
+	m, err := model.New(h.Data, h.Model)
 	if err != nil {
 		return nil, err
 	}
 	chains := &run.Run{Plan: h.Plan, Outcome: h.Outcome, BudgetFrom: h.BudgetFrom, DensityWork: h.DensityWork}
 	for range min(h.Chains, run.MaxChains) {
-		record, err := decodeChain(items, model)
+		record, err := decodeChain(items, m)
 		if err != nil {
 			return nil, err
 		}
@@ -152,10 +152,10 @@ func decode(r io.Reader) (*Fit, error) {
 	if err := chains.Check(); err != nil {
 		return nil, err
 	}
-	return &Fit{Program: h.Program, Commands: h.Commands, Model: model, Run: chains}, nil
+	return &Fit{Program: h.Program, Commands: h.Commands, Model: m, Run: chains}, nil
 }
 
-func decodeChain(items *cbor.Decoder, model *sampler.Model) (run.Record, error) {
+func decodeChain(items *cbor.Decoder, m *model.Model) (run.Record, error) {
 	var h chainHead
 	if err := items.Decode(&h); err != nil {
 		return run.Record{}, err
@@ -168,7 +168,7 @@ func decodeChain(items *cbor.Decoder, model *sampler.Model) (run.Record, error) 
 			return run.Record{}, err
 		}
 		d := item.unpack()
-		if err := sampler.CheckDraw(model, &d); err != nil {
+		if err := m.CheckDraw(&d); err != nil {
 			return run.Record{}, fmt.Errorf("chain %d, draw %d: %w", h.Index+1, i+1, err)
 		}
 		record.Draws = append(record.Draws, d)

@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	"github.com/stickbreak/stickbreak/internal/draw"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/run"
 	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/internal/space"
@@ -19,7 +20,7 @@ type Fit struct {
 	// Commands holds the arguments of each command that made it, oldest first.
 	Commands [][]string
 	// Model holds the data and the choice of kernel, mixing, prior and sampler.
-	Model *sampler.Model
+	Model *model.Model
 	Run   *run.Run
 	// Edition is the file that it was opened from or last saved to. It is not stored.
 	Edition Edition
@@ -34,7 +35,7 @@ type head struct {
 	Program                 string
 	Commands                [][]string
 	Data                    *space.Observations
-	Model                   sampler.Spec
+	Model                   model.Spec
 	Plan                    run.Plan
 	Outcome                 run.Outcome
 	BudgetFrom, DensityWork float64
@@ -46,7 +47,7 @@ type chainHead struct {
 	Index, Sweeps int
 	Work          float64
 	Provisional   bool
-	State         *sampler.State
+	State         *sampler.Snapshot
 	Draws         int
 }
 

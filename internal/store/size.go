@@ -34,7 +34,7 @@ func EstimateSize(fit *Fit, draws int) Size {
 		if c.State == nil {
 			continue
 		}
-		size.Rows += float64(len(c.State.Labels) + len(c.State.Seats) + floatBytes*len(c.State.Latent))
+		size.Rows += float64(len(c.State.Labels) + len(c.State.CellCounts) + floatBytes*len(c.State.Latent))
 		latest, n := &c.Draws[len(c.Draws)-1], float64(max(draws, len(c.Draws)))
 		size.Draws += n * float64(drawBytes+packedBytes*packedNumbers(latest))
 		size.GroupWeights += n * float64(groupWeightBytes*len(latest.GroupWeights))

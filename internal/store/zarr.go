@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/input"
 )
 
 // chunkValues is about how many numbers go in one chunk of the log likelihood.
@@ -33,7 +33,7 @@ func WriteZarr(path string, replace bool, variables []Variable, pointwise *Point
 	exists := !errors.Is(err, fs.ErrNotExist)
 	if exists {
 		if _, err := os.Stat(filepath.Join(path, "posterior", "zarr.json")); err != nil {
-			return table.Errorf("%s exists and is not a Zarr store of draws: choose another name with -o", path)
+			return input.Errorf("%s exists and is not a Zarr store of draws: choose another name with -o", path)
 		}
 		if !replace {
 			return errExists(path)
@@ -41,7 +41,7 @@ func WriteZarr(path string, replace bool, variables []Variable, pointwise *Point
 	}
 	work := tempName(path)
 	if err := os.Mkdir(work, 0o777); err != nil {
-		return table.Errorf("cannot write %s: %v", path, reason(err))
+		return input.Errorf("cannot write %s: %v", path, reason(err))
 	}
 	defer os.RemoveAll(work)
 	z := zarr{root: filepath.Join(work, "new"), chains: len(variables[0].Chains), draws: len(variables[0].Chains[0])}

@@ -8,7 +8,7 @@ import (
 )
 
 // FromColumns reads a table from columns in memory, which messages call name. NaN and
-// the empty text are its missing values. Every error is an *Error.
+// the empty text are its missing values. Every error is an *input.Error.
 func FromColumns(numbers map[string][]float64, texts map[string][]string, name string, req Request, opt Options) (*Table, error) {
 	m := memoryReader{rows: -1}
 	var s selection

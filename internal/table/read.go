@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/stickbreak/stickbreak/internal/halt"
+	"github.com/stickbreak/stickbreak/internal/input"
 )
 
 // The first bytes of the binary formats.
@@ -28,7 +29,7 @@ const (
 // ReadFile reads the requested columns of a file, of a folder of Parquet files, or of
 // standard input if path is "-". The format follows from the content, not the name.
 // Messages call the table name, or path if that is empty. The reading of a file fails
-// once ctx is done. Every error is an *Error.
+// once ctx is done. Every error is an *input.Error.
 func ReadFile(ctx context.Context, path, name string, req Request, opt Options) (*Table, error) {
 	if path == "-" && name == "" {
 		return Read(os.Stdin, "standard input", req, opt)
@@ -61,11 +62,11 @@ func Read(r io.Reader, name string, req Request, opt Options) (*Table, error) {
 
 func (o Options) check() error {
 	if o.Decimal != "" && o.Decimal != "." && o.Decimal != "," {
-		return Errorf(`--decimal %q: give "." or ","`, o.Decimal)
+		return input.Errorf(`--decimal %q: give "." or ","`, o.Decimal)
 	}
 	for _, text := range o.Keep {
 		if slices.Contains(o.NA, text) {
-			return Errorf("%s is given to both --na and --keep; it is either missing or real", quote(text))
+			return input.Errorf("%s is given to both --na and --keep; it is either missing or real", quote(text))
 		}
 	}
 	return nil
@@ -77,7 +78,7 @@ func named(t *Table, name string, err error) (*Table, error) {
 		err = pathErr.Err
 	}
 	if err != nil {
-		return nil, Errorf("%s: %w", name, err)
+		return nil, input.Errorf("%s: %w", name, err)
 	}
 	t.Name = name
 	return t, nil

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
@@ -54,11 +55,11 @@ func checkClean(t *testing.T, got *Table, err error) {
 	}
 }
 
-// checkError fails unless err is an *Error that holds every fragment.
+// checkError fails unless err is an *input.Error that holds every fragment.
 func checkError(t *testing.T, err error, fragments ...string) {
 	t.Helper()
-	if _, ok := errors.AsType[*Error](err); !ok {
-		t.Fatalf("got %v, want an *Error with %q", err, fragments)
+	if _, ok := errors.AsType[*input.Error](err); !ok {
+		t.Fatalf("got %v, want an *input.Error with %q", err, fragments)
 	}
 	for _, fragment := range fragments {
 		if !strings.Contains(err.Error(), fragment) {

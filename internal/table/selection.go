@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/stickbreak/stickbreak/internal/input"
 )
 
 // required returns the names without which a file cannot be read.
@@ -97,11 +99,11 @@ func selectColumns(header []string, req Request) selection {
 }
 
 // Locate returns the places among names of a list of columns, which is matched as a
-// Request's Numbers are. Its error is an *Error.
+// Request's Numbers are. Its error is an *input.Error.
 func Locate(names, list []string) ([]int, error) {
 	s := selectColumns(names, Request{Numbers: list})
 	if s.err != nil {
-		return nil, Errorf("%w", s.err)
+		return nil, input.Errorf("%w", s.err)
 	}
 	return s.numbers, nil
 }

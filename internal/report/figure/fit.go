@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/table"
@@ -52,7 +53,7 @@ func New(name string, result *stickbreak.Result, opt Options) (*Fit, error) {
 	f := &Fit{Options: opt, name: name, result: result, obs: result.Data(), post: result.Posterior(), rows: map[int][]int32{}}
 	places, err := table.Locate(f.obs.Columns, opt.Columns)
 	if err != nil {
-		return nil, table.Errorf("in the fit, %w", err)
+		return nil, input.Errorf("in the fit, %w", err)
 	}
 	f.Columns = nil
 	for _, place := range places {
@@ -60,7 +61,7 @@ func New(name string, result *stickbreak.Result, opt Options) (*Fit, error) {
 	}
 	if opt.Truth != nil {
 		if s := opt.Truth.Space(); !s.SameMeasure(&f.obs.Space) || len(s.Columns) != len(f.obs.Columns) {
-			return nil, table.Errorf("the true mixture is for %s, but the fit is for %s: give one for the same kind of data", describe(&s), describe(&f.obs.Space))
+			return nil, input.Errorf("the true mixture is for %s, but the fit is for %s: give one for the same kind of data", describe(&s), describe(&f.obs.Space))
 		}
 	}
 	all := make([]int32, f.obs.Len())

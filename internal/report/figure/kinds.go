@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/space"
-	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/posterior"
 )
@@ -100,7 +100,7 @@ func (f *Fit) Suits(kind Kind) error {
 	if r, ok := recipeOf(kind); ok {
 		fault = fmt.Sprintf("the kind %s needs %s", kind, r.needs)
 	}
-	return table.Errorf("%s. For this fit of %s, the kinds are %s", fault, describe(&f.obs.Space), words.List(suited, len(suited)))
+	return input.Errorf("%s. For this fit of %s, the kinds are %s", fault, describe(&f.obs.Space), words.List(suited, len(suited)))
 }
 
 func recipeOf(kind Kind) (recipe, bool) {
@@ -175,7 +175,7 @@ func (f *Fit) ByGroup(kind Kind, groups []int) ([]*chart.Figure, error) {
 		return nil, err
 	}
 	if r.view == nil {
-		return nil, table.Errorf("the kind %s describes the whole fit, so it cannot be drawn for one group", kind)
+		return nil, input.Errorf("the kind %s describes the whole fit, so it cannot be drawn for one group", kind)
 	}
 	return r.draw(f, groups, false)
 }

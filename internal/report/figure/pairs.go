@@ -3,9 +3,9 @@ package figure
 import (
 	"slices"
 
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/report/scene"
-	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
@@ -24,9 +24,9 @@ func (f *Fit) pairs(groups []int, small bool) ([]*chart.Figure, error) {
 	columns, notes := f.shownColumns(limit)
 	switch {
 	case small && len(columns) != 2:
-		return nil, table.Errorf("each panel shows two columns: name two, not %d", len(columns))
+		return nil, input.Errorf("each panel shows two columns: name two, not %d", len(columns))
 	case len(columns) < 2:
-		return nil, table.Errorf("a pairs plot needs at least two columns")
+		return nil, input.Errorf("a pairs plot needs at least two columns")
 	}
 	return each(groups, func(group int) (*chart.Figure, error) {
 		c := f.cloud(group, len(groups), 2000)

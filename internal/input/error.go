@@ -1,4 +1,6 @@
-package table
+// Package input holds the error that reports a fault in what the user supplied. It
+// imports nothing of ours, so any package can return one.
+package input
 
 import (
 	"errors"

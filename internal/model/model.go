@@ -1,15 +1,22 @@
-package sampler
+// Package model says what is fitted:
+//
+//	xᵢ ~ Σₖ wₖ f(· | θₖ),   θₖ ~ base measure,   w ~ mixing
+//
+// where f is the kernel, and a rounded xᵢ is only known to lie in its interval or box.
+// It knows nothing of how that is sampled.
+package model
 
 import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/halt"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/space"
-	"github.com/stickbreak/stickbreak/internal/table"
 )
 
 // The choices of Spec.Sampler and Spec.Prior.
@@ -28,10 +35,15 @@ type Spec struct {
 	// Prior is Default, Paper, or File, whose text is PriorJSON.
 	Prior     string
 	PriorJSON []byte
+	// ExpectComponents, if positive, is the number of components that the prior should expect.
+	ExpectComponents float64
 	// Pooled holds every row in a cell that can be. It changes the draws and the chains'
 	// states but not the posterior, so WorthPooling decides it once, when a fit is made.
 	Pooled bool
 }
+
+// FromPaper reports whether the priors start from the papers' and not from the defaults.
+func (s Spec) FromPaper() bool { return s.Prior != Default }
 
 // A Model is a Spec applied to observations. Chains share it and never change it.
 //
@@ -43,18 +55,16 @@ type Model struct {
 	Kernel kernel.Kernel
 	// Prior is a template. Clone it before use.
 	Prior  kernel.Prior
-	Mixing mixing.Spec
+	Mixing mixing.Prior
+	// Sizes counts the rows of each group that has weights of its own, or of all together.
+	Sizes []float64
 
-	layout layout
-	// The rest is zero in an outline.
-	data   *data
+	// probes is zero in an outline.
 	probes probes
-	// spread is the variance of each column of the kernel's embedding.
-	spread []float64
 }
 
-// NewModel checks a spec against the observations and prepares them for sampling.
-func NewModel(obs *space.Observations, spec Spec) (*Model, error) {
+// New checks a spec against the observations and prepares them for sampling.
+func New(obs *space.Observations, spec Spec) (*Model, error) {
 	outline, err := Outline(obs, spec)
 	if err != nil {
 		return nil, err
@@ -62,7 +72,7 @@ func NewModel(obs *space.Observations, spec Spec) (*Model, error) {
 	return outline.Build(context.Background())
 }
 
-// Outline makes every check of NewModel, and leaves the slow work to Build.
+// Outline makes every check of New, and leaves the slow work to Build.
 func Outline(obs *space.Observations, spec Spec) (*Model, error) {
 	if err := spec.check(obs); err != nil {
 		return nil, err
@@ -73,18 +83,39 @@ func Outline(obs *space.Observations, spec Spec) (*Model, error) {
 	}
 	m := &Model{Obs: obs, Spec: spec, Kernel: k}
 	// One row is enough to check the priors and to put them in words.
-	firstRow, _ := centres(context.Background(), obs, 1)
+	firstRow, _ := Centres(context.Background(), obs, 1)
 	if err := m.setPriors(firstRow); err != nil {
 		return nil, err
 	}
-	m.layout = newLayout(m)
-	return m, m.layout.check(obs)
+	return m, m.countRows()
+}
+
+// GroupOf returns the index in Sizes of observation i.
+func (m *Model) GroupOf(i int) int {
+	if len(m.Sizes) == 1 {
+		return 0
+	}
+	return int(m.Obs.Group[i])
+}
+
+func (m *Model) countRows() error {
+	m.Sizes = []float64{0}
+	if m.Mixing.GroupsDiffer() {
+		m.Sizes = make([]float64, len(m.Obs.Groups))
+	}
+	for i := range m.Obs.Len() {
+		m.Sizes[m.GroupOf(i)] += float64(m.Obs.CountOf(i))
+	}
+	if j := slices.Index(m.Sizes, 0); j >= 0 {
+		return input.Errorf("%s: group %q has no rows", m.Obs.Source, m.Obs.Groups[j])
+	}
+	return nil
 }
 
 // Build returns the model ready for sampling, and leaves m as it is. If ctx ends
 // first, it returns that error.
 func (m *Model) Build(ctx context.Context) (*Model, error) {
-	if m.data != nil {
+	if m.probes.names != nil {
 		return m, nil
 	}
 	built := *m
@@ -96,12 +127,10 @@ func (m *Model) Build(ctx context.Context) (*Model, error) {
 }
 
 func (m *Model) build(ctx context.Context) error {
-	sample, logJacobians := centres(ctx, m.Obs, m.Obs.Len())
+	sample, logJacobians := Centres(ctx, m.Obs, m.Obs.Len())
 	if err := m.setPriors(sample); err != nil {
 		return err
 	}
-	m.data = newData(ctx, m, sample, logJacobians)
-	m.spread = embeddingSpread(ctx, m)
 	m.probes = newProbes(m, sample, logJacobians)
 	return nil
 }
@@ -114,13 +143,13 @@ func (s Spec) check(obs *space.Observations) error {
 	case geometry != obs.Geometry:
 		return fmt.Errorf("the %s kernel needs %s coordinates, not %s", s.Kernel, geometry, obs.Geometry)
 	case s.Mixing != mixing.Single && s.Mixing != mixing.DP && s.Mixing != mixing.HDP:
-		return table.Errorf("there is no mixing %q: choose single, dp or hdp", s.Mixing)
+		return input.Errorf("there is no mixing %q: choose single, dp or hdp", s.Mixing)
 	case s.Mixing == mixing.HDP && obs.Group == nil:
-		return table.Errorf("hdp mixing needs groups: name their column with --group")
+		return input.Errorf("hdp mixing needs groups: name their column with --group")
 	case s.Sampler != Default && s.Sampler != Paper:
-		return table.Errorf("there is no sampler %q: choose default or paper", s.Sampler)
+		return input.Errorf("there is no sampler %q: choose default or paper", s.Sampler)
 	case s.Prior != Default && s.Prior != Paper && s.Prior != File:
-		return table.Errorf("there is no prior %q: choose default, paper or a file", s.Prior)
+		return input.Errorf("there is no prior %q: choose default, paper or a file", s.Prior)
 	}
 	return nil
 }
@@ -133,23 +162,24 @@ type priorFile struct {
 
 func (m *Model) setPriors(sample kernel.Sample) error {
 	if err := m.readPriors(sample); err != nil {
-		return table.Errorf("prior file: %v", err)
+		return input.Errorf("prior file: %v", err)
 	}
 	return nil
 }
 
 func (m *Model) readPriors(sample kernel.Sample) error {
 	unit := mixing.Concentration{Shape: 1, Rate: 1}
-	m.Mixing = mixing.Spec{Kind: m.Spec.Mixing, Gamma: unit, Alpha: unit}
+	gamma, alpha := unit, unit
+	defer func() { m.Mixing, _ = mixing.New(m.Spec.Mixing, gamma, alpha) }()
 	if m.Spec.Prior == Default {
 		// Under a base measure that fits the data, spare clusters cost almost nothing,
 		// so it is this prior that keeps them few.
-		m.Mixing.Gamma = mixing.Concentration{Shape: 1, Rate: 4}
+		gamma = mixing.Concentration{Shape: 1, Rate: 4}
 		m.Prior = kernel.DefaultPrior(m.Kernel, sample)
 		return nil
 	}
 	if m.Spec.Mixing == mixing.DP && m.Spec.Kernel != kernel.GaussianName {
-		m.Mixing.Gamma = mixing.Concentration{Shape: 2, Rate: 8}
+		gamma = mixing.Concentration{Shape: 2, Rate: 8}
 	}
 	var file priorFile
 	if m.Spec.Prior == File {
@@ -158,8 +188,8 @@ func (m *Model) readPriors(sample kernel.Sample) error {
 		}
 	}
 	names := map[mixing.Kind]map[string]*mixing.Concentration{
-		mixing.DP:  {"M": &m.Mixing.Gamma},
-		mixing.HDP: {"alpha": &m.Mixing.Alpha, "gamma": &m.Mixing.Gamma},
+		mixing.DP:  {"M": &gamma},
+		mixing.HDP: {"alpha": &alpha, "gamma": &gamma},
 	}
 	for name, text := range file.Concentration {
 		target := names[m.Spec.Mixing][name]
@@ -177,8 +207,8 @@ func (m *Model) readPriors(sample kernel.Sample) error {
 	return nil
 }
 
-// maxConcentration bounds a prior's mean, as each sweep draws about that many empty clusters.
-const maxConcentration = 1e4
+// MaxConcentration bounds a prior's mean, as each sweep draws about that many empty clusters.
+const MaxConcentration = 1e4
 
 func readConcentration(c *mixing.Concentration, text []byte) error {
 	var given struct{ Fixed, Shape, Rate *float64 }
@@ -195,8 +225,8 @@ func readConcentration(c *mixing.Concentration, text []byte) error {
 	if given.Fixed != nil {
 		*c, valid = mixing.Concentration{Fixed: *given.Fixed}, given.Shape == nil && given.Rate == nil
 	}
-	if !valid || c.Fixed <= 0 && min(c.Shape, c.Rate) <= 0 || c.Mean() > maxConcentration {
-		return fmt.Errorf(`give either "fixed", or "shape" and "rate", above 0 and with a mean of at most %g`, maxConcentration)
+	if !valid || c.Fixed <= 0 && min(c.Shape, c.Rate) <= 0 || c.Mean() > MaxConcentration {
+		return fmt.Errorf(`give either "fixed", or "shape" and "rate", above 0 and with a mean of at most %g`, MaxConcentration)
 	}
 	return nil
 }
@@ -204,33 +234,8 @@ func readConcentration(c *mixing.Concentration, text []byte) error {
 // Describe states the priors in words.
 func (m *Model) Describe() string {
 	text := fmt.Sprintf("In the base measure, %v.", m.Prior)
-	switch m.Mixing.Kind {
-	case mixing.DP:
-		text += fmt.Sprintf(" The concentration M is %v.", m.Mixing.Gamma)
-	case mixing.HDP:
-		text += fmt.Sprintf(" The concentration gamma is %v, and alpha is %v.", m.Mixing.Gamma, m.Mixing.Alpha)
+	for _, c := range m.Mixing.Parameters() {
+		text += fmt.Sprintf(" The concentration %s is %v.", c.Name, c.Concentration)
 	}
 	return text
-}
-
-// Warmup returns the default number of warm-up sweeps.
-func (m *Model) Warmup() int {
-	switch {
-	case m.Spec.Sampler == Paper:
-		return 1000
-	case m.layout.points > 50_000:
-		return 60 // the start has already fitted growing subsamples
-	}
-	return 200
-}
-
-// MinSweeps returns the number of sweeps after warm-up before convergence is first checked.
-func (m *Model) MinSweeps() int {
-	switch n := m.layout.points; {
-	case n > 50_000:
-		return 200
-	case n > 1000 || m.layout.total > 5000:
-		return 500
-	}
-	return 1000
 }

@@ -1,4 +1,4 @@
-package sampler
+package model
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -30,7 +31,7 @@ const (
 
 func newProbes(m *Model, sample kernel.Sample, logJacobians []float64) probes {
 	p := probes{features: vec.NewMatrix(pooledProbes+groupProbes, m.Kernel.Features())}
-	b := newBox(m.Obs, m.Kernel.Features())
+	b := NewBox(m.Obs, m.Kernel.Features())
 	add := func(i, group int) {
 		name := "density at " + describeRow(m, &b, i)
 		if group >= 0 {
@@ -39,21 +40,21 @@ func newProbes(m *Model, sample kernel.Sample, logJacobians []float64) probes {
 		if slices.Contains(p.names, name) {
 			return
 		}
-		sample.Points.Row(b.x, i)
-		m.Kernel.Encode(b.features, b.x)
-		p.features.SetRow(len(p.names), b.features)
+		sample.Points.Row(b.X, i)
+		m.Kernel.Encode(b.Features, b.X)
+		p.features.SetRow(len(p.names), b.Features)
 		p.logJacobians, p.groups, p.names = append(p.logJacobians, logJacobians[i]), append(p.groups, group), append(p.names, name)
 	}
 	rows := rankedRows(m, -1)
 	for q := range pooledProbes {
 		add(quantileRow(rows, sample.Counts, (float64(q)+0.5)/pooledProbes), -1)
 	}
-	if groups := m.data.groups(); groups > 1 {
+	if groups := len(m.Sizes); groups > 1 {
 		bySize := make([]int, groups)
 		for j := range bySize {
 			bySize[j] = j
 		}
-		slices.SortStableFunc(bySize, func(a, b int) int { return cmp.Compare(m.data.sizes[b], m.data.sizes[a]) })
+		slices.SortStableFunc(bySize, func(a, b int) int { return cmp.Compare(m.Sizes[b], m.Sizes[a]) })
 		for q := range groupProbes {
 			j := bySize[q*groups/groupProbes]
 			add(quantileRow(rankedRows(m, j), sample.Counts, 0.5), j)
@@ -67,7 +68,7 @@ func newProbes(m *Model, sample kernel.Sample, logJacobians []float64) probes {
 func rankedRows(m *Model, group int) []int {
 	var rows []int
 	for i := range m.Obs.Len() {
-		if group < 0 || m.groupOf(i) == group {
+		if group < 0 || m.GroupOf(i) == group {
 			rows = append(rows, i)
 		}
 	}
@@ -78,8 +79,8 @@ func rankedRows(m *Model, group int) []int {
 		rows = rows[:probeCandidates]
 	}
 	// The data say nothing of the density at any one point of a box on the boundary.
-	b := newBox(m.Obs, 0)
-	if inside := slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return b.load(m.Obs, i) && b.onBoundary(m.Obs) }); len(inside) > 0 {
+	b := NewBox(m.Obs, 0)
+	if inside := slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return b.Load(m.Obs, i) && b.OnBoundary(m.Obs) }); len(inside) > 0 {
 		rows = inside
 	}
 	first := m.Obs.Values[0]
@@ -100,28 +101,28 @@ func quantileRow(rows []int, counts []float64, q float64) int {
 	return rows[len(rows)-1]
 }
 
-func describeRow(m *Model, b *box, i int) string {
-	if len(b.value) > 2 {
+func describeRow(m *Model, b *Box, i int) string {
+	if len(b.Value) > 2 {
 		return fmt.Sprintf("row %d", m.Obs.Row[i])
 	}
-	b.load(m.Obs, i)
-	return strings.ReplaceAll(strings.Trim(fmt.Sprintf("%.6g", b.value), "[]"), " ", ", ")
+	b.Load(m.Obs, i)
+	return strings.ReplaceAll(strings.Trim(fmt.Sprintf("%.6g", b.Value), "[]"), " ", ", ")
 }
 
 // ProbeNames describes each entry of a draw's Probes.
 func (m *Model) ProbeNames() []string { return m.probes.names }
 
-// probeDensities returns the density of the occupied clusters at each probe.
-func (c *Chain) probeDensities() []float64 {
-	p := &c.model.probes
+// ProbeDensities returns the density at each probe of the components with these atoms and shares.
+func (m *Model) ProbeDensities(atoms []kernel.Atom, shares []*mixing.Share) []float64 {
+	p, rows := &m.probes, vec.Sum(m.Sizes)
 	densities, logs := make([]float64, len(p.names)), make([]float64, len(p.names))
-	for _, cl := range c.clusters {
-		c.kernel.LogDensity(logs, cl.atom, p.features, 0)
-		pooled := vec.Dot(cl.Local, c.data.sizes) / c.data.total
+	for k, share := range shares {
+		m.Kernel.LogDensity(logs, atoms[k], p.features, 0)
+		pooled := vec.Dot(share.Local, m.Sizes) / rows
 		for i, group := range p.groups {
 			weight := pooled
 			if group >= 0 {
-				weight = cl.Local[group]
+				weight = share.Local[group]
 			}
 			densities[i] += weight * math.Exp(logs[i]+p.logJacobians[i])
 		}

@@ -1,0 +1,84 @@
+package model
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/halt"
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+// A Box is scratch space for placing a point in one observation's rounding box.
+type Box struct {
+	// Value and Step are the observation's, in the user's units.
+	Value, Step []float64
+	// T is a place in the box, as the log of the fraction of each side.
+	T []float64
+	// X is that place in the kernel's coordinates, and Features is the kernel's encoding of X.
+	X, Features []float64
+}
+
+// NewBox returns a box for the observations, with room for so many features.
+func NewBox(obs *space.Observations, features int) Box {
+	n := len(obs.Columns)
+	return Box{make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, obs.Dim()), make([]float64, features)}
+}
+
+// Load reads observation i, and reports whether it is rounded.
+func (b *Box) Load(obs *space.Observations, i int) bool {
+	obs.At(b.Value, b.Step, i)
+	return slices.Max(b.Step) > 0
+}
+
+// Centre sets X to the middle of the box, and returns the log Jacobian there.
+func (b *Box) Centre(obs *space.Observations) float64 {
+	vec.Fill(b.T, -math.Ln2)
+	logJacobian := obs.Place(b.X, b.Value, b.Step, b.T)
+	for _, step := range b.Step {
+		if step > 0 {
+			logJacobian += math.Ln2 // Place's weight is per unit of t
+		}
+	}
+	return logJacobian
+}
+
+// Touches reports whether the given side of the box is rounded and touches the boundary.
+func (b *Box) Touches(obs *space.Observations, side int) bool {
+	return b.Step[side] > 0 && obs.Touches(b.Value[side], b.Step[side])
+}
+
+// OnBoundary reports whether any rounded side touches the boundary.
+func (b *Box) OnBoundary(obs *space.Observations) bool {
+	for side := range b.Step {
+		if b.Touches(obs, side) {
+			return true
+		}
+	}
+	return false
+}
+
+// Centres returns the first n observations in the kernel's coordinates, each at the middle of its
+// box if it is rounded, with the log Jacobian there.
+func Centres(ctx context.Context, obs *space.Observations, n int) (kernel.Sample, []float64) {
+	b := NewBox(obs, 0)
+	s := kernel.Sample{Points: vec.NewMatrix(n, obs.Dim()), Counts: make([]float64, n), Exact: make([]bool, n), Stop: ctx}
+	logJacobians := make([]float64, n)
+	for i := range n {
+		halt.Every(ctx, i)
+		s.Exact[i], s.Counts[i] = !b.Load(obs, i), float64(obs.CountOf(i))
+		logJacobians[i] = b.Centre(obs)
+		s.Points.SetRow(i, b.X)
+	}
+	return s, logJacobians
+}
+
+// Place sets b's features to those at t in its box, and returns the log of the factor
+// that turns the kernel's density there into a density of t.
+func (m *Model) Place(b *Box, t []float64) float64 {
+	logWeight := m.Obs.Place(b.X, b.Value, b.Step, t)
+	m.Kernel.Encode(b.Features, b.X)
+	return logWeight
+}

@@ -1,0 +1,38 @@
+package model
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/draw"
+
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+// CheckDraw reports whether a draw from a file could have come from the model.
+func (m *Model) CheckDraw(d *draw.Draw) error {
+	k, grouped := d.Components(), 0
+	if m.Mixing.GroupsDiffer() {
+		grouped = k * len(m.Sizes)
+	}
+	if k == 0 || len(d.Params) != k*m.Kernel.Params() || len(d.Sole) != k || len(d.Weights) != k ||
+		len(d.GroupWeights) != grouped || len(d.Present) != grouped ||
+		len(d.Hyper) != len(m.Prior.Hyper()) || len(d.Probes) != len(m.probes.names) {
+		return errors.New("a draw has the wrong shape for the model")
+	}
+	if !AllFinite(d.Params) || !AllFinite(d.Hyper) || !Within(d.Weights, 0, 1+1e-9) || !Within(d.GroupWeights, 0, 1+1e-6) ||
+		!Within(d.Sizes, 1, int64(vec.Sum(m.Sizes))) || !Within(d.Sole, -1, int32(m.Obs.Len()-1)) ||
+		!Within([]float64{d.Gamma, d.Alpha}, 0, math.MaxFloat64) {
+		return errors.New("a draw has a value out of range")
+	}
+	return nil
+}
+
+// Within reports whether every value lies in [lo, hi], as not-a-number does not.
+func Within[T int32 | int64 | int | float32 | float64](values []T, lo, hi T) bool {
+	return !slices.ContainsFunc(values, func(v T) bool { return v < lo || v > hi || math.IsNaN(float64(v)) })
+}
+
+// AllFinite reports whether no value is infinite or not a number.
+func AllFinite(values []float64) bool { return Within(values, -math.MaxFloat64, math.MaxFloat64) }
