@@ -1,5 +1,5 @@
-// Package input holds the error that reports a fault in what the user supplied. It
-// imports nothing of ours, so any package can return one.
+// Package input holds the error that reports a fault in what the user supplied, and its
+// wording for the command. Of ours it imports only words, so any package can return one.
 package input
 
 import (
