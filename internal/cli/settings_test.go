@@ -56,7 +56,7 @@ func TestSettingsInMessagesAreFieldsWithFlags(t *testing.T) {
 	}
 	// The command cannot cause an error that names one of these.
 	libraryOnly := map[string]bool{"Options.Kind": true, "Options.Columns": true, "Options.PriorJSON": true}
-	setting := regexp.MustCompile(`\b(Options|Control|Format)\.([A-Z]\w*)(?: = [A-Z]\w*)?`)
+	setting := regexp.MustCompile(`\b(Options|Control|Format)\.([A-Z]\w*)(?:(?: =| for) [A-Z][a-z]+)?`)
 	found := 0
 	for path, literals := range productStrings(t) {
 		for _, m := range setting.FindAllStringSubmatch(strings.Join(literals, "\n"), -1) {

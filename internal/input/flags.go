@@ -34,7 +34,7 @@ const (
 var (
 	// mention matches quoted text, or a field with its verb and value. It takes in the
 	// rest of a path around the field, which then is no key of flags.
-	mention    = regexp.MustCompile(`\B` + quoted + `|(\b[Ss]et )?([\pL\pN_./\\-]*(?:Options|Control|Format)(?:[./\\-][\pL\pN_]+)+)(?: = (` + value + `))?`)
+	mention    = regexp.MustCompile(`\B` + quoted + `|(\b[Ss]et )?([\pL\pN_./\\-]*(?:Options|Control|Format)(?:[./\\-][\pL\pN_]+)+)(?: = (` + value + `)| for (` + kind + `))?`)
 	quotedText = regexp.MustCompile(quoted)
 	kindName   = regexp.MustCompile(kind)
 	numbers    = regexp.MustCompile(`^-?\d[\d.,e+-]*$`)
@@ -52,6 +52,7 @@ var (
 //	Format.Keep = []string{"Total"}     --keep Total
 //	Format.NA = []string{"-9", "99"}    --na=-9,99
 //	Options.Kind = Circular or Axial    --circular or --axial
+//	Options.Columns for Parts           --parts
 //	set Options.Thin = 2                give --thin 2
 //
 // A value without the equals sign stays as it is, which suits one that is at fault:
@@ -59,15 +60,17 @@ var (
 func AsFlags(message string) string {
 	return mention.ReplaceAllStringFunc(message, func(text string) string {
 		parts := mention.FindStringSubmatch(text)
-		verb, field, value := parts[1], parts[2], parts[3]
+		verb, field, value, columnsOf := parts[1], parts[2], parts[3], parts[4]
 		flag, known := flags[field]
 		switch {
 		case field == "Options.Kind" && kindName.MatchString(value):
 			return give[verb] + strings.ToLower(kindName.ReplaceAllString(value, "--$0"))
+		case field == "Options.Columns" && columnsOf != "":
+			return verb + "--" + strings.ToLower(columnsOf)
 		case !known:
 			return text
 		case value == "":
-			return verb + flag
+			return strings.Replace(text, field, flag, 1)
 		}
 		return give[verb] + flag + argument(value)
 	})

@@ -10,19 +10,20 @@ import (
 func TestAsFlagsRewritesSettings(t *testing.T) {
 	const awkward = `it's "$HOME", Options.Thin`
 	for message, want := range map[string]string{
-		"Control.MaxTime is -1s; use Control.Output.":       "--max-time is -1s; use -o.",
-		"data (Options.Group), Options.Chain, Format.NA":    "data (--group), --chain, --na",
-		`set Options.Unit = "deg" or Options.Period = 0.5.`: "give --unit deg or --period 0.5.",
-		"Set Format.NoHeader = true, which names them":      "Give --no-header, which names them",
-		"set Options.Draws to 10":                           "set --draws to 10",
-		`Options.Unit "feet": give deg`:                     `--unit "feet": give deg`,
-		`Options.Resolution = "0" is exact`:                 "--resolution 0 is exact",
-		`Format.NA = []string{"-9", "1e+20"}; or not`:       "--na=-9,1e+20; or not",
-		`Format.Keep = []string{"Grand total"}`:             `--keep "Grand total"`,
-		"use Options.Kind = Angles, Circular or Axial":      "use --angles, --circular or --axial",
-		"Options.Kind = Circular and Options.Period":        "--circular and --period",
-		`5" nails.csv: column "x" needs Options.Unit`:       `5" nails.csv: column "x" needs --unit`,
-		fmt.Sprintf("Format.Keep = %#v", []string{awkward}): "--keep " + words.Shell(awkward),
+		"Control.MaxTime is -1s; use Control.Output.":        "--max-time is -1s; use -o.",
+		"data (Options.Group), Options.Chain, Format.NA":     "data (--group), --chain, --na",
+		`set Options.Unit = "deg" or Options.Period = 0.5.`:  "give --unit deg or --period 0.5.",
+		"Set Format.NoHeader = true, which names them":       "Give --no-header, which names them",
+		"set Options.Draws to 10":                            "set --draws to 10",
+		`Options.Unit "feet": give deg`:                      `--unit "feet": give deg`,
+		`Options.Resolution = "0" is exact`:                  "--resolution 0 is exact",
+		`Format.NA = []string{"-9", "1e+20"}; or not`:        "--na=-9,1e+20; or not",
+		`Format.Keep = []string{"Grand total"}`:              `--keep "Grand total"`,
+		"use Options.Kind = Angles, Circular or Axial":       "use --angles, --circular or --axial",
+		"Options.Columns for Parts, Options.Unit for Angles": "--parts, --unit for Angles",
+		"Options.Kind = Circular and Options.Period":         "--circular and --period",
+		`5" nails.csv: column "x" needs Options.Unit`:        `5" nails.csv: column "x" needs --unit`,
+		fmt.Sprintf("Format.Keep = %#v", []string{awkward}):  "--keep " + words.Shell(awkward),
 	} {
 		if got := AsFlags(message); got != want {
 			t.Errorf("%s\nbecame %s\n  want %s", message, got, want)

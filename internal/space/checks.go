@@ -35,7 +35,7 @@ func checkRoles(t *table.Table) error {
 	names := slices.Concat(t.NumberNames, t.TextNames)
 	for i, name := range names {
 		if slices.Contains(names[:i], name) {
-			return input.Errorf("%s: column %q is named twice; name each column once among the data, --count and --group", t.Name, name)
+			return input.Errorf("%s: column %q is named twice; name each column once among the data, Options.Count and Options.Group", t.Name, name)
 		}
 	}
 	return nil
@@ -71,16 +71,16 @@ func (o *Observations) checkSpread() error {
 		return input.Errorf("%s: all %d rows are identical (column %q is constant at %v); a density needs rows that differ",
 			o.Source, o.Total(), o.Columns[0], o.Values[0][0])
 	case o.Kind.ScaleFree() && o.alike(1e-12):
-		return input.Errorf("%s: all %d rows have the same ratios between %s, so as --%s they are identical; a density needs rows that differ",
-			o.Source, o.Total(), strings.Join(o.Columns, ", "), o.Kind)
+		return input.Errorf("%s: all %d rows have the same ratios between %s, so as %s they are identical; a density needs rows that differ",
+			o.Source, o.Total(), strings.Join(o.Columns, ", "), o.Kind.setting())
 	case o.Kind != Values && o.alike(minSpread):
-		return input.Errorf("%s: the rows agree to about six digits, too closely for --%s to tell them apart; fit their differences from one of the rows with --values",
-			o.Source, o.Kind)
+		return input.Errorf("%s: the rows agree to about six digits, too closely for %s to tell them apart; fit their differences from one of the rows with Options.Kind = Values",
+			o.Source, o.Kind.setting())
 	}
 	for _, c := range constant {
 		// A constant part is a legitimate reference: its share still varies.
 		if x := o.Values[c][0]; !o.Kind.ScaleFree() || x == 0 {
-			return input.Errorf("%s: column %q is constant (always %v), so it has no density; leave it out of --%s", o.Source, o.Columns[c], x, o.Kind)
+			return input.Errorf("%s: column %q is constant (always %v), so it has no density; leave it out of %s", o.Source, o.Columns[c], x, o.Kind.columns())
 		}
 	}
 	return nil
@@ -104,7 +104,8 @@ func (o *Observations) checkDependence() error {
 		size := floats.Norm(rest, 2)
 		if size < tolerance && c > 0 {
 			return input.Errorf("%s: column %q is a linear function of %s, so together they have no density; "+
-				"leave it out of --values, or if the columns are shares of a whole, fit them with --parts, without any column for their total", o.Source, o.Columns[c], strings.Join(o.Columns[:c], ", "))
+				"leave it out of Options.Columns for Values, or if the columns are shares of a whole, fit them with Options.Kind = Parts, without any column for their total",
+				o.Source, o.Columns[c], strings.Join(o.Columns[:c], ", "))
 		}
 		floats.Scale(1/size, rest)
 		basis = append(basis, rest)

@@ -265,25 +265,24 @@ func (o *Observations) refuseCodes(c int, codes, kept []float64) error {
 	for _, x := range codes {
 		texts = append(texts, writeNumber(x))
 	}
-	list := strings.Join(texts, ",")
 	message := "looks like a code for a missing value: " + words.Count(rows, "row") + " with " + words.List(texts, len(texts))
 	if lo <= hi {
 		message += ", where the others run from " + writeNumber(lo) + " to " + writeNumber(hi)
 	}
 	if other := o.holdsAsData(c, codes); other != "" {
-		message += fmt.Sprintf(". To leave such rows out, write NA in those cells: --na would also drop the rows in which %q really has that value", other)
+		message += fmt.Sprintf(". To leave such rows out, write NA in those cells: Format.NA would also drop the rows in which %q really has that value", other)
 	} else {
-		message += ". To leave such rows out, give --na=" + list
+		message += fmt.Sprintf(". To leave such rows out, set Format.NA = %#v", texts)
 	}
 	// A value outside the support cannot be kept.
 	if !slices.ContainsFunc(codes, func(x float64) bool { return o.Kind.bounded() && x < 0 || o.Kind == Angles && x > degreesInTurn/4 }) {
-		message += "; if the value is real, give --keep=" + list
+		message += fmt.Sprintf("; if the value is real, set Format.Keep = %#v", texts)
 	}
 	return o.cellError(c, slices.IndexFunc(column, func(x float64) bool { return slices.Contains(codes, x) }), "%s", message)
 }
 
 // holdsAsData returns a column other than c in which one of the codes is an ordinary
-// value, or "". It matters because --na applies to every column.
+// value, or "". It matters because Format.NA applies to every column.
 func (o *Observations) holdsAsData(c int, codes []float64) string {
 	for _, code := range codes {
 		for other, column := range o.Values {

@@ -47,7 +47,7 @@ func TestLikelyCodesStopEveryKindOfData(t *testing.T) {
 				columns, spec.Columns = append(columns, drawn(103, 2, c.value)), xy
 			}
 			_, err := Observe(tableOf(columns...), spec)
-			if message := fmt.Sprint(err); !strings.Contains(message, "row 101") || !strings.Contains(message, "--na="+writeNumber(code)) {
+			if message := fmt.Sprint(err); !strings.Contains(message, "row 101") || !strings.Contains(message, `Format.NA = []string{"`+writeNumber(code)+`"}`) {
 				t.Errorf("%v among %s: got %v", code, c.kind, err)
 			}
 		}
@@ -66,7 +66,7 @@ func TestAdviceSparesAColumnInWhichTheCodeIsReal(t *testing.T) {
 	for second, wantNA := range map[float64]bool{0: true, 80: false} {
 		shifted := drawn(100, 2, func(r *rand.Rand) float64 { return second + dip(r)/2 })
 		_, err := Observe(tableOf(append(drawn(100, 1, temperature), 99, 99), append(shifted, 99, 99)), Spec{Kind: Values, Columns: xy})
-		if message := fmt.Sprint(err); strings.Contains(message, "--na=99") != wantNA || !strings.Contains(message, "--keep=99") {
+		if message := fmt.Sprint(err); strings.Contains(message, `Format.NA = []string{"99"}`) != wantNA || !strings.Contains(message, `Format.Keep = []string{"99"}`) {
 			t.Errorf("got %v", err)
 		}
 	}

@@ -130,14 +130,15 @@ func (o *Observations) takeLabels(name string, tag table.Tag) {
 // takeCounts checks the counts, and leaves out the rows that never occurred.
 func (o *Observations) takeCounts(name string, counts, kept []float64) error {
 	if i := countCode(counts, kept); i >= 0 {
-		return input.Errorf("%s: row %d, column %q: the count %[4]s looks like a code for a missing value. To leave such rows out, give --na=%[4]s; if it is real, give --keep=%[4]s",
-			o.Source, o.Row[i], name, writeNumber(counts[i]))
+		code := writeNumber(counts[i])
+		return input.Errorf("%s: row %d, column %q: the count %s looks like a code for a missing value. "+
+			"To leave such rows out, set Format.NA = %#[5]v; if it is real, set Format.Keep = %#[5]v", o.Source, o.Row[i], name, code, []string{code})
 	}
 	o.CountColumn, o.Count = name, make([]int64, len(counts))
 	total, occurs := 0.0, make([]bool, len(counts))
 	for i, n := range counts {
 		if n < 0 || n != math.Trunc(n) {
-			return input.Errorf("%s: row %d, column %q: the count %v is not a whole number of 0 or more; --count says how often a row occurred, and cannot weight it",
+			return input.Errorf("%s: row %d, column %q: the count %v is not a whole number of 0 or more; Options.Count says how often a row occurred, and cannot weight it",
 				o.Source, o.Row[i], name, n)
 		}
 		if total += n; total > float64(maxTotal) {

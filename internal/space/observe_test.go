@@ -36,8 +36,11 @@ func mustRefuse(t *testing.T, text string, spec Spec, want string) {
 		t.Errorf("%.60q: got %v, want a *input.Error", text, err)
 		return
 	}
+	if strings.Contains(err.Error(), " --") {
+		t.Errorf("%q names a flag", err)
+	}
 	for fragment := range strings.SplitSeq(want, "|") {
-		if !strings.Contains(err.Error(), fragment) {
+		if !strings.Contains(input.AsFlags(err.Error()), fragment) {
 			t.Errorf("%q lacks %q", err, fragment)
 		}
 	}

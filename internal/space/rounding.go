@@ -46,7 +46,7 @@ func (o *Observations) findRounding(notations map[string]table.Notation) error {
 func (o *Observations) checkStep() error {
 	if step := o.Resolution.Step; o.Resolution.Fixed && step > 0 && !o.allowsStep(step) {
 		lo, hi := o.stepLimits()
-		return input.Errorf("--resolution %v does not suit --%s; give a step in the unit of the data, from %.3g to %.3g", step, o.Kind, lo, hi)
+		return input.Errorf("Options.Resolution %v does not suit %s; give a step in the unit of the data, from %.3g to %.3g", step, o.Kind.setting(), lo, hi)
 	}
 	return nil
 }
@@ -150,7 +150,7 @@ func (o *Observations) applyRounding() error {
 			}
 			if steps[c][i] == 0 {
 				return o.cellError(c, i, "lies on the boundary, where an exact value has a density of 0 or infinity; "+
-					"fit with --resolution auto, or with --resolution STEP for the step to which the values were rounded")
+					`fit with Options.Resolution = "auto", or with Options.Resolution = STEP for the step to which the values were rounded`)
 			}
 			r.Boundary++
 			if !boundary[i] {
@@ -260,7 +260,7 @@ func (o *Observations) checkBoxes() error {
 			}
 		}
 		if touching == len(o.Values) {
-			return input.Errorf("%s: row %d: every value is within half a step of 0, so the row has no ratios; give a smaller --resolution",
+			return input.Errorf("%s: row %d: every value is within half a step of 0, so the row has no ratios; give a smaller Options.Resolution",
 				o.Source, o.Row[i])
 		}
 	}

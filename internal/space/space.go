@@ -2,7 +2,10 @@
 // owns units, supports, rounding, and the maps to the coordinates that kernels use.
 package space
 
-import "math"
+import (
+	"math"
+	"strings"
+)
 
 // A Kind says what the columns are. Each is named after its command-line flag.
 type Kind string
@@ -16,6 +19,12 @@ const (
 	Axial      Kind = "axial"      // one angle of period 180 degrees
 	Values     Kind = "values"     // real measurements
 )
+
+// setting and columns name the kind, and the list of its columns, in an error. See input.AsFlags.
+func (k Kind) setting() string { return "Options.Kind = " + k.constant() }
+func (k Kind) columns() string { return "Options.Columns for " + k.constant() }
+
+func (k Kind) constant() string { return strings.ToUpper(string(k[:1])) + string(k[1:]) }
 
 // angular reports whether the columns are angles, and so have a Unit.
 func (k Kind) angular() bool { return k == Angles || k.Periodic() }

@@ -29,7 +29,7 @@ func ParseResolution(text string) (Resolution, error) {
 	step, err := strconv.ParseFloat(text, 64)
 	r := Resolution{Fixed: true, Step: step}
 	if err != nil || !r.valid() {
-		return Resolution{}, input.Errorf("--resolution %q: give auto, a positive step such as 0.5, or 0 for exact values", text)
+		return Resolution{}, input.Errorf("Options.Resolution %q: give auto, a positive step such as 0.5, or 0 for exact values", text)
 	}
 	return r, nil
 }
@@ -91,32 +91,32 @@ func (s Spec) check(mayGrow bool) error {
 	n := len(s.Columns)
 	switch {
 	case !s.Kind.bounded() && !s.Kind.Periodic() && s.Kind != Values:
-		return input.Errorf("say what the columns are with one of --angles, --directions, --parts, --circular, --axial and --values")
+		return input.Errorf("say what the columns are with one of Options.Kind = Angles, Directions, Parts, Circular, Axial and Values")
 	case n == 0 || slices.Contains(s.Columns, ""):
-		return input.Errorf("--%s has an empty column name; give names separated by commas", s.Kind)
+		return input.Errorf("%s has an empty column name; give names separated by commas", s.Kind.columns())
 	case n > maxColumns:
-		return input.Errorf("--%s names %d columns, and the limit is %d; choose fewer", s.Kind, n, maxColumns)
+		return input.Errorf("%s names %d columns, and the limit is %d; choose fewer", s.Kind.columns(), n, maxColumns)
 	case s.Kind.Periodic() && n != 1:
-		return input.Errorf("--%s takes one column, not %d", s.Kind, n)
+		return input.Errorf("%s takes one column, not %d", s.Kind.columns(), n)
 	case s.Kind == Parts && n < 2 && !mayGrow:
-		return input.Errorf("--parts needs at least two columns: each part needs its own column, and each sample one row. " +
+		return input.Errorf("Options.Kind = Parts needs at least two columns: each part needs its own column, and each sample one row. " +
 			"If the table has a row for each sample and part, reshape it from long to wide")
 	case s.Kind == Directions && n < 2 && !mayGrow:
-		return input.Errorf("--directions needs at least two columns, one for each coordinate; for a column of angles, use --angles, --circular or --axial")
+		return input.Errorf("Options.Kind = Directions needs at least two columns, one for each coordinate; for a column of angles, use Options.Kind = Angles, Circular or Axial")
 	case s.Turn != 0 && !s.Kind.Periodic():
-		return input.Errorf("--period applies to --circular and --axial, not to --%s", s.Kind)
+		return input.Errorf("Options.Period applies to Options.Kind = Circular and Axial, not to %s", s.Kind.setting())
 	case s.Turn != 0 && !(s.Turn >= minTurn && s.Turn <= maxTurn):
-		return input.Errorf("--period %v: give one full turn in the column's own unit, such as 24 for hours", s.Turn)
+		return input.Errorf("Options.Period %v: give one full turn in the column's own unit, such as 24 for hours", s.Turn)
 	case s.Turn != 0 && s.Unit != "":
-		return input.Errorf("--unit and --period each give the unit: give only one")
+		return input.Errorf("Options.Unit and Options.Period each give the unit: give only one")
 	case s.Unit != "" && s.Unit != Degrees && s.Unit != Radians:
-		return input.Errorf("--unit %q: give deg or rad, or for another unit its full turn with --period, such as 24 for hours", s.Unit)
+		return input.Errorf("Options.Unit %q: give deg or rad, or for another unit its full turn with Options.Period, such as 24 for hours", s.Unit)
 	case s.Unit != "" && !s.Kind.angular():
-		return input.Errorf("--unit applies to angles, not to --%s; leave it out", s.Kind)
+		return input.Errorf("Options.Unit applies to angles, not to %s; leave it out", s.Kind.setting())
 	case !s.Resolution.valid():
-		return input.Errorf("--resolution %v: give auto, a positive step, or 0 for exact values", s.Resolution.Step)
+		return input.Errorf("Options.Resolution %v: give auto, a positive step, or 0 for exact values", s.Resolution.Step)
 	case s.geometry() != s.Kind.geometry() && (s.Kind != Angles || n != 1 || s.Geometry != Circle):
-		return input.Errorf("a kernel with %s coordinates does not suit --%s with %d columns; choose another --kernel", s.Geometry, s.Kind, n)
+		return input.Errorf("a kernel with %s coordinates does not suit %s with %d columns; choose another Options.Kernel", s.Geometry, s.Kind.setting(), n)
 	}
 	return nil
 }

@@ -39,7 +39,7 @@ func (o *Observations) standardise(withoutStrays bool) error {
 		mean, sd := o.moments(column, middle, math.Inf(1))
 		if sd > maxCores*core {
 			return o.cellError(c, far, "is so far from the other values, which lie near %v, that they could not be told apart beside it; "+
-				"correct it if it is a slip, name it with --na if it stands for a missing value, and otherwise fit the column's logarithm", middle)
+				"correct it if it is a slip, name it with Format.NA if it stands for a missing value, and otherwise fit the column's logarithm", middle)
 		}
 		if math.Abs(column[far]-middle) > strayCores*core {
 			o.Notes = append(o.Notes, fmt.Sprintf("row %d has %v in column %q, far from most of its values; "+

@@ -70,28 +70,28 @@ func (o *Observations) rangeAdvice(c, i int) (problem, remedy string) {
 	case !(math.Abs(x) <= maxMagnitude):
 		return fmt.Sprintf("is not a finite number within ±%v", maxMagnitude), "Correct it, or change the column's unit"
 	case o.Kind == Parts:
-		return "is negative, and --parts cannot be", slip + "If the columns are log ratios or other signed measurements, fit them with --values. " +
+		return "is negative, and Options.Columns for Parts cannot be", slip + "If the columns are log ratios or other signed measurements, fit them with Options.Kind = Values. " +
 			"If a minus marks a limit of detection, give the instrument's own readings, or leave out that column"
 	case o.Kind == Directions && len(o.Columns) == 2:
-		return "is negative, and --directions cannot be", "For directions all round the plane, turn each row into an angle and fit that with --circular"
+		return "is negative, and Options.Columns for Directions cannot be", "For directions all round the plane, turn each row into an angle and fit that with Options.Kind = Circular"
 	case o.Kind == Directions:
-		return "is negative, and --directions cannot be", "Directions on the whole sphere are not supported: --directions covers the part where no coordinate is negative. " +
+		return "is negative, and Options.Columns for Directions cannot be", "Directions on the whole sphere are not supported: Options.Kind = Directions covers the part where no coordinate is negative. " +
 			"If a coordinate is negative in every row, change its sign"
 	}
-	problem, right := "is outside 0 to 90 degrees, the range of --angles", o.RightAngle()
+	problem, right := "is outside 0 to 90 degrees, the range of Options.Kind = Angles", o.RightAngle()
 	if o.Unit == Radians {
-		problem = "is outside 0 to π/2 radians, the range of --angles"
+		problem = "is outside 0 to π/2 radians, the range of Options.Kind = Angles"
 	}
 	switch {
 	case o.Unit == Radians && hi > 2*math.Pi && !o.UnitInferred:
-		return problem, "If the angles are degrees, fit them with --unit deg"
+		return problem, `If the angles are degrees, fit them with Options.Unit = "deg"`
 	case lo >= -right && hi <= right:
-		return problem, slip + "Signed angles, such as elevations and latitudes, do not wrap round: fit them with --values"
+		return problem, slip + "Signed angles, such as elevations and latitudes, do not wrap round: fit them with Options.Kind = Values"
 	case lo >= 0 && hi <= 2*right:
-		return problem, slip + "Fit angles that do not wrap round, such as the angle between two directions, with --values. " +
-			"Use --axial only for lines, where half a turn is the same as none, and --circular for bearings"
+		return problem, slip + "Fit angles that do not wrap round, such as the angle between two directions, with Options.Kind = Values. " +
+			"Use Options.Kind = Axial only for lines, where half a turn is the same as none, and Options.Kind = Circular for bearings"
 	}
-	return problem, slip + "Fit bearings with --circular, and lines, where half a turn is the same as none, with --axial"
+	return problem, slip + "Fit bearings with Options.Kind = Circular, and lines, where half a turn is the same as none, with Options.Kind = Axial"
 }
 
 // isRounded reports whether x is target written to three or more decimals, or

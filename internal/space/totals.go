@@ -31,7 +31,7 @@ func (o *Observations) checkTotals() error {
 	}
 	for c, name := range o.Columns {
 		if summands := o.summands(rows, c); summands != nil {
-			return input.Errorf("%s: column %q is a total that includes %s, so it is not a part beside them; leave it out of --parts, "+
+			return input.Errorf("%s: column %q is a total that includes %s, so it is not a part beside them; leave it out of Options.Columns for Parts, "+
 				"and if it also covers parts that are not listed, add a column that holds only those", o.Source, name, words.List(summands, listed))
 		}
 	}

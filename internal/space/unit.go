@@ -37,7 +37,7 @@ func (s *Space) setTurn(turn float64) {
 }
 
 // takeUnits reconciles the units that a table's cells state with what is known already:
-// from the flags, or from the fit that new rows are for.
+// from the options, or from the fit that new rows are for.
 func (o *Observations) takeUnits(notations map[string]table.Notation, names []string) error {
 	for c, name := range names {
 		var err error
@@ -65,7 +65,7 @@ func (o *Observations) takeUnits(notations map[string]table.Notation, names []st
 
 func (o *Observations) takeColumnUnit(c int, n table.Notation) error {
 	if n.Step > 0 {
-		return fmt.Errorf("holds points of the compass, which wrap round at north; fit it with --circular, not --%s", o.Kind)
+		return fmt.Errorf("holds points of the compass, which wrap round at north; fit it with Options.Kind = Circular, not %s", o.Kind.setting())
 	}
 	for other, unit := range o.ColumnUnits {
 		switch {
@@ -73,7 +73,7 @@ func (o *Observations) takeColumnUnit(c int, n table.Notation) error {
 		case other == c:
 			return fmt.Errorf("is in %q, but the fit's data were in %q; convert it", n.Unit, unit)
 		case o.Kind.ScaleFree():
-			return fmt.Errorf("is in %q, but column %q is in %q; convert all the columns of --%s to one unit", n.Unit, o.Columns[other], unit, o.Kind)
+			return fmt.Errorf("is in %q, but column %q is in %q; convert all the columns of %s to one unit", n.Unit, o.Columns[other], unit, o.Kind.setting())
 		}
 	}
 	units := make([]string, len(o.Columns))
@@ -98,22 +98,23 @@ func (o *Observations) takeAngleUnit(c int, n table.Notation) error {
 		case beyondDay && o.Unit == Degrees:
 			return nil
 		case beyondDay && o.Turn == 0:
-			return errors.New("has values past 24:00; give --unit deg if they are degrees:minutes:seconds, or fit them with --circular and --period 24 if they are hours")
+			return errors.New(`has values past 24:00; set Options.Unit = "deg" if they are degrees:minutes:seconds, ` +
+				"or fit them with Options.Kind = Circular and Options.Period = 24 if they are hours")
 		}
 		if stated.Turn = hoursInDay; !n.Clock || o.Turn < hoursInDay && o.Turn > 1 {
 			stated.Turn = cmp.Or(o.Turn, hoursInDay) // a tide, say, has a shorter period
 		}
 	default:
 		if o.Turn == 0 {
-			return fmt.Errorf("is in %q, which is not a known unit of angle; convert it to degrees, or if it repeats with some period, fit it with --circular and --period", n.Unit)
+			return fmt.Errorf("is in %q, which is not a known unit of angle; convert it to degrees, or if it repeats with some period, fit it with Options.Kind = Circular and Options.Period", n.Unit)
 		}
 		stated.Turn = o.Turn
 	}
 	switch known := o.Unit != "" || o.Turn > 0; {
 	case o.Kind == Angles && stated.Turn > 0:
-		return fmt.Errorf("is in %q, but --angles takes degrees or radians; convert it, or if it goes all round a circle or a day, fit it with --circular", n.Unit)
+		return fmt.Errorf("is in %q, but Options.Kind = Angles takes degrees or radians; convert it, or if it goes all round a circle or a day, fit it with Options.Kind = Circular", n.Unit)
 	case known && (o.Turn != stated.Turn || o.Unit != "" && o.Unit != stated.Unit):
-		return fmt.Errorf("is written in %s, but is to be read in %s; convert it, or fit it without --unit and --period, since it shows its own unit", stated.UnitName(), o.UnitName())
+		return fmt.Errorf("is written in %s, but is to be read in %s; convert it, or fit it without Options.Unit and Options.Period, since it shows its own unit", stated.UnitName(), o.UnitName())
 	}
 	o.Unit, o.Turn = stated.Unit, stated.Turn
 	return nil
@@ -139,17 +140,17 @@ func (o *Observations) inferUnit(notations map[string]table.Notation) error {
 	case named == table.Radians && fitsRadians:
 		o.Unit = Radians
 	case o.Kind == Angles && named == otherUnit:
-		return input.Errorf("%s: the heading of %q suggests a unit other than degrees or radians; convert the angles to degrees, and if they are, give --unit deg",
+		return input.Errorf(`%s: the heading of %q suggests a unit other than degrees or radians; convert the angles to degrees, and if they are, set Options.Unit = "deg"`,
 			o.Source, strings.Join(o.Columns, ","))
 	case o.Kind == Angles && size > 2*math.Pi && !isRounded(size, 2*math.Pi):
 		o.Unit = Degrees
 	case o.Kind == Angles:
-		return input.Errorf("%s: no angle in %q exceeds 2π (the largest is %v), so they could be degrees or radians; say which with --unit deg or --unit rad",
+		return input.Errorf(`%s: no angle in %q exceeds 2π (the largest is %v), so they could be degrees or radians; say which with Options.Unit = "deg" or Options.Unit = "rad"`,
 			o.Source, strings.Join(o.Columns, ","), size)
 	case named == table.Degrees && !fitsRadians, named == "" && o.Kind.onlyDegreesFit(lo, hi):
 		o.Unit = Degrees
 	default:
-		return input.Errorf("%s: column %q runs from %v to %v, which does not show its unit; give --unit deg, --unit rad, or one full turn with --period: "+
+		return input.Errorf(`%s: column %q runs from %v to %v, which does not show its unit; set Options.Unit = "deg", Options.Unit = "rad", or one full turn with Options.Period: `+
 			"24 for hours, 12 for months, 365.25 for days of the year, 400 for gradians, 1 for turns or fractions of a day%s",
 			o.Source, o.Columns[0], lo, hi, militaryTimeAdvice(o.Values[0]))
 	}

@@ -5,12 +5,10 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-
-	"github.com/stickbreak/stickbreak/internal/words"
 )
 
 var (
-	errTooManyRows = fmt.Errorf("there are more rows than the limit of %d; merge equal rows and give --count, or take a random sample", MaxRows)
+	errTooManyRows = fmt.Errorf("there are more rows than the limit of %d; merge equal rows and give Options.Count, or take a random sample", MaxRows)
 	errTooMany     = fmt.Errorf("the used columns hold more numbers than the limit of %d; use fewer columns, or take a random sample of the rows", maxNumbers)
 )
 
@@ -209,15 +207,15 @@ func (b *builder) checkLoss(t *Table) error {
 		causes = append(causes[:most], fmt.Sprintf("and %d more columns", len(causes)-most))
 	}
 	worst := slices.MaxFunc(t.Missing, func(a, b Missing) int { return a.Rows - b.Rows })
-	remedy := "check the column names and any --na codes, and leave out a column that is seldom filled"
+	remedy := "check the column names and any Format.NA codes, and leave out a column that is seldom filled"
 	switch {
 	case worst.Label != "":
-		remedy = fmt.Sprintf("if %s is a name there, give --keep %s", worst.Label, words.Shell(worst.Label))
+		remedy = fmt.Sprintf("if %s is a name there, %s", worst.Label, keepRemedy(worst.Label))
 	case slices.Contains(t.TextNames, worst.Column):
 		remedy = "if a blank label means the one above it, fill the labels down"
 	}
 	if len(t.Row) > 0 {
-		remedy += ". If the complete rows are a fair sample of the whole, --complete-rows uses them alone"
+		remedy += ". If the complete rows are a fair sample of the whole, Format.CompleteRows uses them alone"
 	}
 	return fmt.Errorf("%d of the %d rows would be skipped for a missing value: %s; %s", t.Skipped, t.Skipped+len(t.Row), strings.Join(causes, ", "), remedy)
 }

@@ -60,5 +60,5 @@ func (r hashRule) check(unspaced tally, rows int) error {
 		return nil
 	}
 	return fmt.Errorf(`line %d: this is the first of %d rows that start with #, and could be comments or data; `+
-		`to use them, give --keep "#", and to leave them out, delete them or put a space after each #`, unspaced.line, unspaced.rows)
+		`to use them, %s, and to leave them out, delete them or put a space after each #`, unspaced.line, unspaced.rows, keepRemedy("#"))
 }

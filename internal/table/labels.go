@@ -67,7 +67,7 @@ func (b *builder) readGroup(f *factorColumn, rec record, place int, at position)
 	case seen:
 		return nil
 	case len(f.levels) == MaxGroups:
-		return cellError(at, name, "there are more groups than the limit of %d; for a column that names the rows, use --id", MaxGroups)
+		return cellError(at, name, "there are more groups than the limit of %d; for a column that names the rows, use Options.ID", MaxGroups)
 	case isErrorValue(cell) && !b.missing.keeps(cell):
 		return cellError(at, name, "%s %s", quote(cell), errorValueProblem)
 	}

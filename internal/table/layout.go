@@ -113,7 +113,7 @@ func findLayout(views []view, n int, req Request, opt Options) (*layout, error) 
 			return nil, err
 		}
 		if best = newLayout(bestView, header, req, opt); best.columns.err == nil && best.headerIsData(bestView) {
-			return nil, fmt.Errorf("line %d looks like a row of data, not a header; give --no-header, which names the columns 1, 2 and so on, "+
+			return nil, fmt.Errorf("line %d looks like a row of data, not a header; set Format.NoHeader = true, which names the columns 1, 2 and so on, "+
 				"or if it is the header, put a letter in the columns' names", header.line)
 		}
 	}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -43,6 +44,9 @@ func numbersIn(codes []string) []float64 {
 
 // keeps reports whether the user has said that a label is real.
 func (m missingCodes) keeps(label string) bool { return m.kept[groupLabel(label)] }
+
+// keepRemedy tells the user how to say so.
+func keepRemedy(label string) string { return fmt.Sprintf("set Format.Keep = %#v", []string{label}) }
 
 // isLabel applies to columns of text.
 func (m missingCodes) isLabel(cell string, kind cellKind) bool {

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-const encodingRemedy = "name the file's encoding with --encoding, such as windows-1252 or utf-16le"
+const encodingRemedy = "name the file's encoding with Format.Encoding, such as windows-1252 or utf-16le"
 
 // trim removes space, and the invisible characters that exports leave, from both ends.
 func trim(s string) string {

@@ -77,7 +77,7 @@ func TestAColumnKeepsToOneUnit(t *testing.T) {
 func TestAdviceNeverDropsRowsForTheirSize(t *testing.T) {
 	for cell, mayDrop := range map[string]bool{"<0.5": false, ">100": false, "bdl": false, "Inf": false, "12-15": false, "#DIV/0!": false, "broken": true} {
 		_, err := readString("n,x\n1,2\n2,"+cell+"\n3,4\n", justX, Options{})
-		if checkError(t, err, "row 2", cell); slices.Contains(strings.Fields(err.Error()), "--na") != mayDrop {
+		if checkError(t, err, "row 2", cell); slices.Contains(strings.Fields(err.Error()), "Format.NA") != mayDrop {
 			t.Errorf("%s: %v", cell, err)
 		}
 	}

@@ -74,7 +74,7 @@ func (c *numericColumn) read(cell string, kind cellKind, at position, missing mi
 	case n.ambiguous:
 		c.doubtful[n.mark].see(cell, at)
 	case c.given == n.mark.other():
-		return n, false, cellError(at, c.name, "%s does not have the decimal mark of --decimal %q; correct one of them", quote(cell), c.given)
+		return n, false, cellError(at, c.name, "%s does not have the decimal mark of Format.Decimal %q; correct one of them", quote(cell), c.given)
 	default:
 		c.certain[n.mark].see(cell, at)
 	}
@@ -95,7 +95,7 @@ func (c *numericColumn) checkUnit(n number, cell string, at position) error {
 		other = c.bare
 	}
 	if other.found() {
-		return c.errMixed(witness{at, cell}, other, "write every value of the column in one unit and one way, and name any code for a missing value with --na")
+		return c.errMixed(witness{at, cell}, other, "write every value of the column in one unit and one way, and name any code for a missing value with Format.NA")
 	}
 	switch {
 	case n.unit == "":
@@ -122,7 +122,7 @@ var (
 )
 
 // errUnreadable says what a cell holds instead of a number. Only a cell that may mean
-// "not measured" is offered to --na: leaving out rows for their size would bias the fit.
+// "not measured" is offered to Format.NA: leaving out rows for their size would bias the fit.
 func (c *numericColumn) errUnreadable(cell string, at position) error {
 	var problem string
 	switch lower := strings.ToLower(strings.TrimLeft(cell, "+-")); {
@@ -147,7 +147,7 @@ func (c *numericColumn) errUnreadable(cell string, at position) error {
 	case strings.ContainsAny(cell, "0123456789"):
 		problem = "is not a number; write one number to a cell, with at most a unit after it"
 	default:
-		problem = "is not a number; correct it, or if it means that nothing was measured, name it with --na"
+		problem = "is not a number; correct it, or if it means that nothing was measured, name it with Format.NA"
 	}
 	return cellError(at, c.name, "%s %s", quote(cell), problem)
 }
@@ -233,7 +233,7 @@ func (c *numericColumn) decimalMark(file dialect) (mark, error) {
 
 func (c *numericColumn) errAmbiguous(w witness) error {
 	n, _ := parseNumber(w.cell)
-	return cellError(w.position, c.name, "%s could be %v or %.0f; give --decimal %q for the first reading, or --decimal %q for the second",
+	return cellError(w.position, c.name, "%s could be %v or %.0f; give Format.Decimal %q for the first reading, or Format.Decimal %q for the second",
 		quote(w.cell), n.value, thousands(n.value), n.mark, n.mark.other())
 }
 

@@ -62,11 +62,11 @@ func Read(r io.Reader, name string, req Request, opt Options) (*Table, error) {
 
 func (o Options) check() error {
 	if o.Decimal != "" && o.Decimal != "." && o.Decimal != "," {
-		return input.Errorf(`--decimal %q: give "." or ","`, o.Decimal)
+		return input.Errorf(`Format.Decimal %q: give "." or ","`, o.Decimal)
 	}
 	for _, text := range o.Keep {
 		if slices.Contains(o.NA, text) {
-			return input.Errorf("%s is given to both --na and --keep; it is either missing or real", quote(text))
+			return input.Errorf("%s is given to both Format.NA and Format.Keep; it is either missing or real", quote(text))
 		}
 	}
 	return nil
@@ -84,7 +84,7 @@ func named(t *Table, name string, err error) (*Table, error) {
 	return t, nil
 }
 
-var errNoSheets = errors.New("--sheet applies to xlsx workbooks, and this is not one; leave it out")
+var errNoSheets = errors.New("Format.Sheet applies to xlsx workbooks, and this is not one; leave it out")
 
 func readFormat(r io.Reader, req Request, opt Options) (*Table, error) {
 	in := bufio.NewReaderSize(r, 1<<16)

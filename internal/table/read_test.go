@@ -56,13 +56,17 @@ func checkClean(t *testing.T, got *Table, err error) {
 }
 
 // checkError fails unless err is an *input.Error that holds every fragment.
+// checkError looks for fragments in the error as the command words it.
 func checkError(t *testing.T, err error, fragments ...string) {
 	t.Helper()
 	if _, ok := errors.AsType[*input.Error](err); !ok {
 		t.Fatalf("got %v, want an *input.Error with %q", err, fragments)
 	}
+	if strings.Contains(err.Error(), " --") {
+		t.Errorf("%q names a flag", err)
+	}
 	for _, fragment := range fragments {
-		if !strings.Contains(err.Error(), fragment) {
+		if !strings.Contains(input.AsFlags(err.Error()), fragment) {
 			t.Errorf("%q lacks %q", err, fragment)
 		}
 	}

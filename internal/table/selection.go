@@ -209,7 +209,7 @@ func (s selection) errAbsent(name string) error {
 	case !utf8.ValidString(all):
 		message += ", and the header is not UTF-8; " + encodingRemedy
 	case slices.ContainsFunc(names, looksNumeric):
-		message += "; if the file has no header, give --no-header, which names the columns 1, 2 and so on"
+		message += "; if the file has no header, set Format.NoHeader = true, which names the columns 1, 2 and so on"
 	case len(names) > 0:
 		message += " (the nearest is " + quote(nearest(name, names)) + ")"
 	}

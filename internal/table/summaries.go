@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/stickbreak/stickbreak/internal/words"
 )
 
 // summaries finds the rows that sum up others: totals and means at the foot of a table,
@@ -268,8 +266,8 @@ func (s *summaries) isSummary(l *summaryLabel) (bool, error) {
 
 func errSummaryOrName(name witness, column string) error {
 	return cellError(name.position, column,
-		"%s could mark a summary of other rows, or be a name; if it is a summary, delete the row, and if it is data, give --keep %s",
-		quote(name.cell), words.Shell(name.cell))
+		"%s could mark a summary of other rows, or be a name; if it is a summary, delete the row, and if it is data, %s",
+		quote(name.cell), keepRemedy(name.cell))
 }
 
 // settle takes the summaries out of the table, and returns a warning that says so.

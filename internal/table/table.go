@@ -23,8 +23,8 @@ type Options struct {
 	Sheet string
 	// Encoding names the encoding of text without a byte-order mark. The default is UTF-8.
 	Encoding string
-	// Decimal is the decimal mark, "." or ",", which the flag --decimal sets. When it
-	// is empty each column must show its own mark, and an ambiguous one is an error.
+	// Decimal is the decimal mark, "." or ",". When it is empty each column must
+	// show its own mark, and an ambiguous one is an error.
 	Decimal string
 	// NoHeader says that the first row is data. The columns are then named 1, 2 and so on.
 	NoHeader bool

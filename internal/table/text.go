@@ -30,7 +30,7 @@ func readText(r io.Reader, req Request, opt Options) (*Table, error) {
 	if opt.Encoding != "" {
 		var err error
 		if charset, err = htmlindex.Get(opt.Encoding); err != nil {
-			return nil, fmt.Errorf("--encoding %q is not known; give a name such as utf-8, windows-1252, latin1, utf-16le, shift_jis or gbk", opt.Encoding)
+			return nil, fmt.Errorf("Format.Encoding %q is not known; give a name such as utf-8, windows-1252, latin1, utf-16le, shift_jis or gbk", opt.Encoding)
 		}
 	}
 	lines := newLineReader(transform.NewReader(r, unicode.BOMOverride(charset.NewDecoder())))

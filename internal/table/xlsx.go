@@ -65,7 +65,7 @@ func searchSheets(book workbook, req Request, opt Options) (*Table, error) {
 		}
 	}
 	if len(all) > 1 {
-		failure = fmt.Errorf("%w; the sheets, for --sheet, are %s", failure, quoteAll(all))
+		failure = fmt.Errorf("%w; the sheets, for Format.Sheet, are %s", failure, quoteAll(all))
 	}
 	return nil, failure
 }
@@ -83,9 +83,9 @@ func chooseSheets(book workbook, all []string, wanted string) ([]string, error) 
 	case len(all) == 0:
 		return nil, damaged("xlsx", "it has no sheets")
 	case len(names) == 0 && wanted == "":
-		return nil, fmt.Errorf("no sheet is visible; give --sheet with one of: %s", quoteAll(all))
+		return nil, fmt.Errorf("no sheet is visible; give Format.Sheet with one of: %s", quoteAll(all))
 	case len(names) == 0:
-		return nil, fmt.Errorf("there is no sheet %s; give --sheet with one of: %s", quote(wanted), quoteAll(all))
+		return nil, fmt.Errorf("there is no sheet %s; give Format.Sheet with one of: %s", quote(wanted), quoteAll(all))
 	}
 	return names, nil
 }
