@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"git.sr.ht/~sbinet/gg"
-	"github.com/golang/freetype/truetype"
 	"golang.org/x/image/font"
+	"golang.org/x/image/font/opentype"
 )
 
 const (
@@ -27,7 +27,9 @@ func (s *Scene) WritePNG(w io.Writer) error {
 	return d.EncodePNG(w)
 }
 
-// A raster scales by hand, since the context would blur text and leave lines thin.
+// A raster draws with gg, although that fills paths with the rasteriser of golang/freetype,
+// whose last change was in 2017. The alternative, x/image/vector, has no strokes, dashes or
+// even-odd rule. A raster does its own scaling, since gg's would blur text and leave lines thin.
 type raster struct {
 	*gg.Context
 	scale float64
@@ -74,7 +76,7 @@ func (d raster) dots(centres []Point, radius float64, paint Paint) {
 
 func (d raster) text(at Point, text string, f Font) {
 	if d.faces[f] == nil {
-		d.faces[f] = truetype.NewFace(f.face(), &truetype.Options{Size: d.scale * f.Size, GlyphCacheEntries: 64})
+		d.faces[f] = must(opentype.NewFace(f.face(), &opentype.FaceOptions{Size: d.scale * f.Size, DPI: 72})) // a point to a pixel
 	}
 	d.Push()
 	defer d.Pop()

@@ -8,7 +8,9 @@ import (
 
 	"codeberg.org/go-fonts/liberation/liberationsansbold"
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
-	"github.com/golang/freetype/truetype"
+	"golang.org/x/image/font"
+	"golang.org/x/image/font/opentype"
+	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
 )
 
@@ -38,17 +40,19 @@ var (
 	bold    = parsed(liberationsansbold.TTF)
 )
 
-func parsed(ttf []byte) func() *truetype.Font {
-	return sync.OnceValue(func() *truetype.Font {
-		face, err := truetype.Parse(ttf)
-		if err != nil {
-			panic("scene: the built-in font is damaged: " + err.Error())
-		}
-		return face
-	})
+func parsed(ttf []byte) func() *opentype.Font {
+	return sync.OnceValue(func() *opentype.Font { return must(opentype.Parse(ttf)) })
 }
 
-func (f Font) face() *truetype.Font {
+// must takes a result of the built-in font, which no input can make fail.
+func must[T any](result T, err error) T {
+	if err != nil {
+		panic("scene: the built-in font is damaged: " + err.Error())
+	}
+	return result
+}
+
+func (f Font) face() *opentype.Font {
 	if f.Bold {
 		return bold()
 	}
@@ -64,12 +68,13 @@ func (f Font) From(anchor Anchor) Font {
 // Width returns the length of a line of text.
 func (f Font) Width(text string) float64 {
 	face, width := f.face(), 0.0
-	em := face.FUnitsPerEm()
+	em := fixed.Int26_6(face.UnitsPerEm()) // the size at which widths are exact
+	var scratch sfnt.Buffer
 	for _, r := range text {
-		if glyph := face.Index(r); glyph == 0 {
+		if glyph := must(face.GlyphIndex(&scratch, r)); glyph == 0 {
 			width++ // a viewer's own font draws it, and few letters are wider than an em
 		} else {
-			width += float64(face.HMetric(fixed.Int26_6(em), glyph).AdvanceWidth) / float64(em)
+			width += float64(must(face.GlyphAdvance(&scratch, glyph, em, font.HintingNone))) / float64(em)
 		}
 	}
 	return width * f.Size
@@ -135,7 +140,7 @@ func Clean(text string) string {
 // boxed puts a box for each character that the built-in font lacks.
 func boxed(text string) string {
 	return strings.Map(func(r rune) rune {
-		if regular().Index(r) == 0 {
+		if must(regular().GlyphIndex(nil, r)) == 0 {
 			return '□'
 		}
 		return r
