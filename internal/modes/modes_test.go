@@ -103,6 +103,33 @@ func TestClimbFollowsANarrowRidge(t *testing.T) {
 	}
 }
 
+func TestClimbNeverEndsLowerOrOffTheSurface(t *testing.T) {
+	for _, beyond := range []float64{math.Inf(-1), math.NaN()} {
+		height := func(x []float64) float64 {
+			if x[0] > 1 {
+				return beyond
+			}
+			return -((x[0]-2)*(x[0]-2) + x[1]*x[1])
+		}
+		for _, start := range [][]float64{{-3, 1}, {0.9, 0}, {1, 1}} {
+			x := slices.Clone(start)
+			if got := Climb(surfaceOf(height), x); got != height(x) || !(got >= height(start)) {
+				t.Errorf("from %v beside %v: stopped at %v, height %v", start, beyond, x, got)
+			}
+		}
+	}
+}
+
+func TestClimbStaysOnANarrowBump(t *testing.T) {
+	x := []float64{0.004}
+	Climb(surfaceOf(func(x []float64) float64 {
+		return math.Log(math.Exp(-x[0]*x[0]/2e-4) + 2*math.Exp(-(x[0]+1)*(x[0]+1)/0.02))
+	}), x)
+	if math.Abs(x[0]) > 1e-3 {
+		t.Errorf("stopped at %v, want 0", x)
+	}
+}
+
 func TestPruneMergesShallowAndSmallPeaks(t *testing.T) {
 	centres := [][]float64{{0, 0}, {2.15, 0}, {0, 8}, {8, 8}}
 	weights := []float64{0.3, 0.3, 0.398, 0.002}
