@@ -2,6 +2,7 @@ package rng
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -125,6 +126,22 @@ func TestNothingAllocates(t *testing.T) {
 		if n := testing.AllocsPerRun(10, func() { draw(r) }); n != 0 {
 			t.Errorf("%s allocates %v times", name, n)
 		}
+	}
+}
+
+// Both sides draw their bits from the same generator.
+func BenchmarkAgainstMathRand(b *testing.B) {
+	r := New(1)
+	library := rand.New(r)
+	for _, c := range []struct {
+		name string
+		draw func() float64
+	}{{"Normal/ours", r.Normal}, {"Normal/library", library.NormFloat64}, {"Exp/ours", r.Exp}, {"Exp/library", library.ExpFloat64}} {
+		b.Run(c.name, func(b *testing.B) {
+			for b.Loop() {
+				c.draw()
+			}
+		})
 	}
 }
 

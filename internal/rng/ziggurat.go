@@ -11,6 +11,10 @@ const (
 
 // A ziggurat covers a decreasing density with layers of equal area (Marsaglia and
 // Tsang's method). Layer i spans 0 to x[i] and y[i] to y[i+1]; layer 0 includes the tail.
+//
+// Package math/rand/v2 has ziggurats too, but makes a draw from 32 bits where these use 52
+// or more, and its exponential is 0 once in 2^32 draws, which Exp must never be.
+// BenchmarkAgainstMathRand compares their speed.
 type ziggurat struct{ x, y [layers + 1]float64 }
 
 var (

@@ -6,6 +6,7 @@ import (
 	"os"
 	"testing"
 
+	"gonum.org/v1/gonum/mathext"
 	"pgregory.net/rapid"
 
 	"github.com/stickbreak/stickbreak/internal/testenv"
@@ -169,11 +170,30 @@ func TestBetaTailIsAProbabilityEverywhere(t *testing.T) {
 	})
 }
 
+func BenchmarkAgainstLibraries(b *testing.B) {
+	lgamma := func(x float64) float64 { l, _ := math.Lgamma(x); return l }
+	for _, c := range []struct {
+		name string
+		f    func(float64) float64
+	}{
+		{"Lgamma/ours", Lgamma},
+		{"Lgamma/math", lgamma},
+		{"Digamma/ours", Digamma},
+		{"Digamma/gonum", mathext.Digamma},
+		{"both/ours", func(x float64) float64 { l, d := Gammas(x); return l + d }},
+		{"both/libraries", func(x float64) float64 { return lgamma(x) + mathext.Digamma(x) }},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				c.f(0.05 + float64(i%128)/6)
+			}
+		})
+	}
+}
+
 func BenchmarkSpecial(b *testing.B) {
 	beta := logBeta(6.3, 11.2)
 	for name, f := range map[string]func(float64) float64{
-		"Lgamma":      Lgamma,
-		"Gammas":      func(x float64) float64 { l, d := Gammas(x); return l + d },
 		"Trigamma":    Trigamma,
 		"LogI0Scaled": LogI0Scaled,
 		"LogBetaTail": func(x float64) float64 { v, _ := LogBetaTail(6.3, 11.2, beta, x/4-3); return v },

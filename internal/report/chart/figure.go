@@ -1,5 +1,8 @@
 // Package chart lays out figures at any width: panels, axes, legends and contours.
 // It knows nothing of fits.
+//
+// It stands in for gonum/plot (v0.17.0), which chooses ticks without knowing the length of
+// an axis or the width of its labels, has no ticks for degrees or hours, and cannot fill contours.
 package chart
 
 import (
