@@ -25,14 +25,14 @@ func (c Control) announceExpansion(fit *store.Fit) {
 	var cause string
 	switch {
 	case m.Spec.Sampler == model.Paper:
-		cause = "--sampler paper labels each one, where the default sampler may need only their counts"
+		cause = `Options.Sampler = "paper" labels each one, where the default sampler may need only their counts`
 	case !m.Spec.Pooled && sampler.WorthPooling(m.Obs, m.Spec):
 		cause = "The release that made this fit labelled each one, where a new fit would need only their counts"
 	case m.Obs.Steps != nil && len(m.Obs.Columns) > 1:
-		cause = "They are rounded in several columns, so each has a true value of its own. Fewer --chains need less. " +
-			"If the steps are far finer than any cluster, --resolution 0 takes the values as exact, and needs only their counts"
+		cause = "They are rounded in several columns, so each has a true value of its own. Fewer Options.Chains need less. " +
+			`If the steps are far finer than any component, Options.Resolution = "0" takes the values as exact, and needs only their counts`
 	default:
-		cause = "The counts are too small for pooling to save anything. Fewer --chains need less"
+		cause = "The counts are too small for pooling to save anything. Fewer Options.Chains need less"
 	}
 	c.Warn(fmt.Sprintf("The counts in column %q add %s, which will take about %s of memory, and time to match. %s.",
 		m.Obs.CountColumn, words.Count(points, "row"), describeBytes(bytes), cause))
@@ -41,7 +41,7 @@ func (c Control) announceExpansion(fit *store.Fit) {
 // announceSize warns of a large file, and again each time that its forecast doubles.
 func (s *saver) announceSize() {
 	r, draws := s.fit.Run, 0
-	if !r.Provisional() { // the clusters of warm-up are no guide to those of the draws
+	if !r.Provisional() { // the components of warm-up are no guide to those of the draws
 		draws = r.MostDraws()
 	}
 	size := store.EstimateSize(s.fit, draws)
@@ -55,19 +55,19 @@ func (s *saver) announceSize() {
 
 // sizeAdvice says what takes most of a file's size, and what would make it smaller.
 func sizeAdvice(fit *store.Fit, size store.Size, draws int) string {
-	const fewerDraws = "Fewer --draws, with a larger --thin, make it smaller"
+	const fewerDraws = "Fewer Options.Draws, with a larger Options.Thin, make it smaller"
 	held := "the draws"
 	if draws > 0 {
 		held = words.Count(draws, "draw") + " a chain"
 	}
 	switch max(size.Rows, size.Draws, size.GroupWeights) {
 	case size.GroupWeights:
-		return fmt.Sprintf("Most of it is the weights of %s in each of %s. %s, and so do fewer groups or --mixing dp.",
+		return fmt.Sprintf(`Most of it is the weights of %s in each of %s. %s, and so do fewer groups or Options.Mixing = "dp".`,
 			words.Count(len(fit.Model.Obs.Groups), "group"), held, fewerDraws)
 	case size.Draws:
-		return fmt.Sprintf("Most of it is the clusters of %s. %s, and so do fewer columns.", held, fewerDraws)
+		return fmt.Sprintf("Most of it is the components of %s. %s, and so do fewer columns.", held, fewerDraws)
 	}
-	return "Most of it is the rows, and each chain's state for them. Fewer rows, columns or --chains make it smaller."
+	return "Most of it is the rows, and each chain's state for them. Fewer rows, columns or Options.Chains make it smaller."
 }
 
 func describeBytes(n float64) string {

@@ -75,7 +75,7 @@ func TestEveryChainSplitsATableOfClasses(t *testing.T) {
 func TestCountsThatTakeMemoryAreAnnouncedFirst(t *testing.T) {
 	rounded, paper := countedRun(t, "x", "y"), countedRun(t, "x", "y")
 	rounded.Resolution, paper.Sampler = "1", model.Paper
-	for cause, opt := range map[string]Options{"rounded in several columns": rounded, "--sampler paper": paper} {
+	for cause, opt := range map[string]Options{"rounded in several columns": rounded, `Options.Sampler = "paper"`: paper} {
 		dataSpec, modelSpec, err := opt.specs()
 		mustWork(t, err)
 		obs, err := observe(t.Context(), twoPeaks(1e7), dataSpec)

@@ -46,7 +46,7 @@ func TestFaultsOfTheCallerAreInputErrors(t *testing.T) {
 		`no text column "g"`:     {Columns(x, nil), Options{Columns: []string{"x"}, Group: "g"}},
 		`"short" has 1 rows`:     {Columns(x, nil), Options{Columns: []string{"x", "short"}}},
 		`row 2, column "far"`:    {Columns(x, nil), Options{Columns: []string{"far"}}},
-		"--chains is -1":         {Columns(x, nil), Options{Columns: []string{"x"}, Chains: -1}},
+		"Options.Chains is -1":   {Columns(x, nil), Options{Columns: []string{"x"}, Chains: -1}},
 		"Prior or PriorJSON, no": {Columns(x, nil), Options{Columns: []string{"x"}, Prior: "paper", PriorJSON: []byte("{}")}},
 	} {
 		c.opt.Kind = Values

@@ -117,8 +117,8 @@ func TestDefaultPriorFindsEveryCluster(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if ari, err := partition.AdjustedRand(labels); err != nil || ari < 0.98 || p.ClusterCount().Quantile(0.01) < c.clusters {
-				t.Errorf("ARI %.3f (%v), and some draws have %d clusters of %d", ari, err, p.ClusterCount().Quantile(0.01), c.clusters)
+			if ari, err := partition.AdjustedRand(labels); err != nil || ari < 0.98 || p.ComponentCount().Quantile(0.01) < c.clusters {
+				t.Errorf("ARI %.3f (%v), and some draws have %d clusters of %d", ari, err, p.ComponentCount().Quantile(0.01), c.clusters)
 			}
 		})
 	}
@@ -244,7 +244,7 @@ func TestUnitsOfAColumnChangeNothingElse(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			labels[i], clusters[i] = partition.Labels, p.ClusterCount()
+			labels[i], clusters[i] = partition.Labels, p.ComponentCount()
 		}
 		if !slices.Equal(labels[0], labels[1]) || !slices.Equal(clusters[0], clusters[1]) {
 			t.Errorf("%s: the clusters changed: %v and %v", kind, clusters[0], clusters[1])

@@ -27,7 +27,7 @@ func Losses(o *Observations) []string {
 	}
 	for _, m := range o.Missing {
 		if m.Label != "" {
-			losses = append(losses, fmt.Sprintf("If %s in %s is a name, keep its rows with --keep %s.", m.Label, m.Column, words.Shell(m.Label)))
+			losses = append(losses, fmt.Sprintf("If %s in %s is a name, keep its rows with Format.Keep = []string{%[1]q}.", m.Label, m.Column))
 		}
 	}
 	for _, warning := range o.Warnings {

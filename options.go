@@ -136,17 +136,17 @@ func threadsOr(threads int) int { return cmp.Or(threads, runtime.GOMAXPROCS(0)) 
 
 // A bound is the allowed range of a setting.
 type bound struct {
-	flag        string
+	field       string
 	value, most int
 }
 
 func checkBounds(bounds ...bound) error {
 	for _, b := range bounds {
 		if b.value < 0 {
-			return input.Errorf("--%s is %d, and cannot be negative", b.flag, b.value)
+			return input.Errorf("%s is %d, and cannot be negative", b.field, b.value)
 		}
 		if b.value > b.most {
-			return input.Errorf("--%s is %d, and can be at most %d", b.flag, b.value, b.most)
+			return input.Errorf("%s is %d, and can be at most %d", b.field, b.value, b.most)
 		}
 	}
 	return nil
@@ -156,11 +156,11 @@ func (c Control) check(draws int) error {
 	const maxThreads = 4096
 	switch {
 	case c.MaxTime < 0:
-		return input.Errorf("--max-time is %v, and cannot be negative", c.MaxTime)
+		return input.Errorf("Control.MaxTime is %v, and cannot be negative", c.MaxTime)
 	case c.Stage > 0 && draws > 0:
-		return input.Errorf("--stage applies to automatic stopping, which --draws turns off: give one of them")
+		return input.Errorf("Control.Stage applies to automatic stopping, which Options.Draws turns off: give one of them")
 	}
-	return checkBounds(bound{"threads", c.Threads, maxThreads}, bound{"stage", c.Stage, run.MaxStage}, bound{"draws", draws, run.MaxSweeps})
+	return checkBounds(bound{"Control.Threads", c.Threads, maxThreads}, bound{"Control.Stage", c.Stage, run.MaxStage}, bound{"Options.Draws", draws, run.MaxSweeps})
 }
 
 // specs checks the options, and returns what they ask of the data and of the sampler.
@@ -187,11 +187,11 @@ func (o Options) specs() (space.Spec, model.Spec, error) {
 
 func (o Options) checkSampling() error {
 	if o.Chains > 0 && o.Chain > o.Chains {
-		return input.Errorf("--chain is %d, but --chains is %d: chains count from 1", o.Chain, o.Chains)
+		return input.Errorf("Options.Chain is %d, but Options.Chains is %d: chains count from 1", o.Chain, o.Chains)
 	}
 	return cmp.Or(o.check(o.Draws), checkBounds(
-		bound{"chains", o.Chains, run.MaxChains}, bound{"chain", o.Chain, run.MaxChains},
-		bound{"warmup", o.warmupOr(0), run.MaxSweeps}, bound{"thin", o.Thin, run.MaxSweeps},
+		bound{"Options.Chains", o.Chains, run.MaxChains}, bound{"Options.Chain", o.Chain, run.MaxChains},
+		bound{"Options.Warmup", o.warmupOr(0), run.MaxSweeps}, bound{"Options.Thin", o.Thin, run.MaxSweeps},
 	))
 }
 
@@ -212,22 +212,22 @@ func (o Options) modelSpec() (model.Spec, error) {
 		ExpectComponents: o.ExpectComponents,
 	}
 	err := cmp.Or(
-		oneOf("kernel", spec.Kernel, Kernels()...),
-		oneOf("mixing", string(spec.Mixing), string(mixing.Single), string(mixing.DP), string(mixing.HDP)),
-		oneOf("sampler", spec.Sampler, model.Default, model.Paper),
+		oneOf("Options.Kernel", spec.Kernel, Kernels()...),
+		oneOf("Options.Mixing", string(spec.Mixing), string(mixing.Single), string(mixing.DP), string(mixing.HDP)),
+		oneOf("Options.Sampler", spec.Sampler, model.Default, model.Paper),
 	)
 	switch {
 	case err != nil:
 	case spec.Mixing == mixing.HDP && o.Group == "":
-		err = input.Errorf("--mixing hdp shares clusters among groups: name their column with --group")
+		err = input.Errorf(`Options.Mixing = "hdp" shares components among groups: name their column with Options.Group`)
 	case o.PriorJSON != nil && o.Prior != "":
-		err = input.Errorf("give Prior or PriorJSON, not both")
+		err = input.Errorf("give Options.Prior or Options.PriorJSON, not both")
 	case o.PriorJSON != nil:
 		spec.Prior, spec.PriorJSON = model.File, o.PriorJSON
 	case spec.Prior != model.Default && spec.Prior != model.Paper:
 		spec.Prior = model.File
 		if spec.PriorJSON, err = os.ReadFile(o.Prior); err != nil {
-			err = input.Errorf("--prior is default, paper or a JSON file: %w", err)
+			err = input.Errorf("Options.Prior is default, paper or a JSON file: %w", err)
 		}
 	}
 	return spec, err
@@ -241,11 +241,11 @@ func (o Options) nonparametric() mixing.Kind {
 	return mixing.DP
 }
 
-func oneOf(flag, value string, allowed ...string) error {
+func oneOf(field, value string, allowed ...string) error {
 	if slices.Contains(allowed, value) {
 		return nil
 	}
-	return input.Errorf("--%s %q: give one of %s", flag, value, strings.Join(allowed, ", "))
+	return input.Errorf("%s %q: give one of %s", field, value, strings.Join(allowed, ", "))
 }
 
 // newRun returns the chains that the options ask for.

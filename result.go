@@ -74,7 +74,7 @@ func (r *Result) CheckDraws() error {
 	if r.fit.Run.Begun() {
 		return nil
 	}
-	return input.Errorf("%s has no draws yet, as it was stopped before every chain had started: continue it with `stickbreak resume`",
+	return input.Errorf("%s has no draws yet, as it was stopped before every chain had started: resume it first",
 		cmp.Or(r.path, "the fit"))
 }
 

@@ -25,11 +25,11 @@ type Rival struct {
 func Rivals(data Data, opt Options) ([]Rival, error) {
 	switch {
 	case opt.Kind != Angles || len(opt.Columns) != 1:
-		return nil, input.Errorf("the six models are for one angle: name one column with --angles. For other data, make the fits and compare those")
+		return nil, input.Errorf("the six models are for one angle: name one column with Options.Kind = Angles. For other data, make the fits and compare those")
 	case opt.Kernel != "" || opt.Mixing != "":
-		return nil, input.Errorf("the six models have their own kernels and mixings: leave out --kernel and --mixing")
-	case opt.PriorJSON != nil || oneOf("prior", opt.Prior, "", model.Default, model.Paper) != nil:
-		return nil, input.Errorf("one prior file cannot suit six kernels: give --prior default or --prior paper")
+		return nil, input.Errorf("the six models have their own kernels and mixings: leave out Options.Kernel and Options.Mixing")
+	case opt.PriorJSON != nil || oneOf("Options.Prior", opt.Prior, "", model.Default, model.Paper) != nil:
+		return nil, input.Errorf(`one prior file cannot suit six kernels: set Options.Prior = "default" or Options.Prior = "paper"`)
 	}
 	spec, _, err := opt.specs()
 	if err != nil {

@@ -297,7 +297,7 @@ func TestLargeFileIsAnnouncedBeforeItIsWritten(t *testing.T) {
 	}
 	_, err := Fit(ctx, Columns(map[string][]float64{"x": x}, map[string][]string{"g": names}), opt)
 	mustWork(t, err)
-	if len(warnings) == 0 || !strings.Contains(warnings[0], "10,000 groups") || !strings.Contains(warnings[0], "Fewer --draws") {
+	if len(warnings) == 0 || !strings.Contains(warnings[0], "10,000 groups") || !strings.Contains(warnings[0], "Fewer Options.Draws") {
 		t.Errorf("the warnings were %q", warnings)
 	}
 }

@@ -106,7 +106,7 @@ type quantitySummary struct {
 func (r *Result) Summary() (*Summary, error) {
 	p := r.Posterior()
 	s := &Summary{
-		Fit: r.Info(), Clusters: summariseCount(p.ClusterCount()), LPML: Number(p.LPML()),
+		Fit: r.Info(), Clusters: summariseCount(p.ComponentCount()), LPML: Number(p.LPML()),
 		Concentration: map[string]interval{}, Modes: []modeSummary{},
 	}
 	s.setData(r.Data(), r.Notes())

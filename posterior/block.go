@@ -32,7 +32,7 @@ type block struct {
 	source            []int
 	nodeScore, scores []float64
 
-	fresh      []float64  // each row's score under a new cluster
+	fresh      []float64  // each row's score under a new component
 	terms      vec.Matrix // a column for each atom, and one for the leftover
 	top, total []float64
 }
@@ -172,7 +172,7 @@ func (b *block) reserve(columns int) {
 	}
 }
 
-// load fills terms with the scores under each atom, and under a new cluster.
+// load fills terms with the scores under each atom, and under a new component.
 func (b *block) load(m *mixture) {
 	b.reserve(m.k + 1)
 	for k := range m.k {

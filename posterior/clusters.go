@@ -22,7 +22,7 @@ type Cluster struct {
 	Share     Estimate  // its weight in the pooled mixture, with a 95% interval
 	Centre    []float64 // the mean of its rows, by column; circular where the data are; parts sum to 1
 	Spread    []float64 // their standard deviation; NaN for a single row
-	Support   float64   // the share of draws that have a matching cluster
+	Support   float64   // the share of draws that have a component to match it
 	Transient bool      // too small or too fleeting to interpret
 }
 

@@ -64,7 +64,7 @@ func difference(a, b *space.Observations) string {
 	case len(a.Columns) != len(b.Columns) || a.Len() != b.Len() || a.Total() != b.Total():
 		return "they are of different data; fit both to the same rows and columns"
 	case !same(a.Steps, b.Steps):
-		return "their data or their resolution differ; fit both to the same rows with the same --resolution"
+		return "their data or their resolution differ; fit both to the same rows with the same Options.Resolution"
 	case !same(a.Values, b.Values) || a.Count != nil && b.Count != nil && !slices.Equal(a.Count, b.Count):
 		return "they are of different data; fit both to the same rows and columns, in the same order"
 	}

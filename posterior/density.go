@@ -87,7 +87,7 @@ func (p *Posterior) densityRows(points [][]float64, groups []int) rowSet {
 
 // densityDraws returns the draws that the budget allows for several series of densities.
 func (p *Posterior) densityDraws(rows rowSet, atomCost float64, series int) []mixture {
-	return p.mixtures(p.afford(densityBudget, atomCost+float64(rows.n*series)*(0.5+bandCost/(p.clusters+1))))
+	return p.mixtures(p.afford(densityBudget, atomCost+float64(rows.n*series)*(0.5+bandCost/(p.components+1))))
 }
 
 // bands summarises several series of densities, which mix makes from a block's terms.
@@ -100,7 +100,7 @@ func (p *Posterior) bands(rows rowSet, series int, level float64, mix func(dst [
 	mixtures := p.densityDraws(rows, cost, series)
 	kept := min(len(mixtures), maxBandDraws)
 	size := clamp(bandNumbers/(series*kept)/8*8, 16, rows.blockSize())
-	p.eachBlock(rows, size, p.freshClusters(cost), func(b *block) {
+	p.eachBlock(rows, size, p.freshComponents(cost), func(b *block) {
 		means, density := newTable[float64](series, b.n), make([]float64, b.n)
 		samples := vec.NewMatrix(kept, series*b.n)
 		next := 0

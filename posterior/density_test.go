@@ -122,21 +122,21 @@ func TestBadArgumentsAreTheUsersErrors(t *testing.T) {
 	partition, at := must(p.Partition("")), [][]float64{{10}}
 	failure := func(_ any, err error) error { return err }
 	for want, err := range map[string]error{
-		"--at":              failure(many.Grid(0)),
-		"cells a side":      failure(p.Grid(-1)),
-		"outside the range": failure(p.Density([][]float64{{91}}, 0, 0.9)),
-		"NaN":               failure(p.Density([][]float64{{math.NaN()}}, 0, 0.9)),
-		"has 2 values":      failure(p.Density([][]float64{{1, 2}}, 0, 0.9)),
-		"0 in every column": failure(many.Density([][]float64{{0, 0, 0, 0}}, 0, 0.9)),
-		"no group 1":        failure(p.Density(at, 1, 0.9)),
-		"one group for":     failure(p.DensityAt(at, []int{0, 0}, 0.9)),
-		"95 was given":      failure(partition.Weights(95)),
-		"no loss":           failure(p.Partition("rand")),
-		"rows to simulate":  failure(p.Simulate(0, 1)),
-		"sets to simulate":  failure(p.Replicates(0, 5, 1)),
-		"bins":              failure(p.Marginals(0, 0)),
-		"known labels":      failure(partition.AdjustedRand(nil)),
-		"cannot be compare": failure(posterior.Compare(p, many)),
+		"too many for a grid": failure(many.Grid(0)),
+		"cells a side":        failure(p.Grid(-1)),
+		"outside the range":   failure(p.Density([][]float64{{91}}, 0, 0.9)),
+		"NaN":                 failure(p.Density([][]float64{{math.NaN()}}, 0, 0.9)),
+		"has 2 values":        failure(p.Density([][]float64{{1, 2}}, 0, 0.9)),
+		"0 in every column":   failure(many.Density([][]float64{{0, 0, 0, 0}}, 0, 0.9)),
+		"no group 1":          failure(p.Density(at, 1, 0.9)),
+		"one group for":       failure(p.DensityAt(at, []int{0, 0}, 0.9)),
+		"95 was given":        failure(partition.Weights(95)),
+		"no loss":             failure(p.Partition("rand")),
+		"rows to simulate":    failure(p.Simulate(0, 1)),
+		"sets to simulate":    failure(p.Replicates(0, 5, 1)),
+		"bins":                failure(p.Marginals(0, 0)),
+		"known labels":        failure(partition.AdjustedRand(nil)),
+		"cannot be compare":   failure(posterior.Compare(p, many)),
 	} {
 		var users *input.Error
 		if !errors.As(err, &users) || !strings.Contains(err.Error(), want) {

@@ -128,7 +128,7 @@ func TestLPMLEqualsLeavingEachRowOut(t *testing.T) {
 	}
 }
 
-func TestPriorClusterCount(t *testing.T) {
+func TestPriorComponentCount(t *testing.T) {
 	c := exactCases()[0]
 	obs, spec := c.problem(-1)
 	p := sampled(obs, spec, 1)
@@ -139,7 +139,7 @@ func TestPriorClusterCount(t *testing.T) {
 	if mass.Name != "M" || !mass.Fixed {
 		t.Errorf("the concentration is %+v", mass)
 	}
-	near(t, "the prior mean", p.PriorClusterCount().Mean(), want, 0.03)
+	near(t, "the prior mean", p.PriorComponentCount().Mean(), want, 0.03)
 }
 
 func TestPenguinsUnderThePapersPriors(t *testing.T) {

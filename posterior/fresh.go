@@ -19,17 +19,17 @@ const (
 	maxFreshHypers  = 64
 )
 
-// freshClusters stands for the prior predictive: the density of a row that starts a
-// cluster. One average over the learned hyperparameters serves every draw.
-type freshClusters struct {
+// freshComponents stands for the prior predictive: the density of a row that starts a
+// component. One average over the learned hyperparameters serves every draw.
+type freshComponents struct {
 	prior  kernel.Prior
 	hypers [][]float64   // for a prior with a closed form
 	atoms  []kernel.Atom // otherwise
 }
 
-// freshClusters returns as good an average as the budget allows, given the work for
-// one atom. It is nil under single mixing, where no row starts a cluster.
-func (p *Posterior) freshClusters(atomCost float64) *freshClusters {
+// freshComponents returns as good an average as the budget allows, given the work for
+// one atom. It is nil under single mixing, where no row starts a component.
+func (p *Posterior) freshComponents(atomCost float64) *freshComponents {
 	if !p.model.Mixing.Mixes() {
 		return nil
 	}
@@ -39,7 +39,7 @@ func (p *Posterior) freshClusters(atomCost float64) *freshClusters {
 	batches = 1 << (bits.Len(uint(batches)) - 1)
 	hyper := func(i, n int) []float64 { return p.draw(spaced(i, n, p.draws())).Hyper }
 
-	f := &freshClusters{prior: p.model.Prior}
+	f := &freshComponents{prior: p.model.Prior}
 	if _, closed := f.prior.(kernel.Predictor); closed && !p.obs.OneAngle() { // it gives no intervals
 		n := min(batches, maxFreshHypers)
 		if len(p.draw(0).Hyper) == 0 {
@@ -62,15 +62,15 @@ func (p *Posterior) freshClusters(atomCost float64) *freshClusters {
 	return f
 }
 
-// freshScores returns every row's score under a new cluster.
+// freshScores returns every row's score under a new component.
 func (p *Posterior) freshScores(rows rowSet, atomCost float64) []float64 {
 	scores := make([]float64, rows.n)
-	p.eachBlock(rows, rows.blockSize(), p.freshClusters(atomCost), func(b *block) { copy(scores[b.lo:], b.fresh) })
+	p.eachBlock(rows, rows.blockSize(), p.freshComponents(atomCost), func(b *block) { copy(scores[b.lo:], b.fresh) })
 	return scores
 }
 
-// scoreFresh fills b.fresh. With nil, it gives new clusters no part in any density.
-func (b *block) scoreFresh(f *freshClusters) {
+// scoreFresh fills b.fresh. With nil, it gives new components no part in any density.
+func (b *block) scoreFresh(f *freshComponents) {
 	if f == nil {
 		vec.Fill(b.fresh, math.Inf(-1))
 		return

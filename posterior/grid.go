@@ -45,11 +45,11 @@ const (
 )
 
 // Grid returns a grid with n cells a side. With n = 0 it picks enough to resolve
-// narrow clusters. It is an error for data of more than two dimensions.
+// narrow components. It is an error for data of more than two dimensions.
 func (p *Posterior) Grid(n int) (*Grid, error) {
 	dim := p.obs.Dimension()
 	if dim > 2 {
-		return nil, input.Errorf("the columns %s span %d dimensions, too many for a grid; give the points in a file with --at",
+		return nil, input.Errorf("the columns %s span %d dimensions, too many for a grid",
 			strings.Join(p.obs.Columns, ","), dim)
 	}
 	if most := int(math.Pow(maxGridPoints, 1/float64(dim))); n < 0 || n > most {
@@ -69,7 +69,7 @@ func (p *Posterior) Grid(n int) (*Grid, error) {
 }
 
 // GridWithin returns the grid that Grid(0) picks, or a coarser one if that has more than
-// limit points. It exceeds the limit where fewer points would miss a narrow cluster.
+// limit points. It exceeds the limit where fewer points would miss a narrow component.
 func (p *Posterior) GridWithin(limit int) (*Grid, error) {
 	if p.obs.Dimension() != 1 { // only a line has cells to spare
 		return p.Grid(0)
@@ -97,17 +97,17 @@ func (p *Posterior) gridSpans() []span {
 }
 
 // gridCells returns a round number of cells a side that resolves the narrowest
-// cluster. The midpoint rule needs one to a standard deviation, and a curve more.
+// component. The midpoint rule needs one to a standard deviation, and a curve more.
 func (p *Posterior) gridCells(spans []span) int {
 	deviations := p.deviationsAcross(spans)
 	if len(spans) == 1 {
 		return 360 * int(max(2, min(math.Ceil(3*deviations/360), 50)))
 	}
-	affordable := math.Sqrt(2 * densityBudget / (minDraws * (p.clusters + 1) * (nodeCost(p.kernel) + 3)))
+	affordable := math.Sqrt(2 * densityBudget / (minDraws * (p.components + 1) * (nodeCost(p.kernel) + 3)))
 	return 30 * int(max(3, min(math.Ceil(deviations/30), affordable/30, 15)))
 }
 
-// deviationsAcross returns how many standard deviations of the narrowest cluster
+// deviationsAcross returns how many standard deviations of the narrowest component
 // that matters fit into a span, in a typical draw.
 func (p *Posterior) deviationsAcross(spans []span) float64 {
 	// The lower quartile of the gaps between normal points is 0.45 standard
@@ -115,7 +115,7 @@ func (p *Posterior) deviationsAcross(spans []span) float64 {
 	const pairs, quartileGap = 64, 0.45
 	sim := p.newSimulator(rng.New(fixedSeed, streamGrid, 1))
 	directions := [][]float64{{1}}
-	if len(spans) == 2 { // a cluster may be thin across a diagonal, as when the third part is small
+	if len(spans) == 2 { // a component may be thin across a diagonal, as when the third part is small
 		directions = [][]float64{{1, 0}, {0, 1}, {1, 1}, {1, -1}}
 	}
 	points, gaps := newTable[float64](2, len(p.obs.Columns)), newTable[float64](len(directions), pairs)

@@ -47,11 +47,11 @@ func (p *Posterior) redrawLabels() *labelSample {
 		l.Clusters = append(l.Clusters, l.mixtures[s].k)
 	}
 	l.Labels = newTable[int32](items, len(l.mixtures))
-	// Labels should leave no cluster of the draw with fewer than two rows, its loners
+	// Labels should leave no component of the draw with fewer than two rows, its loners
 	// apart. That matters only when rows are few, and then trying again is cheap.
 	size, tries := rows.blockSize(), 1
 	if items <= fewItems {
-		size, tries = rows.n, max(1, int(labelBudget/(float64(items*len(l.mixtures))*p.clusters)))
+		size, tries = rows.n, max(1, int(labelBudget/(float64(items*len(l.mixtures))*p.components)))
 	}
 	p.eachBlock(rows, size, nil, func(b *block) {
 		r := rng.New(fixedSeed, streamLabels, uint64(b.lo))
@@ -60,7 +60,7 @@ func (p *Posterior) redrawLabels() *labelSample {
 			for try := 1; ; try++ {
 				l.drawShared(b, s, r)
 				l.seatLoners(c, b, s, r)
-				if try == tries || l.fillsClusters(s) {
+				if try == tries || l.fillsComponents(s) {
 					break
 				}
 			}
@@ -69,8 +69,8 @@ func (p *Posterior) redrawLabels() *labelSample {
 	return l
 }
 
-// fillsClusters reports whether draw s has two items in each cluster that should.
-func (l *labelSample) fillsClusters(s int) bool {
+// fillsComponents reports whether draw s has two items in each component that should.
+func (l *labelSample) fillsComponents(s int) bool {
 	m := &l.mixtures[s]
 	sizes := make([]int, m.k)
 	for _, labels := range l.Labels {
@@ -84,8 +84,8 @@ func (l *labelSample) fillsClusters(s int) bool {
 	return true
 }
 
-// responsibilities fills terms with each row's odds of joining each cluster, and
-// total with their positive sums. A cluster of one is closed to all but its own row.
+// responsibilities fills terms with each row's odds of joining each component, and
+// total with their positive sums. A component of one is closed to all but its own row.
 func (b *block) responsibilities(m *mixture) {
 	b.reserve(m.k + 1)
 	for k := range m.k + 1 {
@@ -116,7 +116,7 @@ func (l *labelSample) drawShared(b *block, s int, r *rng.Rand) {
 	}
 }
 
-// seatLoners gives each cluster of one in draw s its row, if that is among a block's items.
+// seatLoners gives each component of one in draw s its row, if that is among a block's items.
 func (l *labelSample) seatLoners(c *cells, b *block, s int, r *rng.Rand) {
 	var seated []int
 	for k, row := range l.mixtures[s].Sole {

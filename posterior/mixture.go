@@ -85,7 +85,7 @@ func complete(w []float64) {
 // mixtures prepares n evenly spaced draws, or all if there are fewer.
 func (p *Posterior) mixtures(n int) []mixture {
 	const batch = 64
-	numbers := (p.clusters + 1) * float64(p.kernel.Size()+p.weightRows())
+	numbers := (p.components + 1) * float64(p.kernel.Size()+p.weightRows())
 	n = min(n, p.draws(), clamp(int(maxNumbers/numbers), minDraws, maxDraws))
 	mixtures := make([]mixture, n)
 	parallel.For(p.threads, (n+batch-1)/batch, func(b int) {
@@ -98,7 +98,7 @@ func (p *Posterior) mixtures(n int) []mixture {
 
 // afford returns how many draws a budget buys, given the work for one atom.
 func (p *Posterior) afford(budget, atomCost float64) int {
-	return int(max(minDraws, min(budget/((p.clusters+1)*atomCost), maxDraws)))
+	return int(max(minDraws, min(budget/((p.components+1)*atomCost), maxDraws)))
 }
 
 // thin returns at most n evenly spaced entries.

@@ -34,8 +34,8 @@ type Modes struct {
 func (p *Posterior) Modes() Modes { return p.modes() }
 
 // minModeMass is the excess mass that a bump needs to count as a mode. It falls
-// when there are so many clusters that each is small.
-func (p *Posterior) minModeMass() float64 { return min(0.005, 0.25/p.clusters) }
+// when there are so many components that each is small.
+func (p *Posterior) minModeMass() float64 { return min(0.005, 0.25/p.components) }
 
 // A sighting is a peak of the predictive, with what the draws say about it.
 type sighting struct {
@@ -71,7 +71,7 @@ func (p *Posterior) findModes() Modes {
 func (p *Posterior) meanDensity(rows rowSet) []float64 {
 	cost := p.atomCost(rows)
 	mixtures, density := p.mixtures(p.afford(modeBudget, cost)), make([]float64, rows.n)
-	p.eachBlock(rows, rows.blockSize(), p.freshClusters(cost), func(b *block) {
+	p.eachBlock(rows, rows.blockSize(), p.freshComponents(cost), func(b *block) {
 		for i, logDensity := range b.logPredictive(mixtures) {
 			density[b.lo+i] = math.Exp(logDensity)
 		}

@@ -13,10 +13,10 @@ import (
 
 const (
 	// The search for modes on a line uses evenCells equal cells, cut further at
-	// quantiles of the predictive so that no cluster is too narrow to see.
-	evenCells      = 240
-	cutsPerCluster = 24
-	minCuts        = 160
+	// quantiles of the predictive so that no component is too narrow to see.
+	evenCells        = 240
+	cutsPerComponent = 24
+	minCuts          = 160
 	// lineChunks is the number of jobs among which the draws are shared.
 	lineChunks = 16
 	// maxEnd is the largest share of the line that is levelled at each end.
@@ -34,7 +34,7 @@ type line struct {
 }
 
 func (p *Posterior) newLine() *line {
-	cuts := max(minCuts, int(cutsPerCluster*p.clusters))
+	cuts := max(minCuts, int(cutsPerComponent*p.components))
 	sample := p.samplePoints(p.mixtures(minDraws), Pooled, max(gridSample, 10*cuts), rng.New(fixedSeed, streamGrid))
 	l := &line{span: p.extent(0, sample), period: p.period()}
 	l.bounded = l.period == 0 && p.obs.Kind != space.Values

@@ -28,14 +28,14 @@ func (p *Posterior) surfaceModes() (sightings []sighting, counts []int) {
 	t := p.newTerrain()
 	points := float64(climbSteps * (p.obs.Dimension() + 8))
 	placeCost := 60 * float64(p.kernel.Dim())
-	mixtures := p.mixtures(min(maxSurfaceDraws, p.afford(modeBudget, points*(placeCost+p.clusters*(nodeCost(p.kernel)+8)))))
+	mixtures := p.mixtures(min(maxSurfaceDraws, p.afford(modeBudget, points*(placeCost+p.components*(nodeCost(p.kernel)+8)))))
 	reliefs := make([]relief, len(mixtures))
 	parallel.For(p.threads, len(mixtures), func(s int) { reliefs[s] = t.survey(mixtures[s : s+1]) })
 	for _, r := range reliefs {
 		counts = append(counts, len(r.peaks))
 	}
 
-	pooled := t.newLandscape(thin(mixtures, clamp(int(2000/p.clusters), minDraws, 400)))
+	pooled := t.newLandscape(thin(mixtures, clamp(int(2000/p.components), minDraws, 400)))
 	peaks := pooled.explore(thin(reliefs, scoutDraws))
 	for i, s := range t.sight(peaks, reliefs) {
 		peaks[i].Mass = s.Mass
@@ -66,7 +66,7 @@ func (l *landscape) explore(reliefs []relief) []modes.Peak {
 	spare := 12 // bounds the climbs that find nothing new
 	for _, r := range reliefs {
 		for own, claimant := range l.claims(r, peaks) {
-			if claimant >= 0 || spare <= 0 && r.peaks[own].Mass < 10*l.minModeMass() || len(peaks) > 3*int(l.clusters)+8 {
+			if claimant >= 0 || spare <= 0 && r.peaks[own].Mass < 10*l.minModeMass() || len(peaks) > 3*int(l.components)+8 {
 				continue
 			}
 			known := len(peaks)

@@ -53,10 +53,10 @@ func (p *Posterior) Partition(loss Loss) (*Partition, error) {
 }
 
 // Coarse reports whether the partition hides structure: the draws use far more
-// clusters than it has, and it has only one, or fewer than the density has peaks.
-// Spare clusters that merely share a peak are no sign of that.
+// components than it has clusters, and it has only one, or fewer than the density has peaks.
+// Spare components that merely share a peak are no sign of that.
 func (t *Partition) Coarse() bool {
-	used, found := t.p.ClusterCount().Mode(), len(t.Clusters)
+	used, found := t.p.ComponentCount().Mode(), len(t.Clusters)
 	return used >= 2*found && used > found+2 && found < max(2, len(t.p.Modes().Peaks))
 }
 

@@ -48,7 +48,7 @@ type Posterior struct {
 
 	groupSizes []int64 // one entry for an ungrouped fit
 	total      int64
-	clusters   float64 // the mean number in a draw
+	components float64 // the mean number in a draw
 
 	cells      func() *cells
 	labels     func() *labelSample
@@ -71,7 +71,7 @@ func New(m *model.Model, chains [][]draw.Draw, threads int) *Posterior {
 		p.groupSizes[group] += p.obs.CountOf(i)
 		p.total += p.obs.CountOf(i)
 	}
-	p.clusters = p.ClusterCount().Mean()
+	p.components = p.ComponentCount().Mean()
 	p.cells = sync.OnceValue(p.findCells)
 	p.labels = sync.OnceValue(p.redrawLabels)
 	p.logCPO = sync.OnceValue(p.findLogCPO)

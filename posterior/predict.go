@@ -27,7 +27,7 @@ type Prediction struct {
 	PTail       float64 // the predictive mass of lower density: small means atypical
 }
 
-// Predict scores new rows, which ObserveNew has put in the fit's space.
+// Predict scores new rows, as Result.ReadRows returns them.
 func (t *Partition) Predict(rows *space.Observations) ([]Prediction, error) {
 	p := t.p
 	if !rows.SameMeasure(&p.obs.Space) || len(rows.Columns) != len(p.obs.Columns) {
@@ -35,7 +35,7 @@ func (t *Partition) Predict(rows *space.Observations) ([]Prediction, error) {
 	}
 	groups := p.GroupsOf(rows)
 	c := p.distinct(rows, func(i int) int { return groups[i] })
-	fresh := p.freshClusters(c.cost)
+	fresh := p.freshComponents(c.cost)
 	mixtures, matches := p.densityDraws(c.rowSet, c.cost, 1), thin(t.matches, p.afford(membershipBudget, c.cost))
 	predictions := make([]Prediction, c.n)
 	p.eachBlock(c.rowSet, c.blockSize(), fresh, func(b *block) {
@@ -94,7 +94,7 @@ func (t *Partition) classify(out []Prediction, b *block, matches []match) {
 		best := slices.Index(row, slices.Max(row))
 		out[i].Cluster = best + 1
 		if sum.sum[i] > 0 {
-			// A fleeting cluster that the partition leaves out is as good as new.
+			// A fleeting component that the partition leaves out is as good as new.
 			known := 1 - out[i].PNew
 			out[i].Probability = known * min(1, row[best]/sum.sum[i])
 			out[i].PNew += known * max(0, 1-vec.Sum(row)/sum.sum[i])
@@ -116,9 +116,9 @@ func (p *Posterior) addTails(predictions []Prediction, c *cells) {
 	}
 	mixtures := p.mixtures(min(tailDraws, p.afford(tailBudget, c.cost)))
 	pointCost := nodeCost(p.kernel) + 3
-	n := int(tailBudget / (float64(max(groups, 1)*len(mixtures)) * (p.clusters + 1) * pointCost))
+	n := int(tailBudget / (float64(max(groups, 1)*len(mixtures)) * (p.components + 1) * pointCost))
 	n = clamp(n, minTailSample, maxTailSample)
-	fresh := p.freshClusters(c.cost + float64(groups*n)*pointCost)
+	fresh := p.freshComponents(c.cost + float64(groups*n)*pointCost)
 	logDensities := func(rows rowSet) []float64 {
 		all := make([]float64, rows.n)
 		p.eachBlock(rows, rows.blockSize(), fresh, func(b *block) { copy(all[b.lo:], b.logPredictive(mixtures)) })

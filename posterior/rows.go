@@ -64,7 +64,7 @@ func (p *Posterior) typicalNodes(rows rowSet) int {
 }
 
 // eachBlock calls job, in parallel, with each block of the given size.
-func (p *Posterior) eachBlock(rows rowSet, size int, fresh *freshClusters, job func(b *block)) {
+func (p *Posterior) eachBlock(rows rowSet, size int, fresh *freshComponents, job func(b *block)) {
 	parallel.For(p.threads, (rows.n+size-1)/size, func(i int) {
 		b := p.newBlock(rows, i*size, min(rows.n, (i+1)*size))
 		b.scoreFresh(fresh)

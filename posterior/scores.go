@@ -58,8 +58,8 @@ func (p *Posterior) LogLikelihood(yield func(chain, iteration int, logLik []floa
 
 // logLikelihood writes that of a block of the fit's own cells, with labels summed out.
 //
-// Without its row a cluster of one would not exist, so for that row its weight
-// belongs to the new clusters. Only then is the harmonic mean of the likelihood the
+// Without its row a component of one would not exist, so for that row its weight
+// belongs to the new components. Only then is the harmonic mean of the likelihood the
 // leave-one-out density. Identical rows take the harmonic mean of their likelihoods.
 func (c *cells) logLikelihood(dst []float64, b *block, m *mixture) {
 	b.load(m)
@@ -97,7 +97,7 @@ func (c *cells) logLikelihood(dst []float64, b *block, m *mixture) {
 }
 
 // logDensityWithout returns that of row i, from loaded terms, when atom gone gives
-// its weight to the new clusters.
+// its weight to the new components.
 func (b *block) logDensityWithout(m *mixture, i, gone int) float64 {
 	term := func(k int) float64 {
 		if k == gone {
@@ -120,7 +120,7 @@ func (p *Posterior) findLogCPO() []float64 {
 	c := p.cells()
 	mixtures := p.mixtures(p.afford(lpmlBudget, c.cost))
 	logCPO := make([]float64, c.n)
-	p.eachBlock(c.rowSet, c.blockSize(), p.freshClusters(c.cost), func(b *block) {
+	p.eachBlock(c.rowSet, c.blockSize(), p.freshComponents(c.cost), func(b *block) {
 		dst, inverse := logCPO[b.lo:b.lo+b.n], newLogSum(b.n)
 		for s := range mixtures {
 			c.logLikelihood(dst, b, &mixtures[s])
@@ -135,9 +135,9 @@ func (p *Posterior) findLogCPO() []float64 {
 
 func (p *Posterior) findScores() *pointwise {
 	c := p.cells()
-	mixtures := p.mixtures(min(maxLOODraws, p.afford(looBudget, c.cost+looCost*float64(c.n)/(p.clusters+1))))
+	mixtures := p.mixtures(min(maxLOODraws, p.afford(looBudget, c.cost+looCost*float64(c.n)/(p.components+1))))
 	loo, waic, paretoK := make([]float64, c.n), make([]float64, c.n), make([]float64, c.n)
-	p.eachBlock(c.rowSet, c.blockSize(), p.freshClusters(c.cost), func(b *block) {
+	p.eachBlock(c.rowSet, c.blockSize(), p.freshComponents(c.cost), func(b *block) {
 		logLik, all := make([]float64, b.n), vec.NewMatrix(len(mixtures), b.n)
 		for s := range mixtures {
 			c.logLikelihood(logLik, b, &mixtures[s])

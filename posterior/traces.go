@@ -8,14 +8,14 @@ import (
 	"github.com/stickbreak/stickbreak/internal/rng"
 )
 
-// ClusterCount returns the posterior of the number of occupied clusters.
-func (p *Posterior) ClusterCount() Distribution {
+// ComponentCount returns the posterior of the number of occupied components.
+func (p *Posterior) ComponentCount() Distribution {
 	return distributionOf(p.draws(), func(s int) int { return p.draw(s).Components() })
 }
 
-// PriorClusterCount returns the prior of the number of occupied clusters, for data
+// PriorComponentCount returns the prior of the number of occupied components, for data
 // of the same size and groups. It is estimated by simulation.
-func (p *Posterior) PriorClusterCount() Distribution {
+func (p *Posterior) PriorComponentCount() Distribution {
 	r := rng.New(fixedSeed, streamCounts)
 	return distributionOf(clamp(200_000/p.weightRows(), 200, 20_000), func(int) int { return p.model.Mixing.DrawCount(p.groupSizes, r) })
 }
@@ -27,7 +27,7 @@ type Concentration struct {
 	Fixed bool
 }
 
-// Concentrations returns none for single mixing, M for a DP, and alpha and gamma for an HDP.
+// Concentrations returns those of the mixing. A single distribution has none.
 func (p *Posterior) Concentrations() []Concentration {
 	var all []Concentration
 	for _, q := range p.model.Mixing.Parameters() {
@@ -47,7 +47,8 @@ type Trace struct {
 	Probe  bool // it is the density at a probe point
 }
 
-// Traces returns clusters, log_lik, the concentrations and then the probes.
+// Traces returns the number of components (named "clusters", as in the exports), the log
+// likelihood ("log_lik"), the concentrations and then the densities at the probe points.
 func (p *Posterior) Traces() []Trace {
 	traces := []Trace{
 		p.trace("clusters", func(d *draw.Draw) float64 { return float64(d.Components()) }),

@@ -19,7 +19,7 @@ type GroupWeights struct {
 	Group    string // empty for an ungrouped fit
 	Size     int64
 	Clusters []Weight // as Partition.Clusters
-	Other    Weight   // clusters that match none of the partition's, and those not yet seen
+	Other    Weight   // components that match no cluster, and those not yet seen
 }
 
 // Weights returns the weight table, a row for each group. An ungrouped fit is one group.

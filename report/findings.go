@@ -174,7 +174,7 @@ func (a *analysis) clusterFinding() finding {
 	if left > 0 {
 		f.Detail += " Further clusters, too small or too fleeting to interpret, hold " + words.Count(left, "observation") + "."
 	}
-	switch used := a.Posterior().ClusterCount().Mode(); {
+	switch used := a.Posterior().ComponentCount().Mode(); {
 	case a.partition.Coarse():
 		f.Detail += fmt.Sprintf(" The model draws on about %d, but they overlap so much that many are joined here. They need not be separate populations.", used)
 	case len(a.stable) > max(len(a.modes.Peaks), 1):

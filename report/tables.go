@@ -183,7 +183,7 @@ func (c comparison) table() *grid {
 			settled = "yes"
 		}
 		r := cells(fit.Name, words.Fixed(rank.LOO.Value, 1), "best", words.Fixed(rank.LPML.Value, 1), words.Fixed(rank.WAIC.Value, 1),
-			likeliest(fit.Posterior().ClusterCount()), likeliest(fit.Posterior().Modes().Count), settled)
+			likeliest(fit.Posterior().ComponentCount()), likeliest(fit.Posterior().Modes().Count), settled)
 		r[0].Detail = fit.Info().Kernel + ", " + fit.Info().Mixing
 		if len(rank.Unreliable) > 0 {
 			r[1].Detail = words.Count(len(rank.Unreliable), "unreliable row")

@@ -103,7 +103,7 @@ func rank(names []string, fits []*stickbreak.Result) ([]standing, error) {
 			WithinNoise: r.WithinNoise, Converged: fits[r.Fit].Diagnostics().Density,
 			Unreliable: append([]int{}, r.Unreliable...), Clusters: map[int]float64{}, index: r.Fit,
 		}
-		for count, p := range posteriors[r.Fit].ClusterCount() {
+		for count, p := range posteriors[r.Fit].ComponentCount() {
 			if p > 0 {
 				s.Clusters[count] = p
 			}

@@ -106,7 +106,7 @@ func (a *app) fitExample(folder *demoFolder, e demo.Example) (*stickbreak.Result
 	p.modePairs(assessment.Pairs)
 	p.paragraph(fmt.Sprintf("L1 error %s. The 95%% band holds the true density at %s of the grid.",
 		words.Fixed(assessment.L1, 3), words.Percent(assessment.Coverage)))
-	p.countsBesidePaper(e, fit.Posterior().ClusterCount())
+	p.countsBesidePaper(e, fit.Posterior().ComponentCount())
 	density, clusters := fit.Verdicts()
 	p.paragraph(density)
 	p.paragraph(clusters)

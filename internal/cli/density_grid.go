@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -49,7 +50,7 @@ func (a *app) chooseGrid(p *posterior.Posterior, cells, groups int) (grid *poste
 		grid, err = p.Grid(cells)
 	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w. Give a file of points with --at", err)
 	}
 	switch lines := groups * len(grid.Points); {
 	case lines <= manyLines:

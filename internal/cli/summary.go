@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/words"
@@ -87,7 +88,7 @@ func (p *page) data(fit *stickbreak.Result, told []string) {
 	p.paragraph(text + ".")
 	for _, note := range fit.Notes() {
 		if !slices.Contains(told, note) {
-			p.paragraph(note)
+			p.paragraph(input.AsFlags(note))
 		}
 	}
 }

@@ -48,7 +48,7 @@ func (p *page) clusters(fit *stickbreak.Result, path string) error {
 		p.paragraph(fmt.Sprintf("Too small or too fleeting to interpret: cluster %s, with %s in all.",
 			words.List(transient, listed), words.Count(transientRows, "row")))
 	}
-	p.paragraph(fmt.Sprintf("Number of occupied clusters, tiny ones included: %s.", describeCount(fit.Posterior().ClusterCount())))
+	p.paragraph(fmt.Sprintf("Number of occupied clusters, tiny ones included: %s.", describeCount(fit.Posterior().ComponentCount())))
 	p.paragraph("A cluster need not be a separate population: several can make up one peak.")
 	if partition.Coarse() {
 		p.paragraph("Here they overlap so much that this partition joins many of them. `clusters --loss binder` tends to give a finer one.")

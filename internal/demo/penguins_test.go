@@ -93,7 +93,7 @@ func TestPenguinsUnderPaperPrior(t *testing.T) {
 	opt := PenguinOptions()
 	opt.Prior, opt.Draws = "paper", 2000
 	fit := fitPenguins(t, opt)
-	counts := fit.Posterior().ClusterCount()
+	counts := fit.Posterior().ComponentCount()
 	near(t, "P(3 clusters)", counts[3], 0.197, 0.06)
 	near(t, "P(4 clusters)", counts[4], 0.749, 0.06)
 	near(t, "P(5 clusters)", counts[5], 0.052, 0.025)

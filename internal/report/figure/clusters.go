@@ -13,7 +13,7 @@ import (
 
 // clusterCount draws the prior and posterior of the number of clusters.
 func (f *Fit) clusterCount() (*chart.Figure, error) {
-	after, before := f.post.ClusterCount(), f.post.PriorClusterCount()
+	after, before := f.post.ComponentCount(), f.post.PriorComponentCount()
 	// A prior's tail may be very long, and must not squeeze the posterior out of sight.
 	last := max(len(after), min(before.Quantile(0.95), 3*len(after)), 5)
 	counts := histogram{edges: []float64{0.5}}

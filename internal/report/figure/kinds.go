@@ -48,7 +48,7 @@ type recipe struct {
 }
 
 func recipes() []recipe {
-	const mixture = "a mixture, not --mixing single"
+	const mixture = "a mixture, not a single distribution"
 	always := func(*Fit) bool { return true }
 	surface := func(kinds ...stickbreak.Kind) func(*Fit) bool {
 		return func(f *Fit) bool { return f.obs.Dimension() == 2 && slices.Contains(kinds, f.obs.Kind) }
@@ -63,7 +63,7 @@ func recipes() []recipe {
 		{kind: Octant, needs: "two angles or three directions", suits: surface(stickbreak.Angles, stickbreak.Directions), view: surfaces(octant)},
 		{kind: Pairs, needs: "two or more dimensions", suits: func(f *Fit) bool { return f.obs.Dimension() > 1 }, view: (*Fit).pairs},
 		{kind: Density, suits: always, view: (*Fit).densities},
-		{kind: Groups, needs: "a fit with --group", suits: func(f *Fit) bool { return f.obs.Groups != nil }, whole: (*Fit).groups},
+		{kind: Groups, needs: "a fit with Options.Group", suits: func(f *Fit) bool { return f.obs.Groups != nil }, whole: (*Fit).groups},
 		{kind: Weights, needs: mixture, suits: (*Fit).mixture, whole: (*Fit).weights},
 		{kind: Clusters, needs: mixture, suits: (*Fit).mixture, whole: (*Fit).clusterCount, unclustered: true},
 		{kind: CoClustering, needs: mixture, suits: (*Fit).mixture, whole: (*Fit).coClustering},
