@@ -99,7 +99,7 @@ func TestCountedFitWithALabelForEachRowResumes(t *testing.T) {
 	const rows, draws = 11_200, 3
 	old, err := Open(testenv.Testdata("counted-version1.sbfit"))
 	mustWork(t, err)
-	if old.Data().Total() != rows || old.Info().Draws != draws || !sampler.WorthPooling(old.Data(), old.fit.Model.Spec) {
+	if old.Data().Total() != rows || old.Info().Draws != draws || !sampler.WorthPooling(old.fit.Model.Obs, old.fit.Model.Spec) {
 		t.Fatalf("it has %d rows and %d draws, or a new fit would label them too", old.Data().Total(), old.Info().Draws)
 	}
 	path := filepath.Join(t.TempDir(), "a.sbfit")

@@ -26,11 +26,11 @@ func TestColumnsEqualTheSameFile(t *testing.T) {
 		map[string][]string{"g": {"é", "b", " e\u0301", "", "b", "b"}, "id": {"a", "b", "c", "d", "e", "f"}, "class": {"u", "u", "", "v", "v", "v"}},
 	), opt)
 	check(t, err)
-	if got, want := fmt.Sprint(inMemory.Data(), inMemory.fit.Run.Draws()), fmt.Sprint(fromFile.Data(), fromFile.fit.Run.Draws()); got != want {
+	if got, want := fmt.Sprint(inMemory.fit.Model.Obs, inMemory.fit.Run.Draws()), fmt.Sprint(fromFile.fit.Model.Obs, fromFile.fit.Run.Draws()); got != want {
 		t.Errorf("from memory\n%s\nfrom a file\n%s", got, want)
 	}
 	rows, err := inMemory.ReadRows(Columns(map[string][]float64{"x": {3}}, nil))
-	if err != nil || rows.Len() != 1 || rows.Group != nil {
+	if err != nil || rows.Len() != 1 || rows.Row(0).Group != "" {
 		t.Errorf("a new row without its group gave %+v, %v", rows, err)
 	}
 }

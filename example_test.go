@@ -136,3 +136,61 @@ func ExampleControl() {
 	fmt.Println(fit.Info().Outcome)
 	// Output: unfinished
 }
+
+// fitMasses fits the masses under a mixing.
+func fitMasses(mixing string) *stickbreak.Result {
+	fit, err := stickbreak.Fit(context.Background(), stickbreak.Reader(strings.NewReader(masses), "masses"), stickbreak.Options{
+		Kind: stickbreak.Values, Columns: []string{"mass"}, Mixing: mixing, Draws: 2000,
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	return fit
+}
+
+// Read what a fit says, topic by topic.
+func ExampleResult_Findings() {
+	sections, err := fitMasses("dp").Findings()
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, section := range sections {
+		if section.Claim != "" {
+			fmt.Printf("%s: %s\n", section.Topic, section.Claim)
+		}
+	}
+	// Output:
+	// modes: The distribution has 2 peaks.
+	// clusters: The data form 2 clusters.
+	// convergence: The computation has settled.
+}
+
+// Print the summary that the command prints. Only its start is shown here.
+func ExampleResult_WriteSummary() {
+	var text strings.Builder
+	if err := fitMasses("dp").WriteSummary(&text); err != nil {
+		log.Fatal(err)
+	}
+	start, _, _ := strings.Cut(text.String(), "\n\n")
+	fmt.Println(start)
+	// Output:
+	// Data
+	//   9 rows of masses: mass (values).
+	//   Skipped 1 row with a missing value in mass (1).
+}
+
+// Ask whether a mixture predicts better than one Gaussian.
+func ExampleCompare() {
+	standings, err := stickbreak.Compare(
+		stickbreak.NamedFit{Name: "one Gaussian", Result: fitMasses("single")},
+		stickbreak.NamedFit{Name: "the mixture", Result: fitMasses("dp")},
+	)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(standings[0].Remarks[0])
+	fmt.Println(standings[1].Fit, "is within noise:", standings[1].WithinNoise)
+	// Output:
+	// the mixture has the best score.
+	// one Gaussian is within noise: false
+}

@@ -26,7 +26,7 @@ func (r *Result) ExportZarr(path string, replace bool) (pointwise bool, err erro
 	if err := r.CheckDraws(); err != nil {
 		return false, err
 	}
-	obs, info := r.Data(), r.Info()
+	obs, info := r.fit.Model.Obs, r.Info()
 	if obs.Total() > MaxPointwise/int64(info.Draws*len(info.Chains)) {
 		return false, store.WriteZarr(path, replace, r.variables(true), nil)
 	}

@@ -49,7 +49,7 @@ func wantDiagnostics(t *testing.T, fit *Result, command *exec.Cmd, lines int) {
 		var rHat, ess, mean float64
 		_, err := fmt.Sscan(line, &name, &rHat, &ess, &mean)
 		check(t, err)
-		if q := own[name]; !(math.Abs(rHat/q.RHat-1) < 1e-6 && math.Abs(ess/q.BulkESS-1) < 1e-4 && math.Abs(mean/q.Mean-1) < 1e-5) {
+		if q := own[name]; !(math.Abs(rHat/float64(q.RHat)-1) < 1e-6 && math.Abs(ess/float64(q.BulkESS)-1) < 1e-4 && math.Abs(mean/float64(q.Mean)-1) < 1e-5) {
 			t.Errorf("got %s, want %v %v %v", line, q.RHat, q.BulkESS, q.Mean)
 		}
 	}

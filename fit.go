@@ -40,7 +40,7 @@ func Fit(ctx context.Context, data Data, opt Options) (*Result, error) {
 	if err := opt.checkOutput(); err != nil {
 		return nil, err
 	}
-	opt.report(Reading, run.NoProgress())
+	opt.report(run.Reading, run.NoProgress())
 	obs, err := observe(ctx, data, dataSpec)
 	if err != nil {
 		return nil, err
@@ -54,7 +54,7 @@ func Fit(ctx context.Context, data Data, opt Options) (*Result, error) {
 		return nil, err
 	}
 	if opt.Read != nil {
-		opt.Read(obs)
+		opt.Read(viewOf(obs))
 	}
 	return opt.sample(stop, &store.Fit{Model: m, Run: opt.newRun(m)})
 }
@@ -97,23 +97,16 @@ func (c Control) newStop(ctx context.Context) (stop, context.CancelFunc) {
 	return stop{asked, after(sweepGrace), after(saveGrace)}, cancel
 }
 
-// report tells the caller of the progress p, in the given phase.
-func (c Control) report(phase Phase, p Progress) {
-	if c.Progress != nil {
-		p.Phase = phase
-		c.Progress(p)
-	}
-}
-
 // sample takes a fit as far as stop allows, and saves it if there is an output.
 func (c Control) sample(stop stop, fit *store.Fit) (*Result, error) {
-	c.report(Preparing, run.NoProgress())
+	c.report(run.Preparing, run.NoProgress())
 	c.sign(fit)
 	c.announceExpansion(fit)
 	if obs := fit.Model.Obs; obs.Len()*len(obs.Columns) > graceValues {
 		stop.abandon = stop.asked
 	}
-	opt := run.Options{Threads: threadsOr(c.Threads), Stage: c.Stage, Abandon: stop.abandon, Progress: c.Progress}
+	opt := run.Options{Threads: threadsOr(c.Threads), Stage: c.Stage, Abandon: stop.abandon}
+	opt.Progress = func(p run.Progress) { c.report(p.Phase, p) }
 	if c.Output == "" {
 		if err := c.advance(stop, fit, opt); err != nil {
 			return nil, err
@@ -128,7 +121,7 @@ func (c Control) sample(stop stop, fit *store.Fit) (*Result, error) {
 	opt.Checkpoint = func() bool { return saver.checkpoint(stop.asked) }
 	opt.CheckpointEvery = cmp.Or(c.CheckpointEvery, time.Minute)
 	latest := run.NoProgress()
-	opt.Progress = func(p Progress) {
+	opt.Progress = func(p run.Progress) {
 		latest = p
 		saver.announceSize()
 		c.report(p.Phase, p)
@@ -136,7 +129,7 @@ func (c Control) sample(stop stop, fit *store.Fit) (*Result, error) {
 	if err := c.advance(stop, fit, opt); err != nil {
 		return nil, err
 	}
-	c.report(Saving, latest)
+	c.report(run.Saving, latest)
 	err = saver.finish(stop.hurry)
 	return newResult(fit, c.Threads), err
 }

@@ -19,16 +19,16 @@ import (
 )
 
 // A Kind says what the columns of an analysis are.
-type Kind = space.Kind
+type Kind string
 
 // The kinds of data.
 const (
-	Angles     = space.Angles     // spherical coordinates, each from 0 to 90 degrees
-	Directions = space.Directions // non-negative coordinates of any length
-	Parts      = space.Parts      // a composition of any total
-	Circular   = space.Circular   // one angle of period 360 degrees
-	Axial      = space.Axial      // one angle of period 180 degrees
-	Values     = space.Values     // real measurements
+	Angles     Kind = "angles"     // spherical coordinates, each from 0 to 90 degrees
+	Directions Kind = "directions" // non-negative coordinates of any length
+	Parts      Kind = "parts"      // a composition of any total
+	Circular   Kind = "circular"   // one angle of period 360 degrees
+	Axial      Kind = "axial"      // one angle of period 180 degrees
+	Values     Kind = "values"     // real measurements
 )
 
 // DefaultChains is the number of chains where none is asked for.
@@ -60,7 +60,7 @@ type Options struct {
 	Prior     string
 	PriorJSON []byte
 	// ExpectComponents, if positive, sets the prior of the concentration so that about
-	// that many components are expected.
+	// that many occupied components are expected, for these rows and groups.
 	ExpectComponents float64
 	// Sampler is "default" or "paper".
 	Sampler string
@@ -80,23 +80,6 @@ type Options struct {
 	// Control is no part of the analysis, so JSON leaves it out.
 	Control `json:"-"`
 }
-
-type (
-	// Progress says how far a run has come.
-	Progress = run.Progress
-	// A Phase is what a run is doing.
-	Phase = run.Phase
-)
-
-// The phases of a run.
-const (
-	Reading   = run.Reading   // the data are being read and checked
-	Preparing = run.Preparing // the model is being built
-	Starting  = run.Starting  // some chain has yet to finish its first sweep
-	Sampling  = run.Sampling  // every chain is under way
-	Checking  = run.Checking  // convergence is being judged
-	Saving    = run.Saving    // a checkpoint or the last save is being written
-)
 
 // Control says how a run uses the machine. Nothing in it changes a draw.
 type Control struct {
@@ -166,7 +149,7 @@ func (c Control) check(draws int) error {
 // specs checks the options, and returns what they ask of the data and of the sampler.
 func (o Options) specs() (space.Spec, model.Spec, error) {
 	data := space.Spec{
-		Kind: o.Kind, Columns: o.Columns, Unit: space.Unit(o.Unit), Turn: o.Period,
+		Kind: space.Kind(o.Kind), Columns: o.Columns, Unit: space.Unit(o.Unit), Turn: o.Period,
 		Group: o.Group, ID: o.ID, Count: o.Count, Labels: o.Labels,
 	}
 	var fitted model.Spec
@@ -180,7 +163,7 @@ func (o Options) specs() (space.Spec, model.Spec, error) {
 	if err == nil {
 		// The papers' priors are defined on the plain mean and standard deviation.
 		data.WithoutStrays = !fitted.FromPaper()
-		data.Geometry, err = kernel.Geometry(fitted.Kernel, o.Kind, len(o.Columns))
+		data.Geometry, err = kernel.Geometry(fitted.Kernel, data.Kind, len(o.Columns))
 	}
 	return data, fitted, err
 }
@@ -204,7 +187,7 @@ func (o Options) warmupOr(sweeps int) int {
 
 func (o Options) modelSpec() (model.Spec, error) {
 	spec := model.Spec{
-		Kernel:  cmp.Or(o.Kernel, simulate.DefaultKernel(o.Kind)),
+		Kernel:  cmp.Or(o.Kernel, simulate.DefaultKernel(space.Kind(o.Kind))),
 		Mixing:  cmp.Or(mixing.Kind(o.Mixing), o.nonparametric()),
 		Sampler: cmp.Or(o.Sampler, model.Default),
 		Prior:   cmp.Or(o.Prior, model.Default),
@@ -221,7 +204,7 @@ func (o Options) modelSpec() (model.Spec, error) {
 	case spec.Mixing == mixing.HDP && o.Group == "":
 		err = input.Errorf(`Options.Mixing = "hdp" shares components among groups: name their column with Options.Group`)
 	case o.PriorJSON != nil && o.Prior != "":
-		err = input.Errorf("give Options.Prior or Options.PriorJSON, not both")
+		err = input.Errorf("give Prior or PriorJSON, not both")
 	case o.PriorJSON != nil:
 		spec.Prior, spec.PriorJSON = model.File, o.PriorJSON
 	case spec.Prior != model.Default && spec.Prior != model.Paper:

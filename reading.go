@@ -11,7 +11,7 @@ import (
 
 // observe reads and checks the data. The readers take no context, so when ctx ends
 // it is their input that fails.
-func observe(ctx context.Context, data Data, spec space.Spec) (*Observations, error) {
+func observe(ctx context.Context, data Data, spec space.Spec) (*space.Observations, error) {
 	t, err := data.read(ctx, spec.Request())
 	// What ended ctx may also have cut a pipe short, so the table cannot be trusted.
 	if ctx.Err() != nil {

@@ -6,50 +6,49 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/stickbreak/stickbreak/internal/findings"
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/model"
+	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/run"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/store"
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
-type (
-	// Diagnostics holds the two verdicts, Density and Clusters, and the Quantities behind them.
-	Diagnostics = run.Diagnostics
-	// A Quantity is one label-free summary of the draws, with its R-hat, ESS and MCSE.
-	Quantity = run.Quantity
-	// An Outcome says why sampling last stopped.
-	Outcome = run.Outcome
-)
+// An Outcome says why sampling last stopped.
+type Outcome string
 
 // The outcomes of sampling.
 const (
-	Unfinished = run.Unfinished // stopped early, and can be resumed
-	Complete   = run.Complete   // every chain has the draws that were asked for
-	Converged  = run.Converged  // stopped by itself with the density converged
-	Exhausted  = run.Exhausted  // stopped by itself with the density unconverged
+	Unfinished Outcome = "unfinished" // stopped early, and can be resumed
+	Complete   Outcome = "complete"   // every chain has the draws that were asked for
+	Converged  Outcome = "converged"  // stopped by itself with the density converged
+	Exhausted  Outcome = "exhausted"  // stopped by itself with the density unconverged
 )
+
+type fitBox = opaque.Box[*findings.Fit]
 
 // A Result is a fitted model: its data, settings, draws and chains. It is safe for
 // concurrent use. Treat what its methods return as read-only.
 type Result struct {
-	fit       *store.Fit
-	path      string
-	saved     atomic.Pointer[store.Edition]
-	posterior func() *posterior.Posterior
-	diagnose  func() Diagnostics
+	fitBox
+	fit   *store.Fit
+	path  string
+	saved atomic.Pointer[store.Edition]
 }
 
 func newResult(fit *store.Fit, threads int) *Result {
-	return &Result{
-		fit: fit,
-		posterior: sync.OnceValue(func() *posterior.Posterior {
+	r := &Result{fit: fit}
+	opaque.Set(r, &findings.Fit{
+		Fit: fit,
+		Posterior: sync.OnceValue(func() *posterior.Posterior {
 			model, chains := begun(fit, threadsOr(threads))
-			return posterior.New(model, chains.Draws(), threadsOr(threads))
+			return opaque.NewPosterior(model, chains.Draws(), threadsOr(threads)).(*posterior.Posterior)
 		}),
-		diagnose: sync.OnceValue(func() Diagnostics { return run.Diagnose(fit.Run, fit.Model.ProbeNames()) }),
-	}
+		Diagnostics: sync.OnceValue(func() run.Diagnostics { return run.Diagnose(fit.Run, fit.Model.ProbeNames()) }),
+	})
+	return r
 }
 
 // begun returns a fit's model and chains, or copies in which every chain has a draw.
@@ -105,13 +104,10 @@ func (r *Result) edition() store.Edition { return *cmp.Or(r.saved.Load(), &r.fit
 
 // Posterior returns the answers: densities, modes, clusters, weights and scores. A fit
 // with no draws yet first makes one sweep of each chain, which can take long.
-func (r *Result) Posterior() *posterior.Posterior { return r.posterior() }
-
-// Diagnostics returns the convergence verdicts.
-func (r *Result) Diagnostics() Diagnostics { return r.diagnose() }
+func (r *Result) Posterior() *posterior.Posterior { return opaque.Get(r).Posterior() }
 
 // Data returns the rows that were fitted.
-func (r *Result) Data() *Observations { return r.fit.Model.Obs }
+func (r *Result) Data() *Observations { return viewOf(r.fit.Model.Obs) }
 
 // Info describes how a fit was made.
 type Info struct {
@@ -150,7 +146,7 @@ func (r *Result) Info() Info {
 	info := Info{
 		Kernel: spec.Kernel, Mixing: string(spec.Mixing), Sampler: spec.Sampler, Prior: spec.Prior, Priors: r.fit.Model.Describe(),
 		Seed: chains.Plan.Seed, Warmup: chains.Plan.Warmup, Sweeps: chains.Sweeps(), Thin: chains.Thin(),
-		Draws: len(chains.Draws()[0]), Planned: chains.Plan.Draws, Outcome: chains.Outcome, Provisional: chains.Provisional(),
+		Draws: len(chains.Draws()[0]), Planned: chains.Plan.Draws, Outcome: Outcome(chains.Outcome), Provisional: chains.Provisional(),
 		Stage: chains.StagesDone(), Version: r.fit.Program, Commands: r.fit.Commands,
 	}
 	for _, chain := range chains.Chains {
@@ -172,9 +168,13 @@ func (r *Result) ReadPoints(data Data) (*Observations, error) {
 }
 
 func (r *Result) readNew(data Data, rows space.NewRows) (*Observations, error) {
-	t, err := data.read(context.Background(), r.Data().RequestNew(rows))
+	t, err := data.read(context.Background(), r.fit.Model.Obs.RequestNew(rows))
 	if err != nil {
 		return nil, err
 	}
-	return r.Data().ObserveNew(t, rows)
+	read, err := r.fit.Model.Obs.ObserveNew(t, rows)
+	if err != nil {
+		return nil, err
+	}
+	return viewOf(read), nil
 }

@@ -1,6 +1,7 @@
 package stickbreak
 
 import (
+	"github.com/stickbreak/stickbreak/internal/findings"
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
@@ -38,7 +39,7 @@ func Rivals(data Data, opt Options) ([]Rival, error) {
 	shared := data.readOnce(spec.Request())
 	rival := func(name string, mix mixing.Kind) Rival {
 		opt.Kernel, opt.Mixing = name, string(mix)
-		return Rival{Name: name + "-" + opt.Mixing, Bounded: !wholeCircle(name), Data: shared, Options: opt}
+		return Rival{Name: name + "-" + opt.Mixing, Bounded: !findings.WholeCircle(name), Data: shared, Options: opt}
 	}
 	mixture := opt.nonparametric()
 	return []Rival{

@@ -105,7 +105,7 @@ func TestRunStoppedBeforeItsModelIsBuiltIsSavedAndResumes(t *testing.T) {
 	opt := shortRun(t)
 	whole, err := Fit(t.Context(), fewValues(), opt)
 	mustWork(t, err)
-	outline, err := model.Outline(whole.Data(), whole.fit.Model.Spec)
+	outline, err := model.Outline(whole.fit.Model.Obs, whole.fit.Model.Spec)
 	mustWork(t, err)
 	done, cancel := context.WithCancel(t.Context())
 	cancel()

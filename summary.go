@@ -2,8 +2,12 @@ package stickbreak
 
 import (
 	"encoding/json"
+	"maps"
 	"math"
+	"slices"
 
+	"github.com/stickbreak/stickbreak/document"
+	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
@@ -18,8 +22,8 @@ func (x Number) MarshalJSON() ([]byte, error) {
 	return json.Marshal(float64(x))
 }
 
-// A Summary holds the main findings of a fit, in the form of `summary --json`.
-// Intervals are equal-tailed, with probability 0.95.
+// A Summary holds the findings of a fit as numbers. Its JSON is what the summary command
+// writes, as docs/commands.md describes.
 type Summary struct {
 	Rows struct {
 		Used    int `json:"used"`
@@ -42,13 +46,14 @@ type Summary struct {
 		Steps map[string][]float64 `json:"steps,omitempty"`
 		Notes []string             `json:"notes"`
 	} `json:"data"`
-	Fit Info `json:"fit"`
-	// Clusters counts the occupied clusters.
-	Clusters      countSummary        `json:"clusters"`
-	Partition     []clusterSummary    `json:"partition"`
-	Concentration map[string]interval `json:"concentration"`
-	Modes         []modeSummary       `json:"modes"`
-	ModeCount     countSummary        `json:"mode_count"`
+	Fit      Info      `json:"fit"`
+	Findings []Finding `json:"findings"`
+	// Components counts the occupied components, and Partition lists the clusters.
+	Components    Count               `json:"clusters"`
+	Partition     []Cluster           `json:"partition"`
+	Concentration map[string]Interval `json:"concentration"`
+	Modes         []Mode              `json:"modes"`
+	ModeCount     Count               `json:"mode_count"`
 	// AdjustedRand compares the partition with the Labels column, if there was one.
 	AdjustedRand *Number `json:"adjusted_rand,omitempty"`
 	LPML         Number  `json:"lpml"`
@@ -56,32 +61,46 @@ type Summary struct {
 		Density  bool `json:"density"`
 		Clusters bool `json:"clusters"`
 	} `json:"converged"`
-	Diagnostics []quantitySummary `json:"diagnostics"`
+	Diagnostics []Quantity `json:"diagnostics"`
+	Moves       []Move     `json:"moves,omitempty"`
 }
 
-type interval struct {
+// A Finding holds the sentences with which a section of [Result.Findings] leads.
+type Finding struct {
+	Topic   document.Topic `json:"topic"`
+	Claim   string         `json:"claim"`
+	Details []string       `json:"details,omitempty"`
+}
+
+// An Interval is a posterior mean with its equal-tailed 95% interval.
+type Interval struct {
 	Mean  Number `json:"mean"`
 	Lower Number `json:"lower"`
 	Upper Number `json:"upper"`
 }
 
-type countSummary struct {
+// A Count gives the probability of each number of components or of modes.
+type Count struct {
 	Posterior map[int]float64 `json:"posterior"`
-	// Mode is the most probable count, or nil if there is no posterior.
+	// Prior is known only for components.
+	Prior map[int]float64 `json:"prior,omitempty"`
+	// Mode is the most probable number, or nil if there is no posterior.
 	Mode *int `json:"mode"`
 }
 
-type clusterSummary struct {
+// A Cluster is a [posterior.Cluster] with its number, in the form of a [Summary].
+type Cluster struct {
 	Cluster   int      `json:"cluster"`
 	Rows      int64    `json:"rows"`
-	Weight    interval `json:"weight"`
+	Weight    Interval `json:"weight"`
 	Centre    []Number `json:"centre"`
 	Spread    []Number `json:"spread"`
 	Support   Number   `json:"support"`
 	Transient bool     `json:"transient"`
 }
 
-type modeSummary struct {
+// A Mode is a [posterior.Mode] in the form of a [Summary].
+type Mode struct {
 	At       []Number `json:"at"`
 	Density  Number   `json:"density"`
 	Lower    []Number `json:"lower"`
@@ -91,52 +110,38 @@ type modeSummary struct {
 	Boundary bool     `json:"boundary"`
 }
 
-type quantitySummary struct {
-	Name      string `json:"name"`
-	Verdict   string `json:"verdict,omitempty"`
-	Mean      Number `json:"mean"`
-	MCSE      Number `json:"mcse"`
-	RHat      Number `json:"rhat"`
-	BulkESS   Number `json:"ess_bulk"`
-	TailESS   Number `json:"ess_tail"`
-	Converged bool   `json:"converged"`
-}
-
-// Summary computes the main findings.
+// Summary returns the findings as numbers.
 func (r *Result) Summary() (*Summary, error) {
-	p := r.Posterior()
-	s := &Summary{
-		Fit: r.Info(), Clusters: summariseCount(p.ComponentCount()), LPML: Number(p.LPML()),
-		Concentration: map[string]interval{}, Modes: []modeSummary{},
+	sections, err := r.Findings()
+	if err != nil {
+		return nil, err
 	}
-	s.setData(r.Data(), r.Notes())
+	p, d := r.Posterior(), r.Diagnostics()
+	s := &Summary{
+		Fit: r.Info(), Components: countOf(p.ComponentCount(), p.PriorComponentCount()), ModeCount: countOf(p.Modes().Count, nil),
+		Concentration: map[string]Interval{}, Modes: []Mode{}, LPML: Number(p.LPML()), Diagnostics: d.Quantities, Moves: d.Moves,
+	}
+	s.Converged.Density, s.Converged.Clusters = d.Density, d.Clusters
+	s.setData(r.fit.Model.Obs, r.Notes())
+	for _, section := range sections {
+		if section.Claim != "" {
+			s.Findings = append(s.Findings, Finding{section.Topic, section.Claim, section.Details})
+		}
+	}
 	for _, c := range p.Concentrations() {
 		s.Concentration[c.Name] = intervalOf(c.Estimate)
 	}
-	modes := p.Modes()
-	s.ModeCount = summariseCount(modes.Count)
-	for _, m := range modes.Peaks {
-		s.Modes = append(s.Modes, modeSummary{
-			numbers(m.At), Number(m.Density), numbers(m.Lower), numbers(m.Upper), Number(m.Mass), Number(m.Support), m.Boundary,
-		})
-	}
-	d := r.Diagnostics()
-	s.Converged.Density, s.Converged.Clusters = d.Density, d.Clusters
-	for _, q := range d.Quantities {
-		s.Diagnostics = append(s.Diagnostics, quantitySummary{
-			q.Name, q.Verdict, Number(q.Mean), Number(q.MCSE), Number(q.RHat), Number(q.BulkESS), Number(q.TailESS), q.Converged,
-		})
+	for _, m := range p.Modes().Peaks {
+		s.Modes = append(s.Modes, Mode{numbers(m.At), Number(m.Density), numbers(m.Lower), numbers(m.Upper), Number(m.Mass), Number(m.Support), m.Boundary})
 	}
 	partition, err := p.Partition(posterior.VI)
 	if err != nil {
 		return nil, err
 	}
 	for i, c := range partition.Clusters {
-		s.Partition = append(s.Partition, clusterSummary{
-			i + 1, c.Size, intervalOf(c.Share), numbers(c.Centre), numbers(c.Spread), Number(c.Support), c.Transient,
-		})
+		s.Partition = append(s.Partition, Cluster{i + 1, c.Size, intervalOf(c.Share), numbers(c.Centre), numbers(c.Spread), Number(c.Support), c.Transient})
 	}
-	if labels := r.Data().Labels; labels != nil {
+	if labels := r.fit.Model.Obs.Labels; labels != nil {
 		index, err := partition.AdjustedRand(labels)
 		if err != nil {
 			index = math.NaN()
@@ -146,9 +151,9 @@ func (r *Result) Summary() (*Summary, error) {
 	return s, nil
 }
 
-func (s *Summary) setData(o *Observations, notes []string) {
+func (s *Summary) setData(o *space.Observations, notes []string) {
 	s.Rows.Used, s.Rows.Skipped, s.Rows.Observations, s.Rows.Boundary = o.Len(), o.Skipped, o.Total(), o.Boundary
-	s.Data.Source, s.Data.Kind, s.Data.Columns, s.Data.Unit = o.Source, o.Kind, o.Columns, string(o.Unit)
+	s.Data.Source, s.Data.Kind, s.Data.Columns, s.Data.Unit = o.Source, Kind(o.Kind), o.Columns, string(o.Unit)
 	s.Data.Groups, s.Data.Notes, s.Data.Steps = o.Groups, append([]string{}, notes...), map[string][]float64{}
 	if o.Kind.Periodic() {
 		s.Data.Period = o.Period()
@@ -166,21 +171,23 @@ func (s *Summary) setData(o *Observations, notes []string) {
 	}
 }
 
-func intervalOf(e posterior.Estimate) interval {
-	return interval{Number(e.Mean), Number(e.Lower), Number(e.Upper)}
+func intervalOf(e posterior.Estimate) Interval {
+	return Interval{Number(e.Mean), Number(e.Lower), Number(e.Upper)}
 }
 
-func summariseCount(d posterior.Distribution) countSummary {
-	s := countSummary{Posterior: map[int]float64{}}
-	for count, p := range d {
-		if p > 0 {
-			s.Posterior[count] = p
-		}
+func countOf(after, before posterior.Distribution) Count {
+	c := Count{Posterior: probabilities(after), Prior: probabilities(before)}
+	if len(c.Posterior) > 0 {
+		c.Mode = new(after.Mode())
 	}
-	if len(s.Posterior) > 0 {
-		s.Mode = new(d.Mode())
-	}
-	return s
+	return c
+}
+
+// probabilities returns those that are not 0.
+func probabilities(d posterior.Distribution) map[int]float64 {
+	all := maps.Collect(slices.All(d))
+	maps.DeleteFunc(all, func(_ int, p float64) bool { return p == 0 })
+	return all
 }
 
 func numbers(values []float64) []Number {

@@ -123,8 +123,8 @@ func TestPredict(t *testing.T) {
 		Space: obs.Space, Values: [][]float64{{90, 90 + 2*1.96, 110, 110, 110, 500}}, Row: make([]int32, 6),
 		Groups: []string{"group1", "group0"}, Group: []int32{1, 1, 1, 0, -1, 0}, Unseen: map[int]string{4: "elsewhere"},
 	}
-	got := must(must(p.Partition("")).Predict(rows))
-	for i, e := range must(p.DensityAt(posterior.Points(rows), p.GroupsOf(rows), 0.9)) {
+	got := must(must(p.Partition("")).Predict(posterior.View(rows)))
+	for i, e := range must(p.DensityAt(posterior.Points(posterior.View(rows)), p.GroupsOf(posterior.View(rows)), 0.9)) {
 		near(t, "the log density", got[i].LogDensity, math.Log(e.Mean), 1e-9)
 	}
 	near(t, "the tail at the peak", got[0].PTail, 1, 0.01)
@@ -142,7 +142,7 @@ func TestAnswersDoNotDependOnThreads(t *testing.T) {
 			p := posteriorOf(obs, m.kernel, threads, 25, d)
 			partition := must(p.Partition(""))
 			return fmt.Sprint(must(p.Density(must(p.Grid(20)).Points, 0, 0.9)), p.Modes(), p.Scores(), partition.Labels,
-				partition.Probability, partition.Clusters, must(partition.Predict(obs)), must(p.Simulate(9000, 3)))
+				partition.Probability, partition.Clusters, must(partition.Predict(posterior.View(obs))), must(p.Simulate(9000, 3)))
 		}
 		if answers(1) != answers(8) {
 			t.Errorf("the answers for %s differ between 1 and 8 threads", m.kernel)

@@ -13,6 +13,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/model"
+	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/space"
 )
 
@@ -38,7 +39,7 @@ const (
 	streamReplicates
 )
 
-// A Posterior answers questions about one fit.
+// A Posterior answers questions about one fit. Result.Posterior, in package stickbreak, returns it.
 type Posterior struct {
 	model   *model.Model
 	obs     *space.Observations
@@ -55,12 +56,17 @@ type Posterior struct {
 	logCPO     func() []float64
 	scores     func() *pointwise
 	modes      func() Modes
+	priorCount func() Distribution
 	partitions map[Loss]func() *Partition
 }
 
-// New returns the posterior of the model's chains, which have equal lengths of at
+func init() {
+	opaque.NewPosterior = func(m *model.Model, chains [][]draw.Draw, threads int) any { return newPosterior(m, chains, threads) }
+}
+
+// newPosterior returns the posterior of the model's chains, which have equal lengths of at
 // least 1. It is cheap: answers are computed when they are first asked for.
-func New(m *model.Model, chains [][]draw.Draw, threads int) *Posterior {
+func newPosterior(m *model.Model, chains [][]draw.Draw, threads int) *Posterior {
 	p := &Posterior{model: m, obs: m.Obs, kernel: m.Kernel, chains: chains, threads: max(threads, 1)}
 	p.groupSizes = make([]int64, max(1, len(p.obs.Groups)))
 	for i := range p.obs.Len() {
@@ -77,6 +83,7 @@ func New(m *model.Model, chains [][]draw.Draw, threads int) *Posterior {
 	p.logCPO = sync.OnceValue(p.findLogCPO)
 	p.scores = sync.OnceValue(p.findScores)
 	p.modes = sync.OnceValue(p.findModes)
+	p.priorCount = sync.OnceValue(p.findPriorCount)
 	p.partitions = map[Loss]func() *Partition{}
 	for loss, f := range losses {
 		p.partitions[loss] = sync.OnceValue(func() *Partition { return p.findPartition(loss, f) })
@@ -89,7 +96,9 @@ func (p *Posterior) Groups() []string { return p.obs.Groups }
 
 // GroupsOf returns the group of each new row, matched by name: NewGroup for a name
 // that the fit has not seen, and Pooled when either the fit or the rows have no groups.
-func (p *Posterior) GroupsOf(rows *space.Observations) []int {
+func (p *Posterior) GroupsOf(rows *Observations) []int { return p.groupsOf(opaque.Get(rows)) }
+
+func (p *Posterior) groupsOf(rows *space.Observations) []int {
 	groups := slices.Repeat([]int{Pooled}, rows.Len())
 	if p.obs.Group == nil || rows.Group == nil {
 		return groups
@@ -105,15 +114,6 @@ func (p *Posterior) GroupsOf(rows *space.Observations) []int {
 		}
 	}
 	return groups
-}
-
-// Points returns the rows' values, point by point, as Density takes them.
-func Points(rows *space.Observations) [][]float64 {
-	points := newTable[float64](rows.Len(), len(rows.Columns))
-	for i, point := range points {
-		rows.At(point, nil, i)
-	}
-	return points
 }
 
 func (p *Posterior) checkGroups(groups ...int) error {

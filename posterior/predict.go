@@ -6,8 +6,8 @@ import (
 	"sort"
 
 	"github.com/stickbreak/stickbreak/internal/input"
+	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/rng"
-	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -28,12 +28,12 @@ type Prediction struct {
 }
 
 // Predict scores new rows, as Result.ReadRows returns them.
-func (t *Partition) Predict(rows *space.Observations) ([]Prediction, error) {
-	p := t.p
-	if !rows.SameMeasure(&p.obs.Space) || len(rows.Columns) != len(p.obs.Columns) {
+func (t *Partition) Predict(newRows *Observations) ([]Prediction, error) {
+	p, rows := t.p, opaque.Get(newRows)
+	if rows == nil || !rows.SameMeasure(&p.obs.Space) || len(rows.Columns) != len(p.obs.Columns) {
 		return nil, input.Errorf("the new rows must be %s in the columns %q and in the fit's unit", p.obs.Kind, p.obs.Columns)
 	}
-	groups := p.GroupsOf(rows)
+	groups := p.groupsOf(rows)
 	c := p.distinct(rows, func(i int) int { return groups[i] })
 	fresh := p.freshComponents(c.cost)
 	mixtures, matches := p.densityDraws(c.rowSet, c.cost, 1), thin(t.matches, p.afford(membershipBudget, c.cost))

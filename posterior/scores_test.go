@@ -27,7 +27,7 @@ func TestRoundedRowsScoreTheirMeanDensity(t *testing.T) {
 	for _, name := range []string{"one angle", "two angles", "circular"} {
 		p, obs := everySpace[name].rounded(step).fit(12)
 		logLik := firstLogLik(t, p)
-		for i, row := range posterior.Points(obs) {
+		for i, row := range posterior.Points(posterior.View(obs)) {
 			points := [][]float64{{}}
 			for _, x := range row {
 				var longer [][]float64

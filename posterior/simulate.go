@@ -26,7 +26,8 @@ const (
 // A Sample holds simulated rows.
 type Sample struct {
 	Values [][]float64 // [column][row], in input units
-	Group  []int32     // indices into Groups; nil for an ungrouped fit
+	Group  []int32     // indices into Groups; nil without groups
+	Label  []int32     // each row's component, from 1, if it was drawn from a known mixture
 }
 
 // Simulate draws n rows from the posterior predictive, with groups in the data's proportions.

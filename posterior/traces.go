@@ -15,9 +15,14 @@ func (p *Posterior) ComponentCount() Distribution {
 
 // PriorComponentCount returns the prior of the number of occupied components, for data
 // of the same size and groups. It is estimated by simulation.
-func (p *Posterior) PriorComponentCount() Distribution {
+func (p *Posterior) PriorComponentCount() Distribution { return p.priorCount() }
+
+func (p *Posterior) findPriorCount() Distribution {
 	r := rng.New(fixedSeed, streamCounts)
-	return distributionOf(clamp(200_000/p.weightRows(), 200, 20_000), func(int) int { return p.model.Mixing.DrawCount(p.groupSizes, r) })
+	count := func(int) int { return p.model.Mixing.DrawCount(p.groupSizes, r) }
+	// A draw's cost grows with the groups and with its count, which a few draws gauge.
+	cost := p.weightRows() + int(distributionOf(20, count).Mean())
+	return distributionOf(clamp(200_000/cost, 200, 20_000), count)
 }
 
 // A Concentration is a DP's "M", or an HDP's "alpha" or "gamma", with a 95% interval.

@@ -4,17 +4,19 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
+	"fmt"
 	"html/template"
 	"io"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/stickbreak/stickbreak"
-	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/document"
+	"github.com/stickbreak/stickbreak/internal/findings"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/report/figure"
 	"github.com/stickbreak/stickbreak/internal/report/scene"
-	"github.com/stickbreak/stickbreak/internal/words"
-	"github.com/stickbreak/stickbreak/posterior"
 )
 
 var (
@@ -26,13 +28,25 @@ var (
 	script string
 )
 
-var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{"text": scene.Clean}).Parse(layout))
+// command matches one in a sentence, where it is marked as for a terminal.
+var command = regexp.MustCompile("`(stickbreak [^`]+)`")
+
+var pageTemplate = template.Must(template.New("page").Option("missingkey=zero").Funcs(template.FuncMap{
+	"text": scene.Clean,
+	"prose": func(sentences []string) string {
+		return scene.Clean(command.ReplaceAllString(strings.Join(sentences, " "), "“$1”"))
+	},
+	"colour": func(cluster int) string { return fmt.Sprintf("#%06x", figure.ClusterColour(cluster)) },
+	"folded": func(table [][]document.Cell) bool { return len(table) > 1+unfoldedRows },
+}).Parse(layout))
 
 const (
 	// phoneWidth is that of the second layout of each figure, for narrow screens.
 	phoneWidth = 340
 	// pickable is the most groups that have a figure of their own on the page.
 	pickable = 150
+	// unfoldedRows is the most rows of a table that starts open.
+	unfoldedRows = 20
 	// listed is the most names that a sentence lists.
 	listed = 6
 )
@@ -47,11 +61,12 @@ type Options struct {
 // verdict, then figures, tables, diagnostics and methods. Several fits of the same data
 // are compared, and the best is reported in full.
 func Write(w io.Writer, opt Options, fits ...Fit) error {
-	c, err := compare(fits, figure.Options{Truth: opt.Truth, Brief: true})
+	c, err := compare(fits, opt.Truth, figure.Options{Brief: true})
 	if err != nil {
 		return err
 	}
-	a, err := analyse(c.fits[0])
+	best := c.fits[0]
+	found, err := best.Interpret(findings.Page)
 	if err != nil {
 		return err
 	}
@@ -59,18 +74,30 @@ func Write(w io.Writer, opt Options, fits ...Fit) error {
 	hash := sha256.Sum256([]byte(script))
 	p := &page{
 		Style: template.CSS(style), Script: template.JS(script), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
-		Title: a.title(), Subtitle: a.subtitle(), Verdict: a.verdict(),
-		Findings: slices.Concat(c.findings(), a.findings()), Notes: a.Notes(),
-		Modes: a.modeTable(), Clusters: a.clusterTable(), Weights: a.weightTable(), Diagnostics: a.diagnosticTable(),
-		Scores: c.table(), Figures: map[string]*picture{},
+		Fit: best, Sections: map[string]document.Section{}, Figures: map[string]*picture{},
 	}
-	for _, fit := range c.fits {
-		p.Methods = append(p.Methods, methodsOf(fit, len(fits) > 1))
+	sections := found.Sections
+	if c.standings != nil {
+		ranking := findings.Comparison(c.standings)
+		ranking.Details = append(ranking.Details, "Apart from the comparison, this report describes "+c.standings[0].Name+".")
+		sections = slices.Insert(sections, 0, ranking)
+	}
+	for _, s := range sections {
+		if p.Sections[string(s.Topic)] = s; s.Claim != "" && s.Topic != document.Convergence {
+			p.Findings = append(p.Findings, s)
+		}
+	}
+	for place, fit := range c.fits {
+		methods := fit.Methods()
+		if methods.Title = ""; c.standings != nil {
+			methods.Title = c.standings[place].Name
+		}
+		p.Methods = append(p.Methods, methods)
 	}
 	if err := p.addFigures(c); err != nil {
 		return err
 	}
-	if err := p.addGroups(c.figures[0], a); err != nil {
+	if err := p.addGroups(c.figures[0], found); err != nil {
 		return err
 	}
 	return pageTemplate.Execute(w, p)
@@ -82,21 +109,17 @@ type page struct {
 	Script     template.JS
 	ScriptHash string
 
-	Title, Subtitle string
-	Verdict         verdict
-	Findings        []finding
-	Notes           []string
-	Methods         []methods
-
-	Scores, Modes, Clusters, Weights, Diagnostics *grid
+	Fit *findings.Fit
+	// Sections holds the findings by topic. Findings lists those that the page leads with.
+	Sections          map[string]document.Section
+	Findings, Methods []document.Section
 	// Views are the figures of the data and the density, the best first. Figures holds the rest by kind.
 	Views   []*picture
 	Figures map[string]*picture
 
-	GroupColumn string
-	Groups      []groupView
-	// Unpickable says which groups have no view of their own.
-	Unpickable string
+	Groups []groupView
+	// Unpickable says if some groups have no view of their own.
+	Unpickable []string
 }
 
 // A picture is a figure laid out for wide screens and for narrow ones.
@@ -107,7 +130,7 @@ type picture struct {
 
 // A groupView is what the page shows when a group is picked.
 type groupView struct {
-	Index         int
+	Number        int
 	Name, Summary string
 	Picture       *picture
 }
@@ -125,7 +148,7 @@ func pictureOf(f *chart.Figure) (*picture, error) {
 func (p *page) addFigures(c comparison) error {
 	best := c.figures[0]
 	for _, kind := range best.Kinds() {
-		if kind == Pairs && len(p.Views) > 0 {
+		if kind == figure.Pairs && len(p.Views) > 0 {
 			continue // contours have already shown the same dots
 		}
 		f, err := best.Figure(kind)
@@ -135,11 +158,11 @@ func (p *page) addFigures(c comparison) error {
 		if p.Figures[string(kind)], err = pictureOf(f); err != nil {
 			return err
 		}
-		if kind == Pairs || figure.ShowsTruth(kind) {
+		if kind == figure.Pairs || figure.ShowsTruth(kind) {
 			p.Views = append(p.Views, p.Figures[string(kind)])
 		}
 	}
-	if c.ranks == nil {
+	if c.standings == nil {
 		return nil
 	}
 	f, err := figure.Compare(c.figures)
@@ -149,62 +172,22 @@ func (p *page) addFigures(c comparison) error {
 	return err
 }
 
-func (p *page) addGroups(f *figure.Fit, a *analysis) error {
-	groups := f.Largest(pickable)
+func (p *page) addGroups(f *figure.Fit, found *findings.Findings) error {
+	groups, unpickable := p.Fit.LargestGroups(pickable)
 	if len(groups) == 0 {
 		return nil
 	}
-	if len(groups) < len(a.obs.Groups) {
-		p.Unpickable = "The list has the " + words.Int(len(groups)) + " largest of " + words.Count(len(a.obs.Groups), "group") + "."
-	}
-	slices.SortFunc(groups, a.byName)
+	groups, p.Unpickable = p.Fit.ByName(groups), unpickable
 	figures, err := f.ByGroup(f.Kinds()[0], groups)
 	if err != nil {
 		return err
 	}
-	p.GroupColumn = a.obs.GroupColumn
 	for j, group := range groups {
-		view := groupView{Index: group, Name: a.obs.Groups[group], Summary: a.groupSummary(group)}
+		view := groupView{Number: group + 1, Name: p.Fit.Model.Obs.Groups[group], Summary: found.Group(group)}
 		if view.Picture, err = pictureOf(figures[j]); err != nil {
 			return err
 		}
 		p.Groups = append(p.Groups, view)
 	}
 	return nil
-}
-
-// An analysis holds the answers that a page's words and tables draw on.
-type analysis struct {
-	Fit
-	obs       *stickbreak.Observations
-	mixture   bool
-	modes     posterior.Modes
-	partition *posterior.Partition
-	weights   []posterior.GroupWeights
-	// stable lists the indices of the clusters that are worth interpreting.
-	stable []int
-	// scales holds, by column, the size that sets the digits of a value, or 0 for three of its own.
-	scales []float64
-}
-
-func analyse(fit Fit) (a *analysis, err error) {
-	a = &analysis{Fit: fit, obs: fit.Data(), mixture: fit.Info().Mixing != string(mixing.Single), modes: fit.Posterior().Modes()}
-	if a.partition, err = fit.Posterior().Partition(posterior.VI); err != nil {
-		return nil, err
-	}
-	for k, cluster := range a.partition.Clusters {
-		if !cluster.Transient {
-			a.stable = append(a.stable, k)
-		}
-	}
-	for c := range a.obs.Values {
-		lo, hi, _ := a.obs.Range(c)
-		scale := (hi - lo) / 4
-		if a.obs.Kind == stickbreak.Parts || a.obs.Kind == stickbreak.Directions {
-			scale = 0
-		}
-		a.scales = append(a.scales, scale)
-	}
-	a.weights, err = a.partition.Weights(posterior.DefaultLevel)
-	return a, err
 }

@@ -27,7 +27,7 @@ func TestPageSaysWhatWasFound(t *testing.T) {
 	fit := samples["one angle"].fit(t)
 	text := page(t, fit)
 	wantInOrder(t, text, "Do not rely on these results yet", "has 2 peaks", "gather near 2", "° and 6", "form 2 clusters", "They hold 50% and 50%",
-		"Every cluster is found in every group", "<svg", "Weights by site", "R-hat", "seed 0", `stickbreak fit "my data.csv" --group "it's"`)
+		"Every cluster is found in every group", "<svg", "Weight of each cluster in each site", "Weight of each cluster in each group", "R-hat", "seed 0", `stickbreak fit "my data.csv" --group "it's"`)
 	for _, raw := range []string{hostile, "<quantity>", "\x07", "ZgotmplZ", "%!"} {
 		if strings.Contains(text, raw) {
 			t.Errorf("the page holds %q", raw)
@@ -42,7 +42,7 @@ func TestPageCompares(t *testing.T) {
 	mixture, single := samples["single"], samples["single"]
 	mixture.mixing = "hdp"
 	wantInOrder(t, page(t, single.fit(t), mixture.fit(t)),
-		"Of 2 fits, hdp predicts best", "clearly better than single", "Predictive scores", "The fits side by side", "<h3>hdp</h3>", "<h3>single</h3>")
+		"Of 2 fits, hdp predicts best", "single predicts worse than hdp", "Predictive scores", "The fits side by side", "<h3>hdp</h3>", "<h3>single</h3>")
 }
 
 func TestPageOfEverySpace(t *testing.T) {

@@ -10,38 +10,36 @@ import (
 	"slices"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/findings"
 	"github.com/stickbreak/stickbreak/internal/input"
+	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/report/figure"
 	"github.com/stickbreak/stickbreak/internal/report/scene"
 	"github.com/stickbreak/stickbreak/internal/words"
-	"github.com/stickbreak/stickbreak/posterior"
 )
 
-// A Fit is a result with the name by which a comparison calls it.
-type Fit struct {
-	Name string
-	*stickbreak.Result
-}
+// A Fit is a result with the Name by which a comparison calls it.
+type Fit = stickbreak.NamedFit
 
 // A Kind names a kind of figure.
-type Kind = figure.Kind
+type Kind string
 
 // The kinds of figure. docs/figures.md says which data each suits.
 const (
-	Density      = figure.Density      // histogram, density, band and modes
-	Rose         = figure.Rose         // the same round a circle
-	Contour      = figure.Contour      // contours over the data in a plane
-	Octant       = figure.Octant       // the same on the sphere
-	Ternary      = figure.Ternary      // the same in a triangle
-	Pairs        = figure.Pairs        // each pair of columns, by cluster
-	Groups       = figure.Groups       // a panel for each group
-	Weights      = figure.Weights      // the weight table, with intervals
-	Clusters     = figure.Clusters     // prior and posterior of the number of clusters
-	CoClustering = figure.CoClustering // the probability that rows share a cluster
-	Check        = figure.Check        // a posterior predictive check
-	Trace        = figure.Trace        // each chain's path
-	Rank         = figure.Rank         // each chain's ranks
+	Density      Kind = "density"      // histogram, density, band and modes
+	Rose         Kind = "rose"         // the same round a circle
+	Contour      Kind = "contour"      // contours over the data in a plane
+	Octant       Kind = "octant"       // the same on the sphere
+	Ternary      Kind = "ternary"      // the same in a triangle
+	Pairs        Kind = "pairs"        // each pair of columns, by cluster
+	Groups       Kind = "groups"       // a panel for each group
+	Weights      Kind = "weights"      // the weight table, with intervals
+	Clusters     Kind = "clusters"     // prior and posterior of the number of components
+	CoClustering Kind = "coclustering" // the probability that rows share a cluster
+	Check        Kind = "check"        // a posterior predictive check
+	Trace        Kind = "trace"        // each chain's path
+	Rank         Kind = "rank"         // each chain's ranks
 )
 
 // A Format is a kind of image file, named as its extension is.
@@ -107,14 +105,14 @@ func (opt PlotOptions) figure(fits []Fit) (*chart.Figure, error) {
 	if len(fits) > 1 && (opt.Kind != "" || opt.Group != "" || opt.Columns != nil) {
 		return nil, input.Errorf("several fits are drawn side by side in one way: leave out the kind, group and columns, or give one fit")
 	}
-	c, err := compare(fits, figure.Options{Truth: opt.Truth, Columns: opt.Columns})
+	c, err := compare(fits, opt.Truth, figure.Options{Columns: opt.Columns})
 	if err != nil {
 		return nil, err
 	}
 	f := c.figures[0]
-	kind := cmp.Or(opt.Kind, f.Kinds()[0])
+	kind := cmp.Or(figure.Kind(opt.Kind), f.Kinds()[0])
 	if opt.Kind == "" && opt.Truth != nil && !figure.ShowsTruth(kind) && len(fits) == 1 {
-		kind = Density
+		kind = figure.Density
 	}
 	if err := f.Suits(kind); err != nil {
 		return nil, err
@@ -132,7 +130,7 @@ func (opt PlotOptions) figure(fits []Fit) (*chart.Figure, error) {
 	return groupFigure(f, kind, fits[0].Data().Groups, opt.Group)
 }
 
-func groupFigure(f *figure.Fit, kind Kind, groups []string, name string) (*chart.Figure, error) {
+func groupFigure(f *figure.Fit, kind figure.Kind, groups []string, name string) (*chart.Figure, error) {
 	group := slices.Index(groups, name)
 	switch {
 	case groups == nil:
@@ -147,37 +145,37 @@ func groupFigure(f *figure.Fit, kind Kind, groups []string, name string) (*chart
 	return figures[0], nil
 }
 
-// A comparison holds fits, best first. One fit alone has no ranks.
+// A comparison holds fits, best first. One fit alone has no standings.
 type comparison struct {
-	fits    []Fit
-	figures []*figure.Fit
-	ranks   []posterior.Rank
+	fits      []*findings.Fit
+	figures   []*figure.Fit
+	standings []findings.Standing
 }
 
-func compare(fits []Fit, opt figure.Options) (c comparison, err error) {
+func compare(fits []Fit, truth *stickbreak.Mixture, opt figure.Options) (c comparison, err error) {
 	if len(fits) == 0 {
 		return c, input.Errorf("there is no fit to draw: give at least one")
 	}
-	c.fits = slices.Clone(fits)
+	if truth != nil {
+		opt.Truth = opaque.Get(truth)
+	}
+	var standings []findings.Standing
+	for _, fit := range fits {
+		standings = append(standings, opaque.Get(fit.Result).Named(fit.Name))
+	}
 	if len(fits) > 1 {
-		var posteriors []*posterior.Posterior
-		for _, fit := range fits {
-			posteriors = append(posteriors, fit.Posterior())
-		}
-		if c.ranks, err = posterior.Compare(posteriors...); err != nil {
+		if standings, err = findings.Compare(standings); err != nil {
 			return c, err
 		}
-		for place, rank := range c.ranks {
-			c.fits[place] = fits[rank.Fit]
-			c.fits[place].Name = cmp.Or(fits[rank.Fit].Name, "fit "+words.Int(rank.Fit+1))
-		}
+		c.standings = standings
 	}
-	for _, fit := range c.fits {
-		f, err := figure.New(fit.Name, fit.Result, opt)
+	for _, s := range standings {
+		fit := opaque.Get(fits[s.Fit].Result)
+		f, err := figure.New(s.Name, fit, opt)
 		if err != nil {
 			return c, err
 		}
-		c.figures = append(c.figures, f)
+		c.fits, c.figures = append(c.fits, fit), append(c.figures, f)
 	}
 	return c, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
 )
@@ -29,7 +30,7 @@ from 1 by falling size. The Binder loss tends to split off more small clusters.`
 		if err != nil {
 			return err
 		}
-		rows, header := fit.Data(), []string{"row", "cluster", "probability"}
+		rows, header := opaque.Get(fit).Model.Obs, []string{"row", "cluster", "probability"}
 		if rows.Group != nil {
 			header = slices.Insert(header, 1, "group")
 		}

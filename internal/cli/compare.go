@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -12,8 +10,6 @@ import (
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/store"
 	"github.com/stickbreak/stickbreak/internal/table"
-	"github.com/stickbreak/stickbreak/internal/words"
-	"github.com/stickbreak/stickbreak/posterior"
 )
 
 func (a *app) compareCommand() *cobra.Command {
@@ -61,93 +57,12 @@ print its Tables 3 and 4 for those data. The flags of fit then apply to each mod
 	return command
 }
 
-// A standing is one fit's place in a comparison. Differences are from the best.
-type standing struct {
-	Fit         string            `json:"fit"`
-	LPML        stickbreak.Number `json:"lpml"`
-	LOO         stickbreak.Number `json:"elpd_loo"`
-	WAIC        stickbreak.Number `json:"waic"`
-	LPMLDiff    stickbreak.Number `json:"lpml_diff"`
-	LPMLDiffSE  stickbreak.Number `json:"lpml_diff_se"`
-	LOODiff     stickbreak.Number `json:"elpd_loo_diff"`
-	LOODiffSE   stickbreak.Number `json:"elpd_loo_diff_se"`
-	WAICDiff    stickbreak.Number `json:"waic_diff"`
-	WAICDiffSE  stickbreak.Number `json:"waic_diff_se"`
-	WithinNoise bool              `json:"within_noise"`
-	Converged   bool              `json:"converged"`
-	Unreliable  []int             `json:"unreliable_rows"`
-	Clusters    map[int]float64   `json:"clusters"`
-	Remarks     []string          `json:"remarks"`
-
-	index int // among the fits that were compared
-}
-
-// rank compares named fits, and returns them best first.
-func rank(names []string, fits []*stickbreak.Result) ([]standing, error) {
-	posteriors := make([]*posterior.Posterior, len(fits))
-	for i, fit := range fits {
-		posteriors[i] = fit.Posterior()
-	}
-	ranks, err := posterior.Compare(posteriors...)
-	if err != nil {
-		return nil, err
-	}
-	type number = stickbreak.Number
-	standings := make([]standing, len(ranks))
-	for place, r := range ranks {
-		s := standing{
-			Fit: names[r.Fit], LPML: number(r.LPML.Value), LOO: number(r.LOO.Value), WAIC: number(r.WAIC.Value),
-			LPMLDiff: number(r.LPMLDiff.Value), LPMLDiffSE: number(r.LPMLDiff.SE),
-			LOODiff: number(r.LOODiff.Value), LOODiffSE: number(r.LOODiff.SE),
-			WAICDiff: number(r.WAICDiff.Value), WAICDiffSE: number(r.WAICDiff.SE),
-			WithinNoise: r.WithinNoise, Converged: fits[r.Fit].Diagnostics().Density,
-			Unreliable: append([]int{}, r.Unreliable...), Clusters: map[int]float64{}, index: r.Fit,
-		}
-		for count, p := range posteriors[r.Fit].ComponentCount() {
-			if p > 0 {
-				s.Clusters[count] = p
-			}
-		}
-		s.Remarks = s.remarks(place, names[ranks[0].Fit])
-		standings[place] = s
-	}
-	return standings, nil
-}
-
-func (s *standing) remarks(place int, best string) []string {
-	gap := fmt.Sprintf("elpd_loo %s, standard error %s", words.Fixed(float64(s.LOODiff), 1), words.Fixed(float64(s.LOODiffSE), 1))
-	var remarks []string
-	switch {
-	case place == 0:
-		remarks = append(remarks, s.Fit+" has the best score.")
-	case s.WithinNoise:
-		remarks = append(remarks, fmt.Sprintf("%s is within noise of %s (%s): these data do not tell them apart.", s.Fit, best, gap))
-	default:
-		remarks = append(remarks, fmt.Sprintf("%s predicts worse than %s (%s).", s.Fit, best, gap))
-	}
-	if !s.Converged {
-		remarks = append(remarks, s.Fit+" has not converged, so its scores are rough.")
-	}
-	if len(s.Unreliable) > 0 {
-		rows := make([]string, len(s.Unreliable))
-		for i, row := range s.Unreliable {
-			rows[i] = strconv.Itoa(row)
-		}
-		remarks = append(remarks, fmt.Sprintf("%s has %s whose leave-one-out estimate is unreliable (high Pareto k): %s.",
-			s.Fit, words.Count(len(rows), "row"), words.List(rows, listed)))
-	}
-	return remarks
-}
-
 func (a *app) compareFits(paths []string, asJSON bool, out *output) error {
-	var standings []standing
+	var standings []stickbreak.Standing
 	err := a.await("Comparing", "opening and scoring the fits", 0, func() error {
-		fits, err := openFits(paths)
+		fits, err := out.openFits(paths)
 		if err == nil {
-			err = out.checkSource(fits[0])
-		}
-		if err == nil {
-			standings, err = rank(paths, fits)
+			standings, err = stickbreak.Compare(fits...)
 		}
 		return err
 	})

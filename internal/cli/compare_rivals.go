@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,10 +10,13 @@ import (
 	"time"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/document"
+	"github.com/stickbreak/stickbreak/internal/findings"
 	"github.com/stickbreak/stickbreak/internal/input"
-	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/store"
 	"github.com/stickbreak/stickbreak/internal/words"
+	"github.com/stickbreak/stickbreak/posterior"
 )
 
 // compareRivals fits the paper's six models to the data in args, and reports on them.
@@ -103,17 +105,18 @@ func stoppedRivals(cause error, c stickbreak.Control) error {
 // reportRivals writes the comparison, and returns an unfinishedError if automatic
 // stopping left a model unconverged.
 func (a *app) reportRivals(rivals []stickbreak.Rival, fits []*stickbreak.Result, asJSON bool, out *output) error {
-	var names, unconverged []string
-	var standings []standing
+	var unconverged []string
+	var standings []stickbreak.Standing
 	control := rivals[0].Options.Control
 	err := a.await("Comparing", "scoring the models", control.MaxTime, func() (err error) {
+		var named []stickbreak.NamedFit
 		for i, rival := range rivals {
-			names = append(names, rival.Name)
+			named = append(named, stickbreak.NamedFit{Name: rival.Name, Result: fits[i]})
 			if rival.Options.Draws == 0 && !fits[i].Diagnostics().Density {
 				unconverged = append(unconverged, rival.Name)
 			}
 		}
-		standings, err = rank(names, fits)
+		standings, err = stickbreak.Compare(named...)
 		return err
 	})
 	if isStop(err) {
@@ -125,15 +128,12 @@ func (a *app) reportRivals(rivals []stickbreak.Rival, fits []*stickbreak.Result,
 	if asJSON {
 		err = out.json(standings)
 	} else {
-		var p page
-		var told []string
+		data := opaque.Get(fits[slices.IndexFunc(rivals, func(r stickbreak.Rival) bool { return r.Bounded })]).Data()
+		sections := []document.Section{data, rivalScores(rivals, standings), rivalCounts(fits)}
 		if out.toStdout() {
-			told = a.onScreen
+			sections = a.untold(sections)
 		}
-		p.data(fits[slices.IndexFunc(rivals, func(r stickbreak.Rival) bool { return r.Bounded })], told)
-		p.rivalScores(rivals, standings)
-		p.rivalCounts(rivals, standings)
-		err = out.write(p.writeTo)
+		err = out.text(document.Text(sections...))
 	}
 	if err == nil && unconverged != nil {
 		return &unfinishedError{words.List(unconverged, listed) + " did not converge. With --save FOLDER the fits are kept: resume those, then compare the files"}
@@ -141,48 +141,34 @@ func (a *app) reportRivals(rivals []stickbreak.Rival, fits []*stickbreak.Result,
 	return err
 }
 
-func (p *page) rivalScores(rivals []stickbreak.Rival, standings []standing) {
-	p.heading("Table 3. Predictive scores of the six models, best first (higher is better)")
-	rows := [][]string{{"model", "kernel and mixing", "support", "LPML", "difference", "se", "elpd_loo", "WAIC"}}
+// rivalScores lays the standings out as the paper's Table 3.
+func rivalScores(rivals []stickbreak.Rival, standings []stickbreak.Standing) document.Section {
+	table := document.Section{
+		Title: "Table 3. Predictive scores of the six models, best first (higher is better)", Names: 3,
+		Table: [][]document.Cell{document.Cells("model", "kernel and mixing", "support", "LPML", "difference", "se", "elpd_loo", "WAIC")},
+	}
 	for _, s := range standings {
-		row := []string{strconv.Itoa(s.index + 1), s.Fit, "whole circle"}
-		if rivals[s.index].Bounded {
+		row := []string{strconv.Itoa(s.Index + 1), s.Fit, "whole circle"}
+		if rivals[s.Index].Bounded {
 			row[2] = "0° to 90°"
 		}
 		for _, x := range []stickbreak.Number{s.LPML, s.LPMLDiff, s.LPMLDiffSE, s.LOO, s.WAIC} {
 			row = append(row, words.Fixed(float64(x), 1))
 		}
-		rows = append(rows, row)
+		table.Table, table.Notes = append(table.Table, document.Cells(row...)), append(table.Notes, s.Remarks...)
 	}
-	p.table(3, rows)
-	p.line("")
-	for _, s := range standings {
-		for _, remark := range s.Remarks {
-			p.paragraph(remark)
-		}
-	}
-	p.paragraph("A model on the whole circle puts some mass outside 0° to 90°, where there can be no data.")
+	table.Notes = append(table.Notes, "A model on the whole circle puts some mass outside 0° to 90°, where there can be no data.")
+	return table
 }
 
-func (p *page) rivalCounts(rivals []stickbreak.Rival, standings []standing) {
-	p.heading("Table 4. Posterior probability of the number of occupied clusters")
-	mixtures := slices.DeleteFunc(slices.Clone(standings), func(s standing) bool { return rivals[s.index].Options.Mixing == string(mixing.Single) })
-	slices.SortFunc(mixtures, func(a, b standing) int { return a.index - b.index })
-	rows, seen := [][]string{{"clusters"}}, map[int]float64{}
-	for _, s := range mixtures {
-		rows[0] = append(rows[0], fmt.Sprintf("model %d", s.index+1))
-		maps.Copy(seen, s.Clusters)
-	}
-	for _, count := range slices.Sorted(maps.Keys(seen)) {
-		row := []string{strconv.Itoa(count)}
-		for _, s := range mixtures {
-			cell := "-"
-			if probability, ok := s.Clusters[count]; ok {
-				cell = words.Fixed(probability, 3)
-			}
-			row = append(row, cell)
+// rivalCounts lays the mixtures' numbers of components out as the paper's Table 4.
+func rivalCounts(fits []*stickbreak.Result) document.Section {
+	var names []string
+	var counts []posterior.Distribution
+	for i, fit := range fits {
+		if opaque.Get(fit).Model.Mixing.Mixes() {
+			names, counts = append(names, fmt.Sprintf("model %d", i+1)), append(counts, fit.Posterior().ComponentCount())
 		}
-		rows = append(rows, row)
 	}
-	p.table(0, rows)
+	return document.Section{Title: "Table 4. Posterior probability of the number of occupied components", Table: findings.CountTable(names, counts)}
 }

@@ -11,7 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/document"
 	"github.com/stickbreak/stickbreak/internal/demo"
+	"github.com/stickbreak/stickbreak/internal/findings"
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/store"
 	"github.com/stickbreak/stickbreak/internal/words"
@@ -33,17 +35,15 @@ func (a *app) demoCommand() *cobra.Command {
 	flags.BoolVar(&folder.force, "force", false, "replace the demo's files if they exist")
 	command.AddCommand(a.penguinsCommand(folder), a.paperCommand(folder))
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		var rows [][]string
+		list := document.Section{Title: "The demos are:", Names: 2}
 		for _, sub := range command.Commands() {
-			rows = append(rows, []string{"stickbreak demo " + sub.Name(), sub.Short})
+			list.Table = append(list.Table, document.Cells("stickbreak demo "+sub.Name(), sub.Short))
 		}
-		var list page
-		list.heading("The demos are:")
-		list.table(2, rows)
 		if len(args) > 0 {
-			return input.Errorf("there is no demo %q. %s", args[0], strings.TrimSpace(list.String()))
+			return input.Errorf("there is no demo %q. %s", args[0], strings.TrimSpace(document.Text(list)))
 		}
-		return list.writeTo(a.stdout)
+		_, err := io.WriteString(a.stdout, document.Text(list))
+		return err
 	}
 	return command
 }
@@ -67,20 +67,17 @@ func (a *app) demoPenguins(folder *demoFolder) error {
 	if err := folder.prepare(name, append(analysisFiles(name), credit)); err != nil {
 		return err
 	}
-	if err := cmp.Or(folder.writeText(name+".csv", demo.PenguinsCSV), folder.writeText(credit, demo.PenguinsCredit)); err != nil {
+	if err := cmp.Or(folder.output(name+".csv").text(demo.PenguinsCSV), folder.output(credit).text(demo.PenguinsCredit)); err != nil {
 		return err
 	}
 	fit, err := a.analyse(folder, name, demo.PenguinOptions(), nil)
 	if err != nil {
 		return err
 	}
-	if err := writeSummary(a.stdout, fit, folder.file(name+fitExtension), nil); err != nil {
+	if err := a.writeSummary(a.stdout, fit, folder.file(name+fitExtension), findings.Terminal); err != nil {
 		return err
 	}
-	var p page
-	p.heading("Credit")
-	p.paragraph(strings.ReplaceAll(demo.PenguinsCredit, "\n", " "))
-	if _, err := fmt.Fprint(a.stdout, "\n", p.String()); err != nil {
+	if _, err := fmt.Fprint(a.stdout, "\n", document.Text(document.Section{Title: "Credit", Details: []string{demo.PenguinsCredit}})); err != nil {
 		return err
 	}
 	return checkConverged(fit, folder.file(name+fitExtension))
@@ -112,13 +109,6 @@ func (f *demoFolder) file(name string) string { return filepath.Join(f.path, nam
 
 // output returns one of the files that prepare has checked.
 func (f *demoFolder) output(name string) *output { return &output{path: f.file(name)} }
-
-func (f *demoFolder) writeText(name, text string) error {
-	return f.output(name).write(func(w io.Writer) error {
-		_, err := io.WriteString(w, text)
-		return err
-	})
-}
 
 // analysisFiles names the data, the fit and the report of an analysis.
 func analysisFiles(name string) []string {

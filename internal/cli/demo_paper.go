@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"runtime"
 	"slices"
 	"strconv"
@@ -12,8 +13,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/document"
 	"github.com/stickbreak/stickbreak/internal/demo"
+	"github.com/stickbreak/stickbreak/internal/findings"
 	"github.com/stickbreak/stickbreak/internal/input"
+	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/posterior"
@@ -80,12 +84,12 @@ func (a *app) demoPaper(folder *demoFolder, examples []demo.Example, runs int) e
 			}
 		}
 	}
-	var p page
-	p.heading("Reading these results")
-	p.paragraph("Angles are in radians. The L1 error is the area between the fitted and the true density, from 0 to 2. " +
-		"The authors' samples were not published, so ours differ, and the probabilities of Tables 1 and 2 vary widely from one sample to the next. " +
-		"The paper's USGS data are not included, and its Tables 3 and 4 are not reproduced.")
-	return cmp.Or(p.writeTo(a.stdout), unconverged)
+	_, err := io.WriteString(a.stdout, document.Text(document.Section{Title: "Reading these results", Details: []string{
+		"Angles are in radians. The L1 error is the area between the fitted and the true density, from 0 to 2. " +
+			"The authors' samples were not published, so ours differ, and the probabilities of Tables 1 and 2 vary widely from one sample to the next. " +
+			"The paper's USGS data are not included, and its Tables 3 and 4 are not reproduced.",
+	}}))
+	return cmp.Or(err, unconverged)
 }
 
 func (a *app) fitExample(folder *demoFolder, e demo.Example) (*stickbreak.Result, error) {
@@ -101,21 +105,20 @@ func (a *app) fitExample(folder *demoFolder, e demo.Example) (*stickbreak.Result
 	if err != nil {
 		return nil, err
 	}
-	var p page
-	p.heading(fmt.Sprintf("Example %s: %s, %s", e.Name, e.Title, words.Count(fit.Data().Len(), "row")))
-	p.modePairs(assessment.Pairs)
-	p.paragraph(fmt.Sprintf("L1 error %s. The 95%% band holds the true density at %s of the grid.",
-		words.Fixed(assessment.L1, 3), words.Percent(assessment.Coverage)))
-	p.countsBesidePaper(e, fit.Posterior().ComponentCount())
-	density, clusters := fit.Verdicts()
-	p.paragraph(density)
-	p.paragraph(clusters)
-	_, err = fmt.Fprintln(a.stdout, p.String())
+	modes := document.Section{
+		Title: fmt.Sprintf("Example %s: %s, %s", e.Name, e.Title, words.Count(fit.Data().Len(), "row")), Table: modePairs(assessment.Pairs), Names: 3,
+		Notes: []string{fmt.Sprintf("L1 error %s. The 95%% band holds the true density at %s of the grid.", words.Fixed(assessment.L1, 3), words.Percent(assessment.Coverage))},
+	}
+	names, counts := []string{"probability"}, []posterior.Distribution{fit.Posterior().ComponentCount()}
+	if e.Table > 0 {
+		names, counts = append(names, fmt.Sprintf("the paper's Table %d", e.Table)), append(counts, e.Components)
+	}
+	_, err = fmt.Fprintln(a.stdout, document.Text(modes, document.Section{Table: findings.CountTable(names, counts), Notes: opaque.Get(fit).Verdicts()}))
 	return fit, err
 }
 
-func (p *page) modePairs(pairs []demo.ModePair) {
-	rows := [][]string{{"true mode", "found", "95% interval", "in draws"}}
+func modePairs(pairs []demo.ModePair) [][]document.Cell {
+	table := [][]document.Cell{document.Cells("true mode", "found", "95% interval", "in draws")}
 	for _, pair := range pairs {
 		row := []string{"none", "missed"}
 		if pair.True != nil {
@@ -124,9 +127,9 @@ func (p *page) modePairs(pairs []demo.ModePair) {
 		if m := pair.Found; m != nil {
 			row = []string{row[0], radians(m.At), radians(m.Lower) + " to " + radians(m.Upper), words.Percent(m.Support)}
 		}
-		rows = append(rows, row)
+		table = append(table, document.Cells(row...))
 	}
-	p.table(3, rows)
+	return table
 }
 
 // radians writes one angle, or several in brackets.
@@ -141,34 +144,10 @@ func radians(point []float64) string {
 	return "(" + strings.Join(parts, ", ") + ")"
 }
 
-// countsBesidePaper tabulates the number of occupied clusters, with the paper's table if it has one.
-func (p *page) countsBesidePaper(e demo.Example, ours posterior.Distribution) {
-	const least = 0.0005 // anything less would show as 0.000
-	rows, lines := [][]string{{"occupied clusters"}, {"probability"}}, []posterior.Distribution{ours}
-	if e.Table > 0 {
-		rows, lines = append(rows, []string{fmt.Sprintf("the paper's Table %d", e.Table)}), append(lines, e.Clusters)
-	}
-	for count := range max(len(ours), len(e.Clusters)) {
-		shown := func(d posterior.Distribution) bool { return count < len(d) && d[count] >= least }
-		if !slices.ContainsFunc(lines, shown) {
-			continue
-		}
-		rows[0] = append(rows[0], strconv.Itoa(count))
-		for i, d := range lines {
-			cell := "-"
-			if shown(d) {
-				cell = words.Fixed(d[count], 3)
-			}
-			rows[i+1] = append(rows[i+1], cell)
-		}
-	}
-	p.table(1, rows)
-}
-
 // repeatExample runs an example n times on its sample and n times on fresh ones.
 func (a *app) repeatExample(folder *demoFolder, e demo.Example, n int) error {
 	var (
-		rows [][]string
+		rows [][]document.Cell
 		all  []demo.Run
 	)
 	for _, study := range []struct {
@@ -180,27 +159,28 @@ func (a *app) repeatExample(folder *demoFolder, e demo.Example, n int) error {
 		if err != nil {
 			return err
 		}
-		rows, all = append(rows, append([]string{study.data}, tallyRuns(runs)...)), append(all, runs...)
+		rows, all = append(rows, tallyRuns(study.data, runs)), append(all, runs...)
 	}
 	if err := writeRuns(folder.output(runsFile(e)), all); err != nil {
 		return err
 	}
 	a.note("Wrote %s", folder.file(runsFile(e)))
-	var p page
 	truth := all[0].TrueModes
-	p.heading(fmt.Sprintf("Example %s repeated: how many predictive densities have the true number of modes?", e.Name))
-	header := []string{"data", "runs", "with " + words.Count(truth, "mode"), "with " + words.Count(truth, "bump"), "mean L1", "mean coverage", "converged"}
-	p.table(1, append([][]string{header}, rows...))
-	p.paragraph(fmt.Sprintf("Each run keeps %s draws, converged or not. A mode stands clear of its surroundings; "+
-		"a bump is any local maximum inside the range, however slight.", words.Int(demo.RunDraws)))
-	if e.Finding != "" {
-		p.paragraph("The paper: " + e.Finding + ".")
+	header := document.Cells("data", "runs", "with "+words.Count(truth, "mode"), "with "+words.Count(truth, "bump"), "mean L1", "mean coverage", "converged")
+	s := document.Section{
+		Title: fmt.Sprintf("Example %s repeated: how many predictive densities have the true number of modes?", e.Name),
+		Table: slices.Insert(rows, 0, header), Names: 1,
+		Notes: []string{fmt.Sprintf("Each run keeps %s draws, converged or not. A mode stands clear of its surroundings; "+
+			"a bump is any local maximum inside the range, however slight.", words.Int(demo.RunDraws))},
 	}
-	_, err := fmt.Fprintln(a.stdout, p.String())
+	if e.Finding != "" {
+		s.Notes = append(s.Notes, "The paper: "+e.Finding+".")
+	}
+	_, err := fmt.Fprintln(a.stdout, document.Text(s))
 	return err
 }
 
-func tallyRuns(runs []demo.Run) []string {
+func tallyRuns(data string, runs []demo.Run) []document.Cell {
 	var rightModes, rightMaxima, converged int
 	var l1, coverage float64
 	for _, run := range runs {
@@ -216,7 +196,7 @@ func tallyRuns(runs []demo.Run) []string {
 			converged++
 		}
 	}
-	return []string{words.Int(len(runs)), words.Int(rightModes), words.Int(rightMaxima), words.Fixed(l1, 3), words.Percent(coverage), words.Int(converged)}
+	return document.Cells(data, words.Int(len(runs)), words.Int(rightModes), words.Int(rightMaxima), words.Fixed(l1, 3), words.Percent(coverage), words.Int(converged))
 }
 
 func writeRuns(out *output, runs []demo.Run) error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/input"
+	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/posterior"
@@ -33,7 +34,7 @@ dimensions have no grid, and need --at.`,
 		draws, pooled bool
 	)
 	flags := command.Flags()
-	flags.Var(positive{&cells}, "grid", "use `N` cells a side (default: enough for the narrowest cluster)")
+	flags.Var(positive{&cells}, "grid", "use `N` cells a side (default: enough for the narrowest component)")
 	flags.StringVar(&at, "at", "", "use the points in `FILE`, or - for stdin")
 	flags.BoolVar(&draws, "draws", false, "with --at: write each draw's density")
 	flags.BoolVar(&pooled, "pooled", false, "write the density of all groups together")
@@ -57,7 +58,7 @@ dimensions have no grid, and need --at.`,
 			return err
 		}
 		if pooled {
-			rows.Group, rows.GroupColumn = nil, ""
+			opaque.Get(rows).Group, opaque.Get(rows).GroupColumn = nil, ""
 		}
 		a.noteRows(rows)
 		if draws {
@@ -98,9 +99,9 @@ func writeDensityAt(out *output, p *posterior.Posterior, rows *stickbreak.Observ
 	if err != nil {
 		return err
 	}
-	return out.table(densityHeader(rows.Columns, rows.Group != nil), func(w *table.Writer) error {
+	return out.table(densityHeader(rows.Columns, opaque.Get(rows).Group != nil), func(w *table.Writer) error {
 		for i, point := range points {
-			writeDensityRow(w, point, rows.GroupName(i), densities[i])
+			writeDensityRow(w, point, rows.Row(i).Group, densities[i])
 		}
 		return nil
 	})
@@ -109,10 +110,10 @@ func writeDensityAt(out *output, p *posterior.Posterior, rows *stickbreak.Observ
 func writeDensityDraws(out *output, p *posterior.Posterior, rows *stickbreak.Observations) error {
 	return out.table([]string{".chain", ".iteration", "row", "density"}, func(w *table.Writer) error {
 		return p.DensityDraws(posterior.Points(rows), p.GroupsOf(rows), func(chain, iteration int, density []float64) error {
-			for i, row := range rows.Row {
+			for i := range density {
 				w.Int(int64(chain + 1))
 				w.Int(int64(iteration + 1))
-				w.Int(int64(row))
+				w.Int(int64(rows.Row(i).Number))
 				endRow(w, density[i])
 			}
 			return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/findings"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/report"
 )
@@ -51,7 +52,7 @@ func (a *app) announce(e *ending, fit *stickbreak.Result, c stickbreak.Control) 
 		return nil
 	}
 	var summary bytes.Buffer
-	err := a.await("Finishing", "making the summary", c.MaxTime, func() error { return writeSummary(&summary, fit, c.Output, a.onScreen) })
+	err := a.await("Finishing", "making the summary", c.MaxTime, func() error { return a.writeSummary(&summary, fit, c.Output, findings.Terminal) })
 	switch {
 	case err == nil:
 		_, err = summary.WriteTo(a.stdout)

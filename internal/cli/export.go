@@ -12,7 +12,7 @@ func (a *app) exportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "export FIT",
 		Short: "Write the draws for R or Python",
-		Long: `Write the draws of the number of clusters, the log likelihood and the concentrations: as
+		Long: `Write the draws of the number of components, the log likelihood and the concentrations: as
 CSV for R's posterior package, or as a Zarr store for ArviZ 1.0 or later. The store is a
 folder, and also holds each row's log likelihood unless that is too large. --force
 replaces one.`,

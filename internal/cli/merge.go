@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"cmp"
-
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak"
@@ -27,9 +25,13 @@ only --chain changed. With --draws, the result has the draws of running them tog
 		if err := checkFitOutput(control.Output, paths...); err != nil {
 			return err
 		}
-		fits, err := openAll(paths)
-		if err != nil {
-			return err
+		var fits []*stickbreak.Result
+		for _, path := range paths {
+			fit, err := stickbreak.Open(path)
+			if err != nil {
+				return err
+			}
+			fits = append(fits, fit)
 		}
 		merged, err := stickbreak.Merge(fits, control)
 		if err != nil {
@@ -44,24 +46,4 @@ only --chain changed. With --draws, the result has the draws of running them tog
 		return a.announce(ending, merged, control)
 	}
 	return command
-}
-
-// openFits opens fits that are to give answers.
-func openFits(paths []string) ([]*stickbreak.Result, error) {
-	fits, err := openAll(paths)
-	for _, fit := range fits {
-		err = cmp.Or(err, fit.CheckDraws())
-	}
-	return fits, err
-}
-
-func openAll(paths []string) ([]*stickbreak.Result, error) {
-	fits := make([]*stickbreak.Result, len(paths))
-	for i, path := range paths {
-		var err error
-		if fits[i], err = stickbreak.Open(path); err != nil {
-			return nil, err
-		}
-	}
-	return fits, nil
 }

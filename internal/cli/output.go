@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -81,6 +82,13 @@ func (o *output) table(header []string, rows func(*table.Writer) error) error {
 	})
 }
 
+func (o *output) text(text string) error {
+	return o.write(func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
+}
+
 func (o *output) json(value any) error {
 	return o.write(func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
@@ -126,6 +134,18 @@ func (o *output) openFit(path string, others ...string) (*stickbreak.Result, err
 		return nil, err
 	}
 	return fit, cmp.Or(fit.CheckDraws(), o.checkSource(fit))
+}
+
+// openFits is openFit for several fits, which it names by their paths.
+func (o *output) openFits(paths []string, others ...string) (fits []stickbreak.NamedFit, err error) {
+	for _, path := range paths {
+		fit, err := o.openFit(path, slices.Concat(paths, others)...)
+		if err != nil {
+			return nil, err
+		}
+		fits = append(fits, stickbreak.NamedFit{Name: path, Result: fit})
+	}
+	return fits, nil
 }
 
 // openAnswers is openFit for a command whose output has no room for the verdict.

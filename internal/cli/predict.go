@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
 )
@@ -19,7 +20,7 @@ func (a *app) predictCommand() *cobra.Command {
 		Use:   "predict FIT DATA",
 		Short: "Score new rows, and assign them to clusters",
 		Long: `Write CSV with each new row's log density, its most probable cluster, the probability
-p_new that it starts a cluster of its own, and p_tail, the predictive mass of lower
+p_new that it belongs to none of the clusters, and p_tail, the predictive mass of lower
 density: a small p_tail marks an atypical row. DATA has the fit's columns, in its units.`,
 		Example: "  stickbreak predict leaves.sbfit next-year.csv -o scores.csv",
 		Args:    arguments(false, "FIT", "DATA"),
@@ -45,7 +46,7 @@ density: a small p_tail marks an atypical row. DATA has the fit's columns, in it
 		}
 		return out.table([]string{"row", "log_density", "cluster", "probability", "p_new", "p_tail"}, func(w *table.Writer) error {
 			for i, p := range predictions {
-				w.Int(int64(rows.Row[i]))
+				w.Int(int64(rows.Row(i).Number))
 				endRow(w, p.LogDensity, float64(p.Cluster), p.Probability, p.PNew, p.PTail)
 			}
 			return nil
@@ -54,19 +55,13 @@ density: a small p_tail marks an atypical row. DATA has the fit's columns, in it
 	return command
 }
 
-// warnOfLosses says which rows were left out. Nothing silences it.
-func (a *app) warnOfLosses(rows *stickbreak.Observations) {
-	for _, loss := range stickbreak.Losses(rows) {
-		a.warn("%s: %s", rows.Source, loss)
-	}
-}
-
 // noteRows says what was passed over or assumed in reading new rows.
-func (a *app) noteRows(rows *stickbreak.Observations) {
+func (a *app) noteRows(view *stickbreak.Observations) {
+	rows := opaque.Get(view)
 	for _, note := range rows.Notes {
 		a.note("%s: %s", rows.Source, note)
 	}
-	a.warnOfLosses(rows)
+	a.announceLosses(view)
 	if rows.Wrapped > 0 {
 		a.note("%s: reduced %s to one period", rows.Source, words.Count(rows.Wrapped, "angle"))
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/vbauerster/mpb/v8/decor"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/document"
 	"github.com/stickbreak/stickbreak/internal/words"
 )
 
@@ -38,7 +39,7 @@ func (a *app) showProgress(label string) (show func(status), end func()) {
 	case a.quiet:
 		return func(status) {}, func() {}
 	case a.terminal:
-		return a.showBar(clean(label))
+		return a.showBar(words.OneLine(label))
 	}
 	var latest atomic.Pointer[status]
 	latest.Store(&status{text: "starting"})
@@ -95,7 +96,7 @@ func (s *logSchedule) due(now time.Duration, activity string) bool {
 func (a *app) showBar(label string) (show func(status), end func()) {
 	var text atomic.Pointer[string]
 	text.Store(new("starting"))
-	bars := mpb.New(mpb.WithOutput(a.rawStderr), mpb.WithWidth(pageWidth))
+	bars := mpb.New(mpb.WithOutput(a.rawStderr), mpb.WithWidth(document.Width))
 	// With a total of 0 the bar stays open when it fills, as it does at each stage.
 	bar := bars.AddBar(0, mpb.BarWidth(20),
 		mpb.PrependDecorators(decor.Name(label)),

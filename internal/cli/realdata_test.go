@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
@@ -61,7 +62,7 @@ func TestRealDataAreNotRefused(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if o := fit.Data(); o.Len() != want || o.Warnings != nil {
+			if o := opaque.Get(fit.Data()); o.Len() != want || o.Warnings != nil {
 				t.Errorf("%d rows with the warnings %q, want %d rows", o.Len(), o.Warnings, want)
 			}
 		})

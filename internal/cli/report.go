@@ -72,18 +72,13 @@ func (a *app) addPictures(command *cobra.Command, defaultName string) *pictureFl
 
 // open checks the output, and reads the fits and the true mixture if there is one.
 func (p *pictureFlags) open(paths []string) (fits []report.Fit, truth *stickbreak.Mixture, err error) {
-	var names []string
-	for _, path := range paths {
-		fit, err := p.openFit(path, append(slices.Clone(paths), p.truth)...)
-		if err != nil {
-			return nil, nil, err
-		}
-		fits, names = append(fits, report.Fit{Name: fitName(path), Result: fit}), append(names, fitName(path))
+	if fits, err = p.openFits(paths, p.truth); err != nil {
+		return nil, nil, err
 	}
-	// Fits of one name in different folders go by their paths.
-	if slices.Sort(names); len(slices.Compact(names)) < len(paths) {
-		for i, path := range paths {
-			fits[i].Name = path
+	for i, path := range paths {
+		// Fits of one name in different folders go by their paths.
+		if !slices.ContainsFunc(paths, func(other string) bool { return other != path && fitName(other) == fitName(path) }) {
+			fits[i].Name = fitName(path)
 		}
 	}
 	switch {

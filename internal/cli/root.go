@@ -135,7 +135,7 @@ func (a *app) note(format string, args ...any) {
 func (a *app) warn(format string, args ...any) {
 	a.telling.Lock()
 	defer a.telling.Unlock()
-	fmt.Fprintln(a.stderr, clean(input.AsFlags(fmt.Sprintf(format, args...))))
+	fmt.Fprintln(a.stderr, words.OneLine(input.AsFlags(fmt.Sprintf(format, args...))))
 }
 
 // commandLine returns the command that is running, to be recorded in a fit.

@@ -23,8 +23,11 @@ func fitting(data stickbreak.Data, opt stickbreak.Options) sampling {
 }
 
 // announceLosses says which rows were left out, before any time is spent on the others.
+// Nothing silences it.
 func (a *app) announceLosses(rows *stickbreak.Observations) {
-	a.warnOfLosses(rows)
+	for _, loss := range stickbreak.Losses(rows) {
+		a.warn("%s: %s", rows.Source, loss)
+	}
 	if a.oneScreen {
 		a.onScreen = stickbreak.Losses(rows)
 	}

@@ -9,9 +9,10 @@ import (
 
 	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/input"
-	"github.com/stickbreak/stickbreak/internal/simulate"
+	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
+	"github.com/stickbreak/stickbreak/posterior"
 )
 
 func (a *app) simulateCommand() *cobra.Command {
@@ -80,15 +81,15 @@ func (a *app) simulateFit(out *output, path string, rows int, seed uint64) error
 	if err != nil {
 		return err
 	}
-	data := fit.Data()
+	data := opaque.Get(fit).Model.Obs
 	sample, err := fit.Posterior().Simulate(cmp.Or(rows, data.Len()), seed)
 	if err != nil {
 		return err
 	}
-	return writeSample(out, data.Columns, data.GroupColumn, data.Groups, simulate.Sample{Values: sample.Values, Group: sample.Group})
+	return writeSample(out, data.Columns, data.GroupColumn, data.Groups, sample)
 }
 
-func writeSample(out *output, columns []string, groupColumn string, groups []string, s simulate.Sample) error {
+func writeSample(out *output, columns []string, groupColumn string, groups []string, s posterior.Sample) error {
 	header := slices.Clone(columns)
 	if s.Group != nil {
 		header = append(header, groupColumn)

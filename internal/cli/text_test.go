@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"github.com/mattn/go-runewidth"
+
+	"github.com/stickbreak/stickbreak/document"
 )
 
 func TestSummaryIsSafeAndLegibleWithManyOddGroups(t *testing.T) {
@@ -26,7 +28,7 @@ func TestSummaryIsSafeAndLegibleWithManyOddGroups(t *testing.T) {
 		t.Fatalf("exit status %d: %s", status, &out)
 	}
 	for line := range strings.Lines(out.String()) {
-		if !strings.Contains(line, "a.sbfit") && runewidth.StringWidth(line) > pageWidth+10 {
+		if !strings.Contains(line, "a.sbfit") && runewidth.StringWidth(line) > document.Width+10 {
 			t.Errorf("too wide: %s", line)
 		}
 	}

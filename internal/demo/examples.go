@@ -3,7 +3,6 @@ package demo
 import (
 	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/model"
-	"github.com/stickbreak/stickbreak/internal/simulate"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/posterior"
 )
@@ -14,10 +13,10 @@ const SampleSeed = 1
 // An Example is one of the simulated examples of the projected Gamma paper.
 type Example struct {
 	Name, Title string
-	// Table is the number of the paper's table of occupied clusters, or 0 if it gives
-	// none, and Clusters is that table.
-	Table    int
-	Clusters posterior.Distribution
+	// Table is the number of the paper's table of occupied components, or 0 if it gives
+	// none, and Components is that table.
+	Table      int
+	Components posterior.Distribution
 	// Repeated tells that it is run many times, as the paper does to look for false modes.
 	Repeated bool
 	// Finding is what the paper says of those runs.
@@ -26,10 +25,10 @@ type Example struct {
 }
 
 var examples = []Example{
-	{Name: "4.1", Title: "three projected Gammas", Table: 1, Clusters: posterior.Distribution{3: 0.581, 4: 0.342, 5: 0.070, 6: 0.007}},
+	{Name: "4.1", Title: "three projected Gammas", Table: 1, Components: posterior.Distribution{3: 0.581, 4: 0.342, 5: 0.070, 6: 0.007}},
 	{Name: "4.2", Title: "three truncated von Mises distributions"},
 	{Name: "4.3", Title: "three truncated projected normals"},
-	{Name: "4.4", Title: "three projected Gammas on the sphere", Table: 2, Clusters: posterior.Distribution{3: 0.509, 4: 0.458, 5: 0.033}},
+	{Name: "4.4", Title: "three projected Gammas on the sphere", Table: 2, Components: posterior.Distribution{3: 0.509, 4: 0.458, 5: 0.033}},
 	{Name: "4.5", Title: "one projected Gamma", Repeated: true, Finding: "unimodal in all 100 runs on one sample"},
 }
 
@@ -64,7 +63,7 @@ func Examples(name string) ([]Example, error) {
 }
 
 // Sample draws a sample of the paper's size.
-func (e Example) Sample(seed uint64) simulate.Sample { return e.Truth.Draw(e.Truth.Rows, seed) }
+func (e Example) Sample(seed uint64) posterior.Sample { return e.Truth.Draw(e.Truth.Rows, seed) }
 
 // Options returns the paper's model and priors, with the default sampler.
 func (e Example) Options() stickbreak.Options {

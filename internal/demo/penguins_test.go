@@ -11,8 +11,10 @@ import (
 
 	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/model"
+	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/partition"
 	"github.com/stickbreak/stickbreak/internal/sampler"
+	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
@@ -36,7 +38,7 @@ type recovery struct {
 
 func recoverLabels(t *testing.T, fit *stickbreak.Result, loss posterior.Loss) recovery {
 	t.Helper()
-	data, r := fit.Data(), recovery{cluster: map[string]int{}}
+	data, r := opaque.Get(fit.Data()), recovery{cluster: map[string]int{}}
 	var err error
 	if r.Partition, err = fit.Posterior().Partition(loss); err != nil {
 		t.Fatal(err)
@@ -111,7 +113,7 @@ func TestPenguinsUnderPaperPrior(t *testing.T) {
 	}
 	near(t, "its ARI", r.ari, 0.981, 0.001)
 
-	ari := drawAgreements(t, fit.Data(), 4000)
+	ari := drawAgreements(t, opaque.Get(fit.Data()), 4000)
 	mean, lower, upper := stat.Mean(ari, nil), stat.Quantile(0.025, stat.Empirical, ari, nil), stat.Quantile(0.975, stat.Empirical, ari, nil)
 	t.Logf("the ARI of a draw is %.3f (%.3f to %.3f)", mean, lower, upper)
 	near(t, "the mean ARI of a draw", mean, 0.969, 0.003)
@@ -121,7 +123,7 @@ func TestPenguinsUnderPaperPrior(t *testing.T) {
 
 // drawAgreements returns the sorted ARI of n sweeps under the paper's prior. It runs a
 // chain itself, because a fit keeps no labels.
-func drawAgreements(t *testing.T, data *stickbreak.Observations, n int) []float64 {
+func drawAgreements(t *testing.T, data *space.Observations, n int) []float64 {
 	t.Helper()
 	m, err := model.New(data, model.Spec{Kernel: "gaussian", Mixing: "hdp", Sampler: model.Default, Prior: model.Paper})
 	if err != nil {

@@ -3,6 +3,7 @@ package words
 import (
 	"fmt"
 	"io"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -16,6 +17,11 @@ func Visible(text string) string {
 	visible, _, _ := transform.String(escaper{}, text) // escaper accepts any text
 	return visible
 }
+
+var oneLine = strings.NewReplacer("\n", " ", "\t", " ")
+
+// OneLine is Visible, with a space for each newline and tab.
+func OneLine(text string) string { return oneLine.Replace(Visible(text)) }
 
 // VisibleWriter returns a writer that passes text to w as Visible does.
 func VisibleWriter(w io.Writer) io.Writer { return transform.NewWriter(w, escaper{}) }

@@ -8,36 +8,28 @@ import (
 	"sort"
 	"strconv"
 
-	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/findings"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/report/scene"
-	"github.com/stickbreak/stickbreak/internal/words"
+	"github.com/stickbreak/stickbreak/internal/run"
 )
 
 // chainColours differ in lightness, and from those of the clusters. They repeat.
 var chainColours = []scene.Colour{0x1d2b47, 0xb08d57, 0x8d9bb5, 0x6b4226}
 
-// QuantityName returns the name for people of a quantity that the chains record.
-func QuantityName(name string) string {
-	return cmp.Or(map[string]string{
-		"log_lik": "log likelihood", "clusters": "occupied clusters", "major_clusters": "clusters with 1% of the rows",
-		"M": "concentration M", "alpha": "concentration alpha", "gamma": "concentration gamma",
-	}[name], name)
-}
-
 // watched returns the quantities worth a panel: those that vary, and of the densities
 // at the probe points only the one on which the chains agree least.
-func (f *Fit) watched() []stickbreak.Quantity {
+func (f *Fit) watched() []run.Quantity {
 	probes := map[string]bool{}
 	for _, t := range f.post.Traces() {
 		probes[t.Name] = t.Probe
 	}
-	var watched, worst []stickbreak.Quantity
-	for _, q := range f.result.Diagnostics().Quantities {
+	var watched, worst []run.Quantity
+	for _, q := range f.fit.Diagnostics().Quantities {
 		switch {
 		case probes[q.Name]:
 			if worst == nil || q.RHat > worst[0].RHat {
-				worst = []stickbreak.Quantity{q}
+				worst = []run.Quantity{q}
 			}
 		case !q.Constant || q.Name == "log_lik":
 			watched = append(watched, q)
@@ -50,15 +42,15 @@ func chainPaint(chain int) scene.Paint {
 	return scene.Paint{Colour: chainColours[chain%len(chainColours)]}
 }
 
-func diagnosis(q stickbreak.Quantity) string {
-	return fmt.Sprintf("%s\nR-hat %s, effective sample size %s", QuantityName(q.Name), words.Fixed(q.RHat, 3), words.Fixed(q.BulkESS, 0))
+func diagnosis(q run.Quantity) string {
+	return findings.QuantityName(q.Name) + "\n" + findings.Evidence(q.RHat, q.BulkESS)
 }
 
 // traces draws each chain's path.
 func (f *Fit) traces() (*chart.Figure, error) {
 	const mostDraws = 300
-	info := f.result.Info()
-	stride := (info.Draws + mostDraws - 1) / mostDraws
+	chains, draws := f.fit.Run.Chains, len(f.fit.Run.Draws()[0])
+	stride := (draws + mostDraws - 1) / mostDraws
 	figure := &chart.Figure{
 		Title:    "Traces of the chains",
 		Caption:  "Each line is an independent run of the sampler, after warm-up. They should overlap like a band of noise, with no drift and no chain apart from the rest.",
@@ -67,24 +59,24 @@ func (f *Fit) traces() (*chart.Figure, error) {
 	if stride > 1 {
 		figure.Notes = []string{fmt.Sprintf("One draw in %d is shown.", stride)}
 	}
-	for i, number := range info.Chains[:min(len(info.Chains), len(chainColours))] {
-		figure.Legend = append(figure.Legend, chart.Key{Label: "chain " + strconv.Itoa(number), Paint: scene.Paint{Colour: chainColours[i], Width: 2}})
+	for i, chain := range chains[:min(len(chains), len(chainColours))] {
+		figure.Legend = append(figure.Legend, chart.Key{Label: "chain " + strconv.Itoa(chain.Index+1), Paint: scene.Paint{Colour: chainColours[i], Width: 2}})
 	}
-	if len(info.Chains) > len(chainColours) {
-		figure.Notes = append(figure.Notes, fmt.Sprintf("The colours repeat for the rest of the %d chains.", len(info.Chains)))
+	if len(chains) > len(chainColours) {
+		figure.Notes = append(figure.Notes, fmt.Sprintf("The colours repeat for the rest of the %d chains.", len(chains)))
 	}
 	for _, q := range f.watched() {
 		values := slices.DeleteFunc(slices.Concat(q.Chains...), func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) })
 		if len(values) == 0 {
-			figure.Notes = append(figure.Notes, "No draw of the "+QuantityName(q.Name)+" is finite.")
+			figure.Notes = append(figure.Notes, "No draw of the "+findings.QuantityName(q.Name)+" is finite.")
 			continue
 		}
 		y := chart.Around(slices.Min(values), slices.Max(values), 0.05)
 		if !slices.ContainsFunc(values, func(x float64) bool { return x != math.Round(x) }) {
 			y.Scale = chart.Whole
 		}
-		figure.Panels = append(figure.Panels, chart.Panel{Title: QuantityName(q.Name), Height: chart.Shaped(0.38, 120), Draw: func(s *scene.Scene, box scene.Box) {
-			p := chart.Frame(s, box, chart.Axis{Hi: float64(info.Draws), Scale: chart.Whole}, y)
+		figure.Panels = append(figure.Panels, chart.Panel{Title: findings.QuantityName(q.Name), Height: chart.Shaped(0.38, 120), Draw: func(s *scene.Scene, box scene.Box) {
+			p := chart.Frame(s, box, chart.Axis{Hi: float64(draws), Scale: chart.Whole}, y)
 			for c, chain := range q.Chains {
 				var line []scene.Point
 				for i := 0; i < len(chain); i += stride {
@@ -123,7 +115,7 @@ func rankShares(chains [][]float64) [][]float64 {
 // ranks draws each chain's ranks among all the draws.
 func (f *Fit) ranks() (*chart.Figure, error) {
 	const row = 26
-	numbers := f.result.Info().Chains
+	chains := f.fit.Run.Chains
 	even := scene.Paint{Colour: truthPaint.Colour, Width: 0.8, Dashed: true}
 	figure := &chart.Figure{
 		Title:   "Ranks of the chains",
@@ -134,17 +126,17 @@ func (f *Fit) ranks() (*chart.Figure, error) {
 	for i := range bins.edges {
 		bins.edges[i] = 100 * float64(i) / rankBins
 	}
-	height := func(float64) float64 { return row*float64(len(numbers)) + 22 }
+	height := func(float64) float64 { return row*float64(len(chains)) + 22 }
 	for _, q := range f.watched() {
 		shares := rankShares(q.Chains)
 		top := max(slices.Max(slices.Concat(shares...)), 1.5)
-		figure.Panels = append(figure.Panels, chart.Panel{Title: QuantityName(q.Name), Height: height, Draw: func(s *scene.Scene, box scene.Box) {
+		figure.Panels = append(figure.Panels, chart.Panel{Title: findings.QuantityName(q.Name), Height: height, Draw: func(s *scene.Scene, box scene.Box) {
 			p := chart.Plane{X: chart.Axis{Hi: 100}, Y: chart.Axis{Hi: top}}
 			for c, heights := range shares {
 				p.Box = scene.Box{X: box.X + 20, Y: box.Y + row*float64(c) + 3, W: box.W - 32, H: row - 3}
 				s.Paths(scene.Paint{Colour: chainPaint(c).Colour, Fade: 0.25}, bins.blocks(p, nil, heights, 1)...)
 				s.Line(even, p.At(0, 1), p.At(100, 1))
-				s.Text(chart.TickFont.From(scene.End), p.At(0, top/3).Plus(-5, 0), strconv.Itoa(numbers[c]))
+				s.Text(chart.TickFont.From(scene.End), p.At(0, top/3).Plus(-5, 0), strconv.Itoa(chains[c].Index+1))
 			}
 			p.Below(s, box)
 			s.Tips(box, true, []scene.Tip{{At: p.At(100, 1), Text: diagnosis(q)}})

@@ -11,8 +11,8 @@ import (
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
-// clusterCount draws the prior and posterior of the number of clusters.
-func (f *Fit) clusterCount() (*chart.Figure, error) {
+// componentCount draws the prior and posterior of the number of components.
+func (f *Fit) componentCount() (*chart.Figure, error) {
 	after, before := f.post.ComponentCount(), f.post.PriorComponentCount()
 	// A prior's tail may be very long, and must not squeeze the posterior out of sight.
 	last := max(len(after), min(before.Quantile(0.95), 3*len(after)), 5)
@@ -24,9 +24,9 @@ func (f *Fit) clusterCount() (*chart.Figure, error) {
 	posteriors, priors := from1(after), from1(before)
 	paint := scene.Paint{Colour: bandPaint.Colour, Fade: 0.35}
 	figure := &chart.Figure{
-		Title: "How many clusters?",
-		Caption: "The probability of each number of clusters, before and after seeing the data. " +
-			"This count includes clusters of one or two rows, so it is often more than the number worth interpreting.",
+		Title: "How many components?",
+		Caption: "The probability of each number of components, before and after seeing the data. " +
+			"This count includes components of one or two rows, so it is often more than the number of clusters.",
 		Legend: []chart.Key{{Label: "posterior (after the data)", Paint: paint}, {Label: "prior (before)", Paint: curvePaint}},
 	}
 	beyond := 1.0
@@ -34,11 +34,11 @@ func (f *Fit) clusterCount() (*chart.Figure, error) {
 		beyond -= p
 	}
 	if beyond > 0.005 {
-		figure.Notes = []string{fmt.Sprintf("The prior puts %s on more than %d clusters.", words.Percent(beyond), last)}
+		figure.Notes = []string{fmt.Sprintf("The prior puts %s on more than %d components.", words.Percent(beyond), last)}
 	}
 	figure.Panels = []chart.Panel{{Height: chart.Shaped(0.4, 220), Draw: func(s *scene.Scene, box scene.Box) {
 		p := chart.Frame(s, box,
-			chart.Axis{Label: "number of occupied clusters", Lo: 0.5, Hi: float64(last) + 0.5, Scale: chart.Whole},
+			chart.Axis{Label: "number of occupied components", Lo: 0.5, Hi: float64(last) + 0.5, Scale: chart.Whole},
 			chart.Axis{Label: "probability", Hi: 1.05 * max(slices.Max(posteriors), slices.Max(priors))})
 		s.Paths(paint, counts.blocks(p, nil, posteriors, 6)...)
 		line := p.Curve(midpoints(p.X, last), priors)
@@ -46,7 +46,7 @@ func (f *Fit) clusterCount() (*chart.Figure, error) {
 		s.Dots(inkPaint, min(2.5, p.Box.W/float64(4*last)), line...)
 		var tips []scene.Tip
 		for i := range last {
-			text := fmt.Sprintf("%s\nposterior %s, prior %s", words.Count(i+1, "cluster"), words.Percent(posteriors[i]), words.Percent(priors[i]))
+			text := fmt.Sprintf("%s\nposterior %s, prior %s", words.Count(i+1, "component"), words.Percent(posteriors[i]), words.Percent(priors[i]))
 			tips = append(tips, scene.Tip{At: p.At(float64(i+1), posteriors[i]), Text: text})
 		}
 		s.Tips(p.Box, true, tips)

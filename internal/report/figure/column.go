@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/space"
 )
@@ -26,7 +25,7 @@ type column struct {
 }
 
 // logarithmic reports whether parts are shown by their logs. Among many parts, most are traces.
-func (f *Fit) logarithmic() bool { return f.obs.Kind == stickbreak.Parts && f.obs.Dimension() > 2 }
+func (f *Fit) logarithmic() bool { return f.obs.Kind == space.Parts && f.obs.Dimension() > 2 }
 
 // shown converts values, by [column][row], to the coordinates of the fit's columns:
 // parts become proportions or their logs, directions get length 1, and two directions
@@ -43,7 +42,7 @@ func (f *Fit) shown(values, steps [][]float64) [][]float64 {
 	for i := range values[0] {
 		size := 0.0
 		for _, column := range values {
-			if f.obs.Kind == stickbreak.Parts {
+			if f.obs.Kind == space.Parts {
 				size += column[i]
 			} else {
 				size = math.Hypot(size, column[i])
@@ -58,7 +57,7 @@ func (f *Fit) shown(values, steps [][]float64) [][]float64 {
 				shown[c][i] = math.Log10(max(x/size, 1e-300))
 			}
 		}
-		if f.obs.Kind == stickbreak.Directions && len(values) == 2 {
+		if f.obs.Kind == space.Directions && len(values) == 2 {
 			shown[0][i] = math.Atan2(values[1][i], values[0][i]) / degree
 		}
 	}
@@ -83,7 +82,7 @@ func (f *Fit) makeColumns() []column {
 		c := f.support(i)
 		c.values = values
 		lo, hi := slices.Min(values), slices.Max(values)
-		if f.obs.Kind == stickbreak.Values {
+		if f.obs.Kind == space.Values {
 			lo, hi, c.strays = f.obs.Range(i)
 		}
 		c.Lo, c.Hi = c.floor, c.ceiling
@@ -103,18 +102,18 @@ func (f *Fit) support(i int) column {
 	name := f.obs.Columns[i]
 	c := column{name: name, floor: 0, ceiling: 1, periodic: f.obs.Kind.Periodic()}
 	switch kind := f.obs.Kind; {
-	case kind == stickbreak.Values:
+	case kind == space.Values:
 		c.Label, c.floor, c.ceiling = name, math.Inf(-1), math.Inf(1)
 		if unit := f.obs.UnitOf(i); unit != "" {
 			c.Label += " (" + unit + ")"
 		}
 	case f.logarithmic():
 		c.Label, c.Scale, c.floor, c.ceiling = name+" (share)", chart.Decades, math.Inf(-1), 0
-	case kind == stickbreak.Parts:
+	case kind == space.Parts:
 		c.Label = name + " (share)"
-	case kind == stickbreak.Directions && f.obs.Dimension() == 1:
+	case kind == space.Directions && f.obs.Dimension() == 1:
 		c.Label, c.Scale, c.ceiling = "angle from "+name+" to "+f.obs.Columns[1]+" (degrees)", chart.Degrees, 90
-	case kind == stickbreak.Directions:
+	case kind == space.Directions:
 		c.Label = name + " (unit length)"
 	default:
 		c.Label, c.ceiling = name+" ("+f.obs.UnitName()+")", f.obs.RightAngle()
@@ -171,7 +170,7 @@ func (f *Fit) lattice(i int, values []float64) (step, origin float64) {
 // commonTotal returns the sum that all rows of parts nearly share, or 0 if a rounding
 // step means no one step on their axes.
 func (f *Fit) commonTotal() float64 {
-	if f.obs.Kind != stickbreak.Parts || f.logarithmic() {
+	if f.obs.Kind != space.Parts || f.logarithmic() {
 		return 0
 	}
 	totals := make([]float64, f.obs.Len())

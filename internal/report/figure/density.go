@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/report/scene"
+	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
@@ -44,9 +44,9 @@ func (f *Fit) profiles(groups []int, mostBins int) ([]profile, error) {
 	points, unit := make([][]float64, len(x)), 1.0
 	for i, t := range x {
 		switch f.obs.Kind {
-		case stickbreak.Parts:
+		case space.Parts:
 			points[i] = []float64{t, 1 - t}
-		case stickbreak.Directions:
+		case space.Directions:
 			points[i], unit = []float64{math.Cos(t * degree), math.Sin(t * degree)}, degree
 		default:
 			points[i] = []float64{t}

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/testenv"
@@ -46,7 +47,7 @@ func fitted(t *testing.T, opt stickbreak.Options, numbers map[string][]float64) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	f, err := New("", result, Options{})
+	f, err := New("", opaque.Get(result), Options{})
 	if err == nil {
 		_, err = f.recipe(Density)
 	}

@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/findings"
 	"github.com/stickbreak/stickbreak/internal/input"
-	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/simulate"
+	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/posterior"
@@ -26,7 +27,7 @@ const (
 // Options choose what the figures of a fit show.
 type Options struct {
 	// Truth, unless nil, is drawn with the estimate of all the rows together.
-	Truth *stickbreak.Mixture
+	Truth *simulate.Mixture
 	// Columns names the columns to show, where there are several. By default they
 	// are those that best separate the clusters.
 	Columns []string
@@ -38,8 +39,8 @@ type Options struct {
 type Fit struct {
 	Options
 	name    string
-	result  *stickbreak.Result
-	obs     *stickbreak.Observations
+	fit     *findings.Fit
+	obs     *space.Observations
 	post    *posterior.Posterior
 	columns []column
 	// rows lists the observations of each group, and of posterior.Pooled.
@@ -49,8 +50,8 @@ type Fit struct {
 }
 
 // New prepares a fit, which comparisons call by name.
-func New(name string, result *stickbreak.Result, opt Options) (*Fit, error) {
-	f := &Fit{Options: opt, name: name, result: result, obs: result.Data(), post: result.Posterior(), rows: map[int][]int32{}}
+func New(name string, fit *findings.Fit, opt Options) (*Fit, error) {
+	f := &Fit{Options: opt, name: name, fit: fit, obs: fit.Model.Obs, post: fit.Posterior(), rows: map[int][]int32{}}
 	places, err := table.Locate(f.obs.Columns, opt.Columns)
 	if err != nil {
 		return nil, input.Errorf("in the fit, %w", err)
@@ -76,7 +77,7 @@ func New(name string, result *stickbreak.Result, opt Options) (*Fit, error) {
 	return f, nil
 }
 
-func (f *Fit) mixture() bool { return f.result.Info().Mixing != string(mixing.Single) }
+func (f *Fit) mixture() bool { return f.fit.Model.Mixing.Mixes() }
 
 // count returns how often a row occurred.
 func (f *Fit) count(row int32) float64 { return float64(f.obs.CountOf(int(row))) }
@@ -88,16 +89,6 @@ func (f *Fit) size(group int) float64 {
 		total += f.count(row)
 	}
 	return total
-}
-
-// Largest returns the n largest groups, largest first.
-func (f *Fit) Largest(n int) []int {
-	groups, sizes := make([]int, len(f.obs.Groups)), make([]float64, len(f.obs.Groups))
-	for j := range groups {
-		groups[j], sizes[j] = j, f.size(j)
-	}
-	slices.SortStableFunc(groups, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
-	return groups[:min(n, len(groups))]
 }
 
 // groupTitle names a group with its size.

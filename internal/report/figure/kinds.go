@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/space"
@@ -50,22 +49,22 @@ type recipe struct {
 func recipes() []recipe {
 	const mixture = "a mixture, not a single distribution"
 	always := func(*Fit) bool { return true }
-	surface := func(kinds ...stickbreak.Kind) func(*Fit) bool {
+	surface := func(kinds ...space.Kind) func(*Fit) bool {
 		return func(f *Fit) bool { return f.obs.Dimension() == 2 && slices.Contains(kinds, f.obs.Kind) }
 	}
 	return []recipe{
 		{kind: Rose, needs: "circular or axial data", suits: func(f *Fit) bool { return f.obs.Kind.Periodic() }, view: (*Fit).roses},
-		{kind: Ternary, needs: "three parts", suits: surface(stickbreak.Parts), view: surfaces(ternary)},
+		{kind: Ternary, needs: "three parts", suits: surface(space.Parts), view: surfaces(ternary)},
 		{
 			kind: Contour, needs: "two angles, two values or three directions",
-			suits: surface(stickbreak.Angles, stickbreak.Values, stickbreak.Directions), view: surfaces(flat),
+			suits: surface(space.Angles, space.Values, space.Directions), view: surfaces(flat),
 		},
-		{kind: Octant, needs: "two angles or three directions", suits: surface(stickbreak.Angles, stickbreak.Directions), view: surfaces(octant)},
+		{kind: Octant, needs: "two angles or three directions", suits: surface(space.Angles, space.Directions), view: surfaces(octant)},
 		{kind: Pairs, needs: "two or more dimensions", suits: func(f *Fit) bool { return f.obs.Dimension() > 1 }, view: (*Fit).pairs},
 		{kind: Density, suits: always, view: (*Fit).densities},
 		{kind: Groups, needs: "a fit with Options.Group", suits: func(f *Fit) bool { return f.obs.Groups != nil }, whole: (*Fit).groups},
 		{kind: Weights, needs: mixture, suits: (*Fit).mixture, whole: (*Fit).weights},
-		{kind: Clusters, needs: mixture, suits: (*Fit).mixture, whole: (*Fit).clusterCount, unclustered: true},
+		{kind: Clusters, needs: mixture, suits: (*Fit).mixture, whole: (*Fit).componentCount, unclustered: true},
 		{kind: CoClustering, needs: mixture, suits: (*Fit).mixture, whole: (*Fit).coClustering},
 		{kind: Check, suits: always, whole: (*Fit).check},
 		{kind: Trace, suits: always, whole: (*Fit).traces, unclustered: true},
@@ -81,7 +80,7 @@ func (f *Fit) Kinds() []Kind {
 			kinds = append(kinds, r.kind)
 		}
 	}
-	if f.obs.Kind == stickbreak.Directions && f.obs.Dimension() == 2 {
+	if f.obs.Kind == space.Directions && f.obs.Dimension() == 2 {
 		kinds[0], kinds[1] = Octant, Contour
 	}
 	return kinds
@@ -196,15 +195,6 @@ const (
 	mostGroups  = 300
 )
 
-// shownGroups returns the largest groups, and a note if some are left out.
-func (f *Fit) shownGroups() (groups []int, notes []string) {
-	groups = f.Largest(f.limit(briefGroups, mostGroups))
-	if len(groups) < len(f.obs.Groups) {
-		notes = []string{fmt.Sprintf("These are the %d largest of %s.", len(groups), words.Count(len(f.obs.Groups), "group"))}
-	}
-	return groups, notes
-}
-
 func (f *Fit) limit(brief, full int) int {
 	if f.Brief {
 		return brief
@@ -218,7 +208,7 @@ func (f *Fit) groups() (*chart.Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	groups, notes := f.shownGroups()
+	groups, notes := f.fit.LargestGroups(f.limit(briefGroups, mostGroups))
 	figures, err := r.draw(f, groups, true)
 	if err != nil {
 		return nil, err

@@ -4,7 +4,6 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/report/scene"
 	"github.com/stickbreak/stickbreak/internal/space"
@@ -27,7 +26,7 @@ type projection struct {
 func flat(f *Fit) projection {
 	x, y := f.columns[0].Axis, f.columns[1].Axis
 	coordinates := func(point []float64) (float64, float64) { return point[0], point[1] }
-	if names := f.obs.Columns; f.obs.Kind == stickbreak.Directions {
+	if names := f.obs.Columns; f.obs.Kind == space.Directions {
 		x = chart.Axis{Label: "angle from " + names[0] + " (degrees)", Hi: 90, Scale: chart.Degrees}
 		y = chart.Axis{Label: "angle from " + names[1] + " to " + names[2] + " (degrees)", Hi: 90, Scale: chart.Degrees}
 		coordinates = func(p []float64) (float64, float64) {
@@ -97,7 +96,7 @@ func octant(f *Fit) projection {
 	names, toRadians := f.obs.Columns, math.Pi/2/f.obs.RightAngle()
 	vector := func(point []float64) []float64 { return point }
 	reading := " A corner is the direction of its column, and grid lines are 15° apart."
-	if f.obs.Kind == stickbreak.Angles {
+	if f.obs.Kind == space.Angles {
 		right := "90°"
 		if f.obs.Unit == space.Radians {
 			right = "π/2"

@@ -4,7 +4,6 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/report/scene"
 	"github.com/stickbreak/stickbreak/internal/space"
@@ -14,7 +13,7 @@ import (
 // roses draws circular and axial data as a compass does: clockwise from the top.
 func (f *Fit) roses(groups []int, small bool) ([]*chart.Figure, error) {
 	mostBins := 48
-	if f.obs.Kind == stickbreak.Axial {
+	if f.obs.Kind == space.Axial {
 		mostBins /= 2
 	}
 	profiles, err := f.profiles(groups, mostBins)
@@ -29,7 +28,7 @@ func (f *Fit) roses(groups []int, small bool) ([]*chart.Figure, error) {
 				"The line is the estimated density on the same scale, with its 95% band.",
 			Legend: p.legend(), Notes: p.notes, XLabel: p.column.Label, MaxWidth: 480,
 		}
-		if f.obs.Kind == stickbreak.Axial {
+		if f.obs.Kind == space.Axial {
 			figure.Caption += " An axis points both ways, so each half repeats the other."
 		}
 		top := p.top()
@@ -70,7 +69,7 @@ func (c compass) arc(from, to, density float64) []scene.Point {
 func (f *Fit) drawRose(s *scene.Scene, box scene.Box, p *profile, top float64, small bool) {
 	c := compass{scene.At(box.X+box.W/2, box.Y+box.H/2), min(box.W/2-30, box.H/2-18), top, 4 * f.obs.RightAngle()}
 	shifts := []float64{0}
-	if f.obs.Kind == stickbreak.Axial {
+	if f.obs.Kind == space.Axial {
 		shifts = append(shifts, c.turn/2)
 	}
 	c.drawDial(s, spokes(&f.obs.Space), small)

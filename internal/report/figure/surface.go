@@ -3,9 +3,9 @@ package figure
 import (
 	"math"
 
-	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/report/scene"
+	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/posterior"
 )
@@ -22,9 +22,9 @@ var (
 // show. size is the measure of a small cell there, up to a constant.
 func (f *Fit) pointAt(u, v float64) (point []float64, size float64) {
 	switch f.obs.Kind {
-	case stickbreak.Parts:
+	case space.Parts:
 		return []float64{u, (1 - u) * v, (1 - u) * (1 - v)}, 1 - u
-	case stickbreak.Directions:
+	case space.Directions:
 		return unitVector(u*math.Pi/2, v*math.Pi/2), math.Sin(u * math.Pi / 2)
 	}
 	return []float64{f.columns[0].At(u), f.columns[1].At(v)}, 1

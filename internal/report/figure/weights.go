@@ -73,13 +73,13 @@ func (f *Fit) weights() (*chart.Figure, error) {
 	figure := &chart.Figure{Legend: []chart.Key{{Label: "weight", Paint: scene.Paint{Colour: grey}}, intervalKey}}
 	if f.obs.Groups == nil {
 		figure.Title = "Weight of each cluster"
-		figure.Caption = `The share of the population that each cluster makes up. "Other" covers clusters that are not listed, and those not yet seen.`
+		figure.Caption = `The share of the population that each cluster makes up. "Other" covers the clusters that are not listed, and components that belong to none.`
 		figure.Panels = []chart.Panel{weightList(bars(table[0], f.limit(20, 100)))}
 		return figure, nil
 	}
-	groups, notes := f.shownGroups()
+	groups, notes := f.fit.LargestGroups(f.limit(briefGroups, mostGroups))
 	figure.Title = "Weight of each cluster in each " + f.obs.GroupColumn
-	figure.Caption = `Each row shares one group among the clusters. "Other" covers clusters that are not listed, and those not yet seen.`
+	figure.Caption = `Each row shares one group among the clusters. "Other" covers the clusters that are not listed, and components that belong to none.`
 	figure.Notes = append([]string{"Each grey track runs from 0 to 1."}, notes...)
 	figure.Panels = []chart.Panel{{
 		Height: func(float64) float64 { return 2*chart.LineHeight + weightRow*float64(len(groups)) },

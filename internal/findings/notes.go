@@ -1,23 +1,58 @@
-package stickbreak
+package findings
 
 import (
 	"fmt"
-	"math"
+	"path/filepath"
 	"strconv"
 	"strings"
 
+	"github.com/stickbreak/stickbreak/document"
 	"github.com/stickbreak/stickbreak/internal/kernel"
-	"github.com/stickbreak/stickbreak/internal/run"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/words"
 )
 
-// listed is the most names that a sentence lists.
-const listed = 6
+// Title names the analysis.
+func (fit *Fit) Title() string {
+	if columns := fit.Model.Obs.Columns; len(columns) > 1 {
+		return words.List(columns, 4)
+	}
+	return "The distribution of " + fit.Model.Obs.Columns[0]
+}
 
-// Losses says in sentences which rows of the input were left out, or were used though
-// they seem not meant to be. A program should always show them.
-func Losses(o *Observations) []string {
+// Subtitle says how much was read, without the path of the file.
+func (fit *Fit) Subtitle() string {
+	o := fit.Model.Obs
+	text := words.Count(o.Total(), "observation") + " from " + filepath.Base(o.Source) + inGroups(o)
+	if o.Skipped > 0 {
+		text += "; " + words.Count(o.Skipped, "row") + " with a missing value left out"
+	}
+	return text
+}
+
+func inGroups(o *space.Observations) string {
+	if o.Groups == nil {
+		return ""
+	}
+	return ", in " + words.Count(len(o.Groups), "group") + " by " + o.GroupColumn
+}
+
+// Data says what was read.
+func (fit *Fit) Data() document.Section {
+	o := fit.Model.Obs
+	text, kind := words.Count(o.Len(), "row")+" of "+o.Source, string(o.Kind)
+	if o.Count != nil {
+		text += fmt.Sprintf(", which %s makes %s", o.CountColumn, words.Count(o.Total(), "observation"))
+	}
+	if unit := o.UnitName(); unit != "" {
+		kind += ", " + unit
+	}
+	text += fmt.Sprintf(": %s (%s)%s.", words.List(o.Columns, 16), kind, inGroups(o))
+	return document.Section{Topic: document.Data, Title: "Data", Details: []string{text}, Notes: fit.Notes()}
+}
+
+// Losses says which rows of the input were left out, or were used though they seem not meant to be.
+func Losses(o *space.Observations) []string {
 	var losses, missing []string
 	for _, m := range o.Missing {
 		missing = append(missing, fmt.Sprintf("%s (%s)", m.Column, words.Int(m.Rows)))
@@ -27,7 +62,7 @@ func Losses(o *Observations) []string {
 	}
 	for _, m := range o.Missing {
 		if m.Label != "" {
-			losses = append(losses, fmt.Sprintf("If %s in %s is a name, keep its rows with Format.Keep = []string{%[1]q}.", m.Label, m.Column))
+			losses = append(losses, fmt.Sprintf("If %s in %s is a name, keep its rows with --keep %s.", m.Label, m.Column, words.Shell(m.Label)))
 		}
 	}
 	for _, warning := range o.Warnings {
@@ -36,10 +71,9 @@ func Losses(o *Observations) []string {
 	return losses
 }
 
-// Notes says in sentences what was skipped, inferred and found in the data, starting
-// with the [Losses]. They hold the user's text as it was given.
-func (r *Result) Notes() []string {
-	o := r.Data()
+// Notes says what was skipped, inferred and found in the data, starting with the Losses.
+func (fit *Fit) Notes() []string {
+	o := fit.Model.Obs
 	notes := Losses(o)
 	add := func(when bool, format string, args ...any) {
 		if when {
@@ -55,19 +89,19 @@ func (r *Result) Notes() []string {
 	add(o.Wrapped > 0, "Reduced %s to one period.", words.Count(o.Wrapped, "angle"))
 	notes = append(notes, roundingNotes(o)...)
 	add(o.Boundary > 0, "On the boundary: %s, each taken as the interval that reaches it.", words.Count(o.Boundary, "row"))
-	add(o.Kind == Angles && wholeCircle(r.fit.Model.Spec.Kernel),
+	add(o.Kind == space.Angles && WholeCircle(fit.Model.Spec.Kernel),
 		"The %s kernel covers the whole circle, so some of its mass lies outside 0° to 90°, and the density within that range integrates to less than 1.",
-		r.fit.Model.Spec.Kernel)
+		fit.Model.Spec.Kernel)
 	return notes
 }
 
-// wholeCircle reports whether a kernel has mass at every angle.
-func wholeCircle(name string) bool {
+// WholeCircle reports whether a kernel has mass at every angle.
+func WholeCircle(name string) bool {
 	return name == kernel.ProjectedNormalName || name == kernel.VonMisesName
 }
 
 // roundingNotes gives one sentence to each set of columns that were rounded alike.
-func roundingNotes(o *Observations) []string {
+func roundingNotes(o *space.Observations) []string {
 	var order []string
 	columns := map[string][]string{}
 	for _, rounding := range o.Rounding {
@@ -92,7 +126,7 @@ func roundingNotes(o *Observations) []string {
 	return notes
 }
 
-func describeSteps(steps []space.Step, o *Observations) string {
+func describeSteps(steps []space.Step, o *space.Observations) string {
 	var coarse []string
 	for _, step := range steps {
 		text := strings.TrimSpace(strconv.FormatFloat(step.Size, 'g', 6, 64) + " " + string(o.Unit))
@@ -111,28 +145,4 @@ func describeSteps(steps []space.Step, o *Observations) string {
 		text += "; the rest is fine enough to treat as exact"
 	}
 	return text
-}
-
-// Verdicts says in a sentence each whether the density and the clusters converged,
-// and on what evidence.
-func (r *Result) Verdicts() (density, clusters string) {
-	d := r.Diagnostics()
-	return r.verdict("The density has", d.Density, run.DensityVerdict),
-		r.verdict("The number of clusters has", d.Clusters, run.ClustersVerdict)
-}
-
-func (r *Result) verdict(subject string, converged bool, name string) string {
-	rHat, ess := r.Diagnostics().Worst(name)
-	evidence := fmt.Sprintf("R-hat %s, effective sample size %s", words.Fixed(rHat, 3), words.Fixed(ess, 0))
-	switch {
-	case r.fit.Run.Provisional():
-		return subject + " NOT converged: a chain has yet to make its first draw, so these results come from warm-up."
-	case converged && math.IsNaN(rHat):
-		return subject + " converged: it is the same in every draw of every chain."
-	case converged:
-		return fmt.Sprintf("%s converged (%s).", subject, evidence)
-	case math.IsNaN(ess):
-		return subject + " NOT converged: the draws are too few, or vary too little, to tell."
-	}
-	return fmt.Sprintf("%s NOT converged (%s; it needs at most %v and at least %d).", subject, evidence, run.MaxRHat, run.MinESS)
 }

@@ -1,0 +1,138 @@
+package findings
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stickbreak/stickbreak/document"
+	"github.com/stickbreak/stickbreak/internal/words"
+	"github.com/stickbreak/stickbreak/posterior"
+)
+
+const (
+	// present is the probability from which a cluster counts as found in a group.
+	present = 0.5
+	// notable is the weight from which a cluster is named in the sentence on a group.
+	notable = 0.05
+)
+
+const groupsAlike = "This model gives every group the same distribution."
+
+func (f *Findings) groups() document.Section {
+	s := document.Section{Topic: document.Groups, Title: "Weight of each cluster in each group", Names: 1}
+	s.Table, s.Notes = f.weightTable()
+	if !f.fit.Model.Mixing.GroupsDiffer() {
+		s.Notes = append(s.Notes, groupsAlike)
+		return s
+	}
+	s.Claim = "Every cluster is found in every group."
+	for _, k := range f.stable {
+		where, everywhere := f.whereFound(k)
+		if !everywhere {
+			s.Claim = "Not every cluster is found in every group."
+		}
+		s.Details = append(s.Details, fmt.Sprintf("Cluster %d %s.", k+1, where))
+	}
+	s.Details = append(first(s.Details, f.room.described), "Each percentage is the cluster's share of that group.")
+	// Sharing the only cluster is no finding: such groups can still differ within it.
+	if len(f.stable) == 1 || len(f.weights) == 1 {
+		s.Claim, s.Details, s.Notes = "", nil, append(s.Notes, s.Details...)
+	}
+	return s
+}
+
+// whereFound says in which groups cluster k is found, the weightiest first.
+func (f *Findings) whereFound(k int) (where string, everywhere bool) {
+	const named = 4
+	holders := slices.DeleteFunc(slices.Clone(f.weights), func(g posterior.GroupWeights) bool { return g.Clusters[k].Present < present })
+	slices.SortStableFunc(holders, func(a, b posterior.GroupWeights) int { return cmp.Compare(b.Clusters[k].Mean, a.Clusters[k].Mean) })
+	var names []string
+	for _, g := range first(holders, named) {
+		names = append(names, g.Group+" ("+words.Percent(g.Clusters[k].Mean)+")")
+	}
+	switch n := len(holders); {
+	case n == 0:
+		where = "is not clearly present in any one group"
+	case n == 1:
+		where = "is found only in " + names[0]
+	case n == len(f.weights):
+		where = "is shared by all " + words.Count(n, "group") + ", and weighs most in " + names[0]
+	case n <= named:
+		where = "is shared by " + words.List(names, named)
+	default:
+		where = fmt.Sprintf("is shared by %d of the %d groups, and weighs most in %s", n, len(f.weights), words.List(names[:2], named))
+	}
+	return where, len(holders) == len(f.weights)
+}
+
+func (f *Findings) weightTable() (table [][]document.Cell, notes []string) {
+	clusters, header := first(f.stable, f.room.clusters), document.Cells(f.obs.GroupColumn, "rows")
+	for _, k := range clusters {
+		header = append(header, clusterCell(k))
+	}
+	table = append(table, append(header, document.Cell{Text: "other"}))
+	groups, notes := f.fit.LargestGroups(f.room.groups)
+	for _, j := range f.fit.ByName(groups) {
+		g := f.weights[j]
+		row, other := []document.Cell{{Text: g.Group, Group: j + 1}, {Text: words.Int(g.Size)}}, 1.0
+		for _, k := range clusters {
+			cell := weightCell(g.Clusters[k].Estimate)
+			if cell.Faint = g.Clusters[k].Present < present; !f.room.wide {
+				cell.Detail = ""
+			}
+			row, other = append(row, cell), other-g.Clusters[k].Mean
+		}
+		table = append(table, append(row, document.Cell{Text: words.Fixed(max(other, 0), 2)}))
+	}
+	return table, append(notes, "A weight in brackets means that the cluster probably holds no row of the group.",
+		"`stickbreak weights` gives the whole table, with 95% intervals.")
+}
+
+// LargestGroups returns the n largest groups, largest first, with a note if there are more.
+func (fit *Fit) LargestGroups(n int) (groups []int, notes []string) {
+	obs := fit.Model.Obs
+	sizes := make([]int64, len(obs.Groups))
+	for i, j := range obs.Group {
+		sizes[j] += obs.CountOf(i)
+	}
+	for j := range sizes {
+		groups = append(groups, j)
+	}
+	slices.SortStableFunc(groups, func(g, h int) int { return cmp.Compare(sizes[h], sizes[g]) })
+	if len(groups) > n {
+		notes = []string{fmt.Sprintf("These are the %s largest of %s.", words.Int(n), words.Count(len(groups), "group"))}
+	}
+	return first(groups, n), notes
+}
+
+// ByName returns groups in the order of their names, or of their numbers where the names are numbers.
+func (fit *Fit) ByName(groups []int) []int {
+	names := fit.Model.Obs.Groups
+	return slices.SortedFunc(slices.Values(groups), func(g, h int) int {
+		x, _ := strconv.ParseFloat(names[g], 64) // 0 for a word
+		y, _ := strconv.ParseFloat(names[h], 64)
+		return cmp.Or(cmp.Compare(x, y), cmp.Compare(strings.ToLower(names[g]), strings.ToLower(names[h])), g-h)
+	})
+}
+
+// Group describes one group in a sentence or two.
+func (f *Findings) Group(j int) string {
+	if !f.fit.Model.Mixing.GroupsDiffer() {
+		return groupsAlike
+	}
+	g := f.weights[j]
+	text := g.Group + " has " + words.Count(g.Size, "observation") + "."
+	var parts []string
+	for _, k := range slices.SortedStableFunc(slices.Values(f.stable), func(k, l int) int { return cmp.Compare(g.Clusters[l].Mean, g.Clusters[k].Mean) }) {
+		if g.Clusters[k].Mean >= notable {
+			parts = append(parts, fmt.Sprintf("%s cluster %d", words.Percent(g.Clusters[k].Mean), k+1))
+		}
+	}
+	if parts != nil {
+		text += " It is about " + words.List(parts, listed) + "."
+	}
+	return text
+}

@@ -1,0 +1,116 @@
+package findings
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stickbreak/stickbreak/document"
+	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/words"
+	"github.com/stickbreak/stickbreak/posterior"
+)
+
+const (
+	// firm is the share of draws that must have a peak for it to be stated without a warning.
+	firm = 0.8
+	// likely is the probability from which the number of peaks is stated as known.
+	likely = 0.5
+)
+
+func (f *Findings) modes() document.Section {
+	modes := f.fit.Posterior().Modes()
+	peaks, count := modes.Peaks, modes.Count
+	s := document.Section{
+		Topic: document.Modes, Title: "Modes (peaks of the density)",
+		Claim: "No peak stands clear of its surroundings.", Notes: []string{"Number of modes: " + describeCount(count) + "."},
+	}
+	if len(peaks) == 0 {
+		return s
+	}
+	n := words.Count(len(peaks), "peak")
+	if s.Claim = "The distribution has " + n + "."; f.obs.Groups != nil {
+		s.Claim = "All groups together, the distribution has " + n + "."
+	}
+	s.Details = []string{f.locate(peaks)}
+	if weak := slices.DeleteFunc(slices.Clone(peaks), func(m posterior.Mode) bool { return m.Support >= firm }); len(weak) > 0 {
+		s.Details = append(s.Details, "The evidence for "+words.Count(len(weak), "peak")+" is weak enough that chance could explain it.")
+	}
+	if len(peaks) < len(count) && count[len(peaks)] >= likely {
+		s.Details = append(s.Details, "The probability of exactly "+n+" is "+words.Percent(count[len(peaks)])+".")
+	} else if len(count) > 0 {
+		s.Details = append(s.Details, "The true number of peaks is uncertain ("+countInterval(count)+").")
+	}
+	s.Table = f.modeTable(peaks)
+	key := `"Share of mass" is the part of the population on the mode's slopes. "In draws" is the share of the posterior that has the mode: a low one may be chance.`
+	if f.modeIntervals() {
+		key = "Each position has its 95% interval. " + key
+	}
+	s.Notes = slices.Concat(f.omitted(len(peaks), "mode"), []string{key}, s.Notes)
+	return s
+}
+
+// locate says where the peaks are or, in several columns, where the largest is.
+func (f *Findings) locate(peaks []posterior.Mode) string {
+	largest := slices.MaxFunc(peaks, func(p, q posterior.Mode) int { return cmp.Compare(p.Mass, q.Mass) })
+	share := words.Percent(largest.Mass) + " of the population"
+	var places []string
+	if len(f.obs.Columns) == 1 {
+		for _, peak := range peaks {
+			places = append(places, f.position(peak, 0))
+		}
+		text := "Values of " + f.obs.Columns[0] + " gather near " + words.List(places, listed) + "."
+		if len(peaks) > 1 {
+			text += " The peak at " + f.position(largest, 0) + " accounts for the most, " + share + "."
+		}
+		return text
+	}
+	where := "where the table of modes shows"
+	if len(f.obs.Columns) <= listed {
+		for c, name := range f.obs.Columns {
+			places = append(places, name+" "+f.position(largest, c))
+		}
+		where = "at " + words.List(places, listed)
+	}
+	if len(peaks) == 1 {
+		return "It lies " + where + "."
+	}
+	return "The largest accounts for " + share + ", and lies " + where + "."
+}
+
+// modeDigits writes a value to the precision that suits a mode's interval in a column.
+func (f *Findings) modeDigits(x float64, m posterior.Mode, column int) string {
+	return words.Beside(x, finer(f.scale(column), 50*(m.Upper[column]-m.Lower[column])))
+}
+
+// position writes where a mode lies in a column, with the unit.
+func (f *Findings) position(m posterior.Mode, column int) string {
+	number := f.modeDigits(m.At[column], m, column)
+	if f.obs.Unit == space.Degrees {
+		return number + "°"
+	}
+	return strings.TrimSpace(number + " " + f.obs.UnitOf(column))
+}
+
+func (f *Findings) modeIntervals() bool { return f.room.wide || len(f.obs.Columns) <= 2 }
+
+func (f *Findings) modeTable(peaks []posterior.Mode) [][]document.Cell {
+	columns := f.dataColumns()
+	table := [][]document.Cell{slices.Concat(document.Cells("mode", "share of mass", "in draws", "density"), columns)}
+	for i, m := range first(peaks, f.room.rows) {
+		row := document.Cells(strconv.Itoa(i+1), words.Percent(m.Mass), words.Percent(m.Support), words.Figure(m.Density))
+		if m.Boundary {
+			row[0].Detail = "on the boundary"
+		}
+		for c := range columns {
+			cell := document.Cell{Text: f.modeDigits(m.At[c], m, c)}
+			if f.modeIntervals() {
+				cell.Detail = f.modeDigits(m.Lower[c], m, c) + " to " + f.modeDigits(m.Upper[c], m, c)
+			}
+			row = append(row, cell)
+		}
+		table = append(table, row)
+	}
+	return table
+}

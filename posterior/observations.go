@@ -1,0 +1,58 @@
+package posterior
+
+import (
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/opaque"
+	"github.com/stickbreak/stickbreak/internal/space"
+)
+
+type rowsBox = opaque.Box[*space.Observations]
+
+// Observations are a read-only view of rows that a fit has read. Package stickbreak makes
+// them, in Result.Data, Result.ReadRows and Result.ReadPoints.
+type Observations struct {
+	rowsBox
+	// Source is the name of the data.
+	Source string
+	// Columns names the coordinates of a row, and Groups the groups if there are any.
+	Columns, Groups []string
+	// Skipped counts the rows that were left out for a missing value.
+	Skipped int
+}
+
+// A Row says where one row of [Observations] came from.
+type Row struct {
+	Number    int    // among the input's rows of data, from 1
+	ID, Group string // each empty if no column was named for it
+	Count     int64  // how often it occurred
+}
+
+// Len returns the number of rows.
+func (o *Observations) Len() int { return opaque.Get(o).Len() }
+
+// Total returns the number of observations, which is the sum of the rows' counts.
+func (o *Observations) Total() int64 { return opaque.Get(o).Total() }
+
+// Row returns row i, from 0.
+func (o *Observations) Row(i int) Row {
+	rows := opaque.Get(o)
+	row := Row{Number: int(rows.Row[i]), Group: rows.GroupName(i), Count: rows.CountOf(i)}
+	if rows.IDs != nil {
+		row.ID = rows.IDs[i]
+	}
+	return row
+}
+
+// Labels returns each row's known class as a number, or -1 where it is missing, for
+// [Partition.AdjustedRand]. It is nil if no column of labels was named.
+func (o *Observations) Labels() []int32 { return slices.Clone(opaque.Get(o).Labels) }
+
+// Points returns the rows' values, point by point, as [Posterior.Density] takes them.
+func Points(rows *Observations) [][]float64 {
+	points := newTable[float64](rows.Len(), len(opaque.Get(rows).Columns))
+	for i, point := range points {
+		opaque.Get(rows).At(point, nil, i)
+	}
+	return points
+}
