@@ -11,7 +11,8 @@ import (
 // that ExportZarr writes.
 const MaxPointwise = 50_000_000
 
-// ExportCSV writes the draws of the label-free quantities for R's posterior package.
+// ExportCSV writes the draws of the number of components, the log likelihood and the
+// concentrations, for R's posterior package.
 func (r *Result) ExportCSV(w io.Writer) error {
 	if err := r.CheckDraws(); err != nil {
 		return err
@@ -50,7 +51,7 @@ func (r *Result) ExportZarr(path string, replace bool) (pointwise bool, err erro
 	return true, store.WriteZarr(path, replace, r.variables(true), &store.Pointwise{Rows: rows, Each: each})
 }
 
-// variables returns the cluster count, the log likelihood and the concentrations, and
+// variables returns the number of components, the log likelihood and the concentrations, and
 // the densities at the probe points if asked.
 func (r *Result) variables(withProbes bool) []store.Variable {
 	var variables []store.Variable

@@ -1,12 +1,13 @@
 package stickbreak
 
 import (
-	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/input"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/run"
 	"github.com/stickbreak/stickbreak/internal/store"
 )
@@ -21,16 +22,25 @@ func Merge(fits []*Result, c Control) (*Result, error) {
 		return nil, err
 	}
 	name := func(i int) string { return cmp.Or(fits[i].path, fmt.Sprintf("fit %d", i+1)) }
-	first := fits[0].fit
+	var first store.Fit
 	owner := map[int]int{}
 	var runs []*run.Run
 	for i, r := range fits {
-		if what := difference(first, r.fit); what != "" {
-			return nil, input.Errorf("cannot merge %s with %s: they differ in %s. Run the same command with only --chain changed", name(i), name(0), what)
+		// A fit that was stopped early may have only the outline of its model.
+		built, err := r.fit.Model.Build(context.Background())
+		if err != nil {
+			return nil, err
+		}
+		this := store.Fit{Commands: r.fit.Commands, Model: built, Run: r.fit.Run}
+		if i == 0 {
+			first = this
+		}
+		if what := difference(&first, &this); what != "" {
+			return nil, input.Errorf("cannot merge %s with %s: they differ in %s. Make each in the same way, with only Options.Chain changed", name(i), name(0), what)
 		}
 		for _, chain := range r.fit.Run.Chains {
 			if other, taken := owner[chain.Index]; taken {
-				return nil, input.Errorf("chain %d is given twice, in %s and in %s: run each with its own --chain", chain.Index+1, name(other), name(i))
+				return nil, input.Errorf("chain %d is given twice, in %s and in %s: run each with its own Options.Chain", chain.Index+1, name(other), name(i))
 			}
 			owner[chain.Index] = i
 		}
@@ -49,30 +59,34 @@ func Merge(fits []*Result, c Control) (*Result, error) {
 // difference names something that bears on the draws in which two fits differ, or returns "".
 func difference(a, b *store.Fit) string {
 	m, n, p, q := a.Model.Spec, b.Model.Spec, a.Run.Plan, b.Run.Plan
-	x, y := a.Model.Obs, b.Model.Obs
+	x, y, s, t := a.Model.Obs, b.Model.Obs, a.Model.Resolved, b.Model.Resolved
 	switch {
 	case x.Fingerprint() != y.Fingerprint():
 		return "data or resolution"
 	case !slices.Equal(x.Group, y.Group) || !slices.Equal(x.Groups, y.Groups):
-		return "data (--group)"
+		return "data (Options.Group)"
 	case m.Kernel != n.Kernel:
-		return "model (--kernel)"
+		return "model (Options.Kernel)"
 	case m.Mixing != n.Mixing:
-		return "model (--mixing)"
-	case m.Prior != n.Prior || !bytes.Equal(m.PriorJSON, n.PriorJSON):
-		return "model (--prior)"
+		return "model (Options.Mixing)"
+	case s.Gamma != t.Gamma || s.Alpha != t.Alpha:
+		return "the prior of a concentration (Options.Prior or Options.ExpectComponents)"
+	case !model.Alike(s.Base, t.Base) || !model.Alike(x.Centre, y.Centre) || !model.Alike(x.Scale, y.Scale):
+		return "the base measure (Options.Prior, or the defaults of different releases)"
+	case !model.Alike(s.Probes, t.Probes):
+		return "their probes, as different releases made them"
 	case m.Sampler != n.Sampler:
-		return "settings (--sampler)"
+		return "settings (Options.Sampler)"
 	case m.Pooled != n.Pooled:
 		return "how they hold counted rows, as different releases made them"
 	case p.Seed != q.Seed:
-		return "settings (--seed)"
+		return "settings (Options.Seed)"
 	case p.Warmup != q.Warmup:
-		return "settings (--warmup)"
+		return "settings (Options.Warmup)"
 	case p.Draws != q.Draws:
-		return "settings (--draws)"
+		return "settings (Options.Draws)"
 	case p.Thin != q.Thin:
-		return "settings (--thin)"
+		return "settings (Options.Thin)"
 	case p != q:
 		return "settings (the schedule of checks)"
 	}

@@ -104,7 +104,7 @@ func (s *session) gaussians() {
 }
 
 func (s *session) gaussianRace(name, data string, draws, peerIterations int) {
-	prior := s.write("prior.json", `{"concentration": {"M": {"fixed": 1}}}`)
+	prior := s.write("prior.json", `{"from": "paper", "concentration": {"M": {"fixed": 1}}}`)
 	ours := s.ourRates(data, "", draws, "--values", gaussianColumns, "--prior", prior)
 	fmt.Printf("%s\nstickbreak: %v\n", name, ours)
 	if p := rPeer("BNPmix, ICS", s.rscript, "BNPmix", "gauss_bnpmix.R"); p.present() {

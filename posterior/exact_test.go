@@ -57,7 +57,7 @@ func exactCases() []exactCase {
 func (c exactCase) problem(leftOut int) (*space.Observations, model.Spec) {
 	obs := &space.Observations{Space: spaceOf(space.Values, 2)}
 	spec := model.Spec{Kernel: kernel.GaussianName, Mixing: c.Model, Prior: model.File}
-	spec.PriorJSON = fmt.Appendf(nil, `{"base": %s, "concentration": %s}`, c.Base, c.Concentration)
+	spec.PriorJSON = fmt.Appendf(nil, `{"from": "paper", "base": %s, "concentration": %s}`, c.Base, c.Concentration)
 	if c.Kernel == "pg" {
 		obs.Space, spec.Kernel = spaceOf(space.Angles, 1), kernel.ProjectedGammaName
 		obs.Unit = space.Radians

@@ -19,6 +19,9 @@ func (circle) Periodic()                    {}
 func (circle) Encode(dst, x []float64)      { dst[1], dst[0] = math.Sincos(x[0]) }
 func (circle) Centre(dst []float64, a Atom) { dst[0] = wrap(a[0]) }
 
+// wrap reduces an angle to [−π, π].
+func wrap(angle float64) float64 { return math.Remainder(angle, 2*math.Pi) }
+
 // resultant returns the direction and length of a mean of unit vectors, the length
 // corrected to agree with cov, which may have been widened by a prior.
 func resultant(mean, cov []float64) (direction, length, shortfall float64) {
@@ -28,19 +31,19 @@ func resultant(mean, cov []float64) (direction, length, shortfall float64) {
 	return math.Atan2(mean[1], mean[0]), max(math.Sqrt(1-shortfall), 0.01), shortfall
 }
 
-func circlePrior(k Smooth, s Sample) describedPrior {
+func (circle) measure(s Sample, b Base) Measures {
 	var x, y, n float64
 	for i, theta := range s.Points.Col(0) {
 		sin, cos := math.Sincos(theta)
 		x, y, n = x+s.Counts[i]*cos, y+s.Counts[i]*sin, n+s.Counts[i]
 	}
-	variance := min(max(-2*math.Log(math.Hypot(x, y)/n), 1e-14), 9)
+	variance := min(max(-2*math.Log(math.Hypot(x, y)/n), 1e-14), b.Scaled.MaxCircleSpread)
 	// Gaps are measured about the centre, so that it does not matter where zero lies.
 	centre, offsets := math.Atan2(y, x), make([]float64, s.Points.Rows)
 	for i, theta := range s.Points.Col(0) {
 		offsets[i] = wrap(theta - centre)
 	}
-	return newScaledBase(k, wrappedCauchy{centre, math.Sqrt(variance)}, min(variance, 2), s.tieScatter(offsets), nil)
+	return b.Scaled.measures([]float64{centre}, []float64{variance}, min(variance, b.Scaled.MaxCircleVariance), s.tieScatter(offsets, b.Ties))
 }
 
 // quadrant is embedded by kernels for one angle in [0, π/2]. Their direction is
@@ -60,14 +63,13 @@ func (quadrant) Encode(dst, x []float64) {
 }
 
 func (quadrant) Centre(dst []float64, a Atom) {
-	edge := midQuadrant - 1e-3*min(math.Exp(a[1]), 1) // just inside, on the cluster's own scale
+	edge := midQuadrant - 1e-3*min(math.Exp(a[1]), 1) // just inside, on the component's own scale
 	dst[0] = midQuadrant + min(max(wrap(a[0]), -edge), edge)
 }
 
-func quadrantPrior(k Smooth, s Sample) describedPrior {
+func (quadrant) measure(s Sample, b Base) Measures {
 	mean, variance := s.spread(s.Points.Col(0))
-	location := newContrastT([]float64{midQuadrant, mean}, []float64{variance / 2, variance / 2})
-	return newScaledBase(k, location, variance, s.tieScatter(s.Points.Col(0)), nil)
+	return b.Scaled.measures([]float64{midQuadrant, mean}, []float64{variance / 2, variance / 2}, variance, s.tieScatter(s.Points.Col(0), b.Ties))
 }
 
 // drawInQuadrant draws from a kernel truncated to [0, π/2]: by rejection from the

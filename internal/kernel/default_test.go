@@ -53,8 +53,8 @@ func TestProjectedGammaDefaultIgnoresOrderAndScaleOfColumns(t *testing.T) {
 			"rescaled":  {rescale(1000), rescale(1), rescale(0.001)},
 		} {
 			k, parts, r := projectedGamma{d}, wholeParts(d), rng.New(17)
-			p := scaledBaseOf(DefaultPrior(k, exactSample(mapRows(parts, logProportions))))
-			q := scaledBaseOf(DefaultPrior(k, exactSample(mapRows(mapRows(parts, change.parts), logProportions))))
+			p := scaledBaseOf(priorFor(k, exactSample(mapRows(parts, logProportions))))
+			q := scaledBaseOf(priorFor(k, exactSample(mapRows(mapRows(parts, change.parts), logProportions))))
 			what := fmt.Sprintf("with %d %s columns, ", d, name)
 			checkClose(t, what+"the floor's ratio", q.floor/p.floor, 1, 1e-9)
 			for range 10 {
@@ -71,7 +71,7 @@ func TestGaussianDefaultIgnoresOrderOfColumns(t *testing.T) {
 	rows := wholeParts(3)
 	reordered := mapRows(rows, func(x []float64) []float64 { return []float64{x[2], x[0], x[1]} })
 	logMarginal := func(rows [][]float64) float64 {
-		return DefaultPrior(gaussian{3}, exactSample(rows)).(Conjugate).LogMarginal(momentsOf(3, rows[:7]...))
+		return priorFor(gaussian{3}, exactSample(rows)).(Conjugate).LogMarginal(momentsOf(3, rows[:7]...))
 	}
 	checkClose(t, "log marginal", logMarginal(reordered), logMarginal(rows), 1e-12)
 }
@@ -83,14 +83,14 @@ func TestCircleDefaultsTurnWithTheData(t *testing.T) {
 		}
 		tied := slices.Repeat([][]float64{{0.1}, {0.3}, {0.5}}, 8)
 		for _, data := range [][][]float64{s.data(), tied} {
-			p, r := DefaultPrior(s.k, exactSample(data)).(SmoothPrior), rng.New(18)
+			p, r := priorFor(s.k, exactSample(data)).(SmoothPrior), rng.New(18)
 			for _, turn := range []float64{1, math.Pi - 0.3, 2*math.Pi - 0.2} {
 				turned := mapRows(data, func(x []float64) []float64 { return []float64{math.Mod(x[0]+turn, 2*math.Pi)} })
 				a := drawAtom(s.k, p, r)
 				want := p.LogDensity(a)
 				a[0] += turn
 				s.k.Prepare(a)
-				got := DefaultPrior(s.k, exactSample(turned)).(SmoothPrior).LogDensity(a)
+				got := priorFor(s.k, exactSample(turned)).(SmoothPrior).LogDensity(a)
 				checkClose(t, fmt.Sprint("log density after a turn of ", turn), got, want, 1e-9)
 			}
 		}
@@ -103,8 +103,8 @@ func TestDefaultsTreatCountsAsRepeatedRows(t *testing.T) {
 		counted := exactSample(data)
 		counted.Counts[0] = 10
 		repeated := exactSample(append(data, slices.Repeat(data[:1], 9)...))
-		want := drawAtom(s.k, DefaultPrior(s.k, repeated), rng.New(19))
-		for i, got := range drawAtom(s.k, DefaultPrior(s.k, counted), rng.New(19)) {
+		want := drawAtom(s.k, priorFor(s.k, repeated), rng.New(19))
+		for i, got := range drawAtom(s.k, priorFor(s.k, counted), rng.New(19)) {
 			checkClose(t, fmt.Sprint("atom entry ", i), got, want[i], 1e-9)
 		}
 	})
@@ -113,7 +113,7 @@ func TestDefaultsTreatCountsAsRepeatedRows(t *testing.T) {
 func TestDefaultsSurviveOneDistinctRow(t *testing.T) {
 	eachKernel(t, func(t *testing.T, s subject) {
 		for _, n := range []int{1, 20} {
-			p, r := DefaultPrior(s.k, exactSample(slices.Repeat(s.data()[:1], n))), rng.New(20)
+			p, r := priorFor(s.k, exactSample(slices.Repeat(s.data()[:1], n))), rng.New(20)
 			if free := learn(s.k, p, r)[:s.k.Params()]; !finite(slices.Max(free)) || !finite(slices.Min(free)) {
 				t.Errorf("with %d rows the prior draws %v", n, free)
 			}
@@ -144,6 +144,6 @@ func TestTieScatter(t *testing.T) {
 		s := Sample{Counts: slices.Repeat(list{1}, len(c.x)), Exact: slices.Repeat([]bool{true}, len(c.x))}
 		copy(s.Counts, c.counts)
 		clear(s.Exact[:c.rounded])
-		checkClose(t, c.name, s.tieScatter(c.x), c.want, 1e-12)
+		checkClose(t, c.name, s.tieScatter(c.x, testTies), c.want, 1e-12)
 	}
 }

@@ -8,24 +8,25 @@ import (
 	"github.com/stickbreak/stickbreak/internal/special"
 )
 
-// gammaLaw is a Gamma distribution with mean Shape / Rate.
-type gammaLaw struct {
-	Shape float64 `json:"shape"`
-	Rate  float64 `json:"rate"`
+// Gammas is the projected Gamma paper's base measure: every shape, and every rate but
+// the first, which is 1, has an independent Gamma prior.
+type Gammas struct{ Shape, Rate GammaLaw }
+
+func (g *Gammas) valid() bool {
+	return positive(g.Shape.Shape, g.Shape.Rate, g.Rate.Shape, g.Rate.Rate)
 }
 
-// gammaBase is the projected Gamma paper's base measure: every shape and every rate
-// but the first, which is 1, has an independent Gamma prior.
+// gammaBase is the Prior of Gammas.
 type gammaBase struct {
 	fixedHyper
 	k           projectedGamma
-	shape, rate gammaLaw
+	shape, rate GammaLaw
 	logConstant float64
 	work        []float64
 }
 
-func newGammaBase(k projectedGamma, shape, rate gammaLaw) *gammaBase {
-	constant := func(g gammaLaw) float64 { return g.Shape*math.Log(g.Rate) - special.Lgamma(g.Shape) }
+func newGammaBase(k projectedGamma, shape, rate GammaLaw) *gammaBase {
+	constant := func(g GammaLaw) float64 { return g.Shape*math.Log(g.Rate) - special.Lgamma(g.Shape) }
 	return &gammaBase{
 		k: k, shape: shape, rate: rate, work: NewWork(k),
 		logConstant: float64(k.d)*constant(shape) + float64(k.d-1)*constant(rate),

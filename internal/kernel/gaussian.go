@@ -62,8 +62,8 @@ func (k gaussian) adoptFactor(a Atom) {
 	}
 }
 
-// flatten returns a symmetric positive definite d×d matrix and its Cholesky factor.
-func flatten(rows [][]float64, d int) (matrix, factor []float64, ok bool) {
+// Flatten returns a d×d matrix by rows and its Cholesky factor, if it is symmetric and positive definite.
+func Flatten(rows [][]float64, d int) (matrix, factor []float64, ok bool) {
 	for i, row := range rows {
 		if len(row) != d || len(rows) != d {
 			return nil, nil, false
@@ -80,7 +80,7 @@ func flatten(rows [][]float64, d int) (matrix, factor []float64, ok bool) {
 }
 
 func (k gaussian) fromNatural(a Atom, p Natural) error {
-	_, c, ok := flatten(p.Cov, k.d)
+	_, c, ok := Flatten(p.Cov, k.d)
 	if len(p.Mean) != k.d || !ok {
 		return errors.New("mean needs one number for every column, and cov must be a symmetric positive definite matrix of that size")
 	}
@@ -102,7 +102,7 @@ func (k gaussian) Draw(dst []float64, a Atom, r *rng.Rand) {
 }
 
 // gaussianLine is the Gaussian in one dimension. It is Smooth, which gives it the
-// moves that free heavily overlapping clusters.
+// moves that keep heavily overlapping components mixing.
 type gaussianLine struct{ gaussian }
 
 func (gaussianLine) Locations() int { return 1 }

@@ -1,4 +1,4 @@
-// Package kernel holds the densities of single clusters and their priors.
+// Package kernel holds the densities of single components and their priors.
 //
 // A kernel sees points in its own coordinates, which package space converts from
 // the user's: logs of the coordinates on the orthant, radians on the circle,
@@ -6,11 +6,13 @@
 package kernel
 
 import (
+	"math"
+
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
-// An Atom is one cluster's parameters: Params free coordinates, then the
+// An Atom is one component's parameters: Params free coordinates, then the
 // constants that Prepare derives from them, Size numbers in all.
 type Atom []float64
 
@@ -24,7 +26,7 @@ type Kernel interface {
 	Params() int
 	// Size is the length of an atom.
 	Size() int
-	// Embedding names the run of features in which a cluster is roughly Gaussian.
+	// Embedding names the run of features in which a component is roughly Gaussian.
 	// Proposals are built from their moments.
 	Embedding() (first, count int)
 	// Encode writes the features of point x.
@@ -35,7 +37,7 @@ type Kernel interface {
 	LogDensity(dst []float64, a Atom, features vec.Matrix, offset float64)
 	// Draw writes a random point. On the orthant its length is arbitrary.
 	Draw(dst []float64, a Atom, r *rng.Rand)
-	// Centre writes a typical point of the cluster, near its mode.
+	// Centre writes a typical point of the component, near its mode.
 	Centre(dst []float64, a Atom)
 }
 
@@ -61,23 +63,23 @@ type Prior interface {
 	Hyper() []float64
 	// SetHyper restores values that Hyper returned.
 	SetHyper(h []float64)
-	// Learn updates the hyperparameters given the atoms of the occupied clusters.
+	// Learn updates the hyperparameters given the atoms of the occupied components.
 	Learn(atoms []Atom, r *rng.Rand)
 }
 
 // A Predictor is a prior whose predictive density has a closed form.
 type Predictor interface {
-	// LogPredictive writes the log density of each row under a new cluster.
+	// LogPredictive writes the log density of each row under a new component.
 	LogPredictive(dst []float64, features vec.Matrix)
 }
 
-// A Conjugate prior integrates a cluster's atom out, given the moments of its rows.
+// A Conjugate prior integrates a component's atom out, given the moments of its rows.
 type Conjugate interface {
 	Prior
 	Predictor
-	// LogMarginal returns the log density of the rows as one cluster.
+	// LogMarginal returns the log density of the rows as one component.
 	LogMarginal(m *Moments) float64
-	// Predictive sets s to the density of one more row of the cluster.
+	// Predictive sets s to the density of one more row of the component.
 	Predictive(s *Student, m *Moments)
 	// DrawPosterior writes a prepared atom drawn given the rows.
 	DrawPosterior(a Atom, m *Moments, r *rng.Rand)
@@ -142,3 +144,7 @@ type Radial interface {
 	// LiftedLogDensity returns the log density of n lifted points from the sums of their features.
 	LiftedLogDensity(a Atom, sums []float64, n float64) float64
 }
+
+const logTwoPi = 1.8378770664093453
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

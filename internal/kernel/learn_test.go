@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -25,9 +26,9 @@ type hyperprior struct {
 // check is a joint-distribution test (Geweke 2004). A draw of the hyperparameters
 // keeps its law when atoms are drawn given it and it is learned given them. Short
 // independent runs make the standard errors exact.
-func (h hyperprior) check(t *testing.T, clusters int) {
+func (h hyperprior) check(t *testing.T, components int) {
 	const runs, sweeps = 3000, 12
-	r, atoms := rng.New(22), make([]Atom, clusters)
+	r, atoms := rng.New(22), make([]Atom, components)
 	for i := range atoms {
 		atoms[i] = make(Atom, h.k.Size())
 	}
@@ -61,8 +62,8 @@ func (h hyperprior) check(t *testing.T, clusters int) {
 
 func TestScaledBaseLearnsItsHyperprior(t *testing.T) {
 	for _, c := range []struct {
-		d, clusters int
-		floor       float64
+		d, components int
+		floor         float64
 	}{{2, 1, 0}, {2, 3, 0.05}, {4, 1, 0.2}, {4, 3, 0}} {
 		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
 			s := newSubject(t, ProjectedGammaName, c.d)
@@ -70,9 +71,9 @@ func TestScaledBaseLearnsItsHyperprior(t *testing.T) {
 			p.floor = c.floor
 			draw := func(r *rng.Rand) []float64 {
 				h := slices.Clone(p.hyperMean)
-				h[0] += 2 * r.Normal()
+				h[0] += p.LogScale.SD * r.Normal()
 				for i := range h[1:] {
-					h[1+i] += r.Normal()
+					h[1+i] += p.ShapeMeanSD * r.Normal()
 				}
 				return h
 			}
@@ -85,22 +86,26 @@ func TestScaledBaseLearnsItsHyperprior(t *testing.T) {
 				}
 				return numbers
 			}
-			hyperprior{s.k, p, draw, summarise}.check(t, c.clusters)
+			hyperprior{s.k, p, draw, summarise}.check(t, c.components)
 		})
 	}
 }
 
 // drawNIWHyper draws κ, ν, s and Ψ, again and again until Ψ is above the floor.
-func drawNIWHyper(d int, floor float64, r *rng.Rand) []float64 {
+func drawNIWHyper(n *NIW, floor float64, r *rng.Rand) []float64 {
 	for {
-		g, nu, common := 2*d+2, float64(d+1)+float64(d+2)*math.Exp(r.Normal()), -1.5+2*r.Normal()
-		h, z := []float64{r.Gamma(0.5) / 2, nu}, mat.NewDense(d, g, nil)
+		d, g, common := len(n.Mean), int(n.PsiFreedom), n.LogScale.Mean+n.LogScale.SD*r.Normal()
+		nu := cmp.Or(n.Nu, float64(d+1)+n.NuExcess*math.Exp(n.NuSD*r.Normal()))
+		h, z := []float64{cmp.Or(n.Kappa, r.Gamma(n.KappaLaw.Shape)/n.KappaLaw.Rate), nu}, mat.NewDense(d, g, nil)
 		for i := range d {
-			s := common + r.Normal()
+			s := common + n.ColumnSD*r.Normal()
 			h = append(h, s)
 			for j := range g {
 				z.Set(i, j, r.Normal()*math.Sqrt(nu*math.Exp(s)/float64(g)))
 			}
+		}
+		if n.Psi != nil {
+			return append(h, n.Psi...)
 		}
 		var psi mat.SymDense
 		psi.SymOuterK(1, z)
@@ -117,31 +122,46 @@ func drawNIWHyper(d int, floor float64, r *rng.Rand) []float64 {
 	}
 }
 
-func TestNIWLearnsItsHyperprior(t *testing.T) {
-	// A floor of 2 rules out more than half of the hyperprior.
+func TestNIWLearnsWhatItDoesNotFix(t *testing.T) {
 	for _, c := range []struct {
-		d, clusters int
-		floor       float64
-	}{{1, 1, 0}, {1, 3, 2}, {3, 1, 0}, {3, 3, 0}, {3, 2, 2}} {
+		d, components int
+		// A floor of 2 rules out more than half of the hyperprior.
+		floor, kappa, nu float64
+		psi              []float64
+	}{
+		{d: 1, components: 1}, {d: 1, components: 3, floor: 2},
+		{d: 3, components: 1}, {d: 3, components: 3}, {d: 3, components: 2, floor: 2},
+		{d: 2, components: 2, kappa: 0.3}, {d: 2, components: 2, nu: 2.5}, {d: 2, components: 2, psi: []float64{2, 0.5, 0.5, 1}},
+	} {
 		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
-			d, k := c.d, gaussian{c.d}
-			l := newNIWLearner(d, slices.Repeat([]float64{c.floor}, d))
-			draw := func(r *rng.Rand) []float64 { return drawNIWHyper(d, c.floor, r) }
-			summarise := func(h []float64, atoms []Atom) []float64 {
-				kappa, nu, a := h[0], h[1], atoms[0]
-				s, psi := l.split(h)
-				numbers := []float64{math.Log(kappa), math.Log(nu - float64(d+1)), math.Log(kappa * vec.Dot(k.shift(a), k.shift(a)))}
+			d, k, n := c.d, gaussian{c.d}, testNIW(c.d)
+			n.Kappa, n.Nu, n.Psi = c.kappa, c.nu, c.psi
+			p := n.prior(k, slices.Repeat([]float64{c.floor}, d))
+			draw := func(r *rng.Rand) []float64 { return drawNIWHyper(n, c.floor, r) }
+			summarise := func(h []float64, atoms []Atom) (numbers []float64) {
+				kappa, nu, s, psi, a := h[0], h[1], h[2:2+d], h[2+d:], atoms[0]
+				if c.kappa != 0 && kappa != c.kappa || c.nu != 0 && nu != c.nu || c.psi != nil && !slices.Equal(psi, c.psi) {
+					t.Fatalf("a fixed setting has moved: %v", h)
+				}
+				if numbers = append(numbers, math.Log(kappa*vec.Dot(k.shift(a), k.shift(a)))); c.kappa == 0 {
+					numbers = append(numbers, math.Log(kappa))
+				}
+				if c.nu == 0 {
+					numbers = append(numbers, math.Log(nu-float64(d+1)))
+				}
 				for i := range d {
 					typical := math.Log(psi[i*d+i] / nu)
-					numbers = append(numbers, s[i], typical, typical-s[i], math.Sqrt(nu)*(a[d+i]-typical))
+					if numbers = append(numbers, math.Sqrt(nu)*(a[d+i]-typical)); c.psi != nil {
+						continue
+					}
+					numbers = append(numbers, s[i], typical, typical-s[i])
 					for j := range i {
 						numbers = append(numbers, s[i]-s[j], psi[i*d+j]/math.Sqrt(psi[i*d+i]*psi[j*d+j]))
 					}
 				}
 				return numbers
 			}
-			_, psi := l.split(draw(rng.New(23)))
-			hyperprior{k, newNIW(k, make([]float64, d), psi, 1, float64(2*d), l), draw, summarise}.check(t, c.clusters)
+			hyperprior{k, p, draw, summarise}.check(t, c.components)
 		})
 	}
 }

@@ -12,26 +12,25 @@ import (
 type contrastT struct {
 	mean, precision []float64
 	total           float64 // of the precisions
+	freedom         float64
 	logConstant     float64
 }
 
-const locationFreedom = 4.0
-
-func newContrastT(mean, variance []float64) *contrastT {
-	t := &contrastT{mean: mean}
+func newContrastT(mean, variance []float64, freedom float64) *contrastT {
+	t := &contrastT{mean: mean, freedom: freedom}
 	logDet, n := 0.0, float64(len(mean)-1)
 	for _, v := range variance {
 		t.precision = append(t.precision, 1/v)
 		t.total += 1 / v
 		logDet += math.Log(v)
 	}
-	t.logConstant = special.Lgamma((locationFreedom+n)/2) - special.Lgamma(locationFreedom/2) -
-		n/2*math.Log(locationFreedom*math.Pi) - (logDet+math.Log(t.total))/2
+	t.logConstant = special.Lgamma((t.freedom+n)/2) - special.Lgamma(t.freedom/2) -
+		n/2*math.Log(t.freedom*math.Pi) - (logDet+math.Log(t.total))/2
 	return t
 }
 
 func (t *contrastT) draw(x []float64, r *rng.Rand) {
-	scale := locationFreedom / (2 * r.Gamma(locationFreedom/2))
+	scale := t.freedom / (2 * r.Gamma(t.freedom/2))
 	first := t.mean[0] + r.Normal()*math.Sqrt(scale/t.precision[0])
 	for i := range x {
 		x[i] = t.mean[i+1] + r.Normal()*math.Sqrt(scale/t.precision[i+1]) - first
@@ -52,12 +51,12 @@ func (t *contrastT) distance(x []float64) (squared, shift float64) {
 
 func (t *contrastT) logDensity(x []float64) float64 {
 	squared, _ := t.distance(x)
-	return t.logConstant - (locationFreedom+float64(len(x)))/2*math.Log(1+squared/locationFreedom)
+	return t.logConstant - (t.freedom+float64(len(x)))/2*math.Log(1+squared/t.freedom)
 }
 
 func (t *contrastT) score(grad, x []float64) {
 	squared, shift := t.distance(x)
-	weight := (locationFreedom + float64(len(x))) / (locationFreedom + squared)
+	weight := (t.freedom + float64(len(x))) / (t.freedom + squared)
 	for i := range x {
 		grad[i] -= weight * t.precision[i+1] * (t.residual(x, i) - shift)
 	}

@@ -1,22 +1,72 @@
 package kernel
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/rng"
-	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/special"
 	"github.com/stickbreak/stickbreak/internal/tri"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
-// niw is the Gaussian's conjugate base measure:
+// NIW is the Gaussian's conjugate base measure, the normal-inverse-Wishart, on standardised columns:
 //
-//	Σ ~ inverse Wishart(ν, Ψ),   μ | Σ ~ N(m, Σ/κ)
+//	Σ ~ inverse Wishart(ν, Ψ),   μ | Σ ~ N(Mean, Σ/κ)
+//
+// Each of κ, ν and Ψ is fixed if it is given, and is learned if it is zero or nil:
+//
+//	κ              ~ KappaLaw
+//	log(ν − d − 1) ~ N(log NuExcess, NuSD²)
+//	Ψ/ν            ~ Wishart(PsiFreedom, diag(exp s) / PsiFreedom)
+//	sₖ             ~ N(c, ColumnSD²),   c ~ LogScale
+//
+// A learned Ψ is restricted to Ψ − diag(floor) positive definite. Ψ/ν is the typical
+// component's covariance, and ν says how alike the components' covariances are, so that
+// components with few rows and many columns borrow from each other.
+type NIW struct {
+	Mean      []float64
+	Kappa, Nu float64
+	Psi       []float64 // by rows
+
+	KappaLaw             GammaLaw
+	NuExcess, NuSD       float64
+	PsiFreedom, ColumnSD float64
+	LogScale             NormalLaw
+}
+
+func (n *NIW) valid(d int) bool {
+	kappa := positive(n.Kappa) || n.Kappa == 0 && positive(n.KappaLaw.Shape, n.KappaLaw.Rate)
+	nu := positive(n.Nu-float64(d-1)) || n.Nu == 0 && positive(n.NuExcess, n.NuSD)
+	psi := len(n.Psi) == d*d && between(-MaxSetting, MaxSetting, n.Psi...) && tri.Cholesky(slices.Clone(n.Psi), d) ||
+		n.Psi == nil && positive(n.PsiFreedom-float64(d-1), n.ColumnSD, n.LogScale.SD) && isLog(n.LogScale.Mean)
+	return len(n.Mean) == d && between(-MaxSetting, MaxSetting, n.Mean...) && kappa && nu && psi
+}
+
+func (k gaussian) measure(s Sample, b Base) Measures {
+	floor := make([]float64, k.d)
+	if b.NIW.Psi != nil {
+		return Measures{Floor: floor}
+	}
+	for i := range floor {
+		// The least floor keeps collinear columns within reach of float64.
+		mean, variance := s.spread(s.Points.Col(i))
+		floor[i] = max(s.tieScatter(s.Points.Col(i), b.Ties), 1e-13*vec.Sum(s.Counts)*(mean*mean+variance))
+	}
+	return Measures{Floor: floor}
+}
+
+func (n *NIW) prior(k gaussian, floor []float64) describedPrior {
+	if n.Kappa > 0 && n.Nu > 0 && n.Psi != nil {
+		return newNIW(k, n.Mean, n.Psi, n.Kappa, n.Nu, nil)
+	}
+	l := newNIWLearner(n, floor)
+	_, psi := l.split(l.hyper)
+	return newNIW(k, n.Mean, psi, l.hyper[0], l.hyper[1], l)
+}
+
+// niw is the Prior of NIW.
 type niw struct {
 	k         gaussian
 	mean, psi []float64
@@ -45,47 +95,23 @@ func newNIW(k gaussian, mean, psi []float64, kappa, nu float64, learner *niwLear
 	return p
 }
 
-func (k gaussian) paperPrior(base json.RawMessage, s *space.Space) (describedPrior, error) {
-	d := k.d
-	settings := struct {
-		M0          []float64
-		Kappa0, Nu0 float64
-		Psi0        [][]float64
-	}{Kappa0: 0.1, Nu0: float64(d + 2)}
-	if err := DecodeStrict(base, &settings); err != nil {
-		return nil, fmt.Errorf(`%w (a Gaussian base has "m0", "kappa0", "nu0" and "psi0")`, err)
-	}
-	if settings.Kappa0 <= 0 || settings.Nu0 <= float64(d-1) {
-		return nil, fmt.Errorf("kappa0 must be above 0, and nu0 above %d", d-1)
-	}
-	mean, psi := make([]float64, d), make([]float64, d*d)
-	for i := range d {
-		psi[i*d+i] = 1
-	}
-	if settings.M0 != nil {
-		if len(settings.M0) != d {
-			return nil, fmt.Errorf("m0 needs %d numbers, one for each column", d)
-		}
-		s.ToKernel(mean, settings.M0)
-	}
-	if settings.Psi0 != nil {
-		var ok bool
-		if psi, _, ok = flatten(settings.Psi0, d); !ok {
-			return nil, errors.New("psi0 must be a symmetric positive definite matrix with a row for each column")
-		}
-		for i := range psi {
-			psi[i] /= s.Scale[i/d] * s.Scale[i%d]
-		}
-	}
-	return newNIW(k, mean, psi, settings.Kappa0, settings.Nu0, nil), nil
-}
-
 func (p *niw) String() string {
-	if p.learner != nil {
-		return "cluster means and covariances are normal-inverse-Wishart about the data's mean, with kappa0, nu0 and Psi0 learned"
+	mean, kappa, nu, psi := "0", fmt.Sprint("= ", p.kappa), fmt.Sprint("= ", p.nu), fmt.Sprintf("= %.4g by rows", p.psi)
+	if !between(0, 0, p.mean...) {
+		mean = fmt.Sprintf("%.4g", p.mean)
 	}
-	return fmt.Sprintf("on standardised columns, cluster means and covariances are normal-inverse-Wishart "+
-		"with m0 = %.4g, kappa0 = %g, nu0 = %g and Psi0 = %.4g by rows", p.mean, p.kappa, p.nu, p.psi)
+	l := p.learner
+	if l != nil && l.Kappa == 0 {
+		kappa = "learned"
+	}
+	if l != nil && l.Nu == 0 {
+		nu = "learned"
+	}
+	if l != nil && l.Psi == nil {
+		psi = "learned"
+	}
+	return fmt.Sprintf("on standardised columns, component means and covariances are normal-inverse-Wishart "+
+		"with m0 = %s, kappa0 %s, nu0 %s and Psi0 %s", mean, kappa, nu, psi)
 }
 
 func (p *niw) Clone() Prior { return newNIW(p.k, p.mean, p.psi, p.kappa, p.nu, p.learner.clone()) }

@@ -7,23 +7,22 @@ import (
 	"testing"
 
 	"github.com/stickbreak/stickbreak/internal/rng"
-	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/tri"
 )
 
-// eachPrior runs a test on every kernel's default prior, after it has learned
-// something, and on its published prior if it has one.
+// eachPrior runs a test on every kernel's learning prior, after it has learned
+// something, and on its fixed prior if it has one.
 func eachPrior(t *testing.T, test func(*testing.T, subject, Prior)) {
 	eachKernel(t, func(t *testing.T, s subject) {
 		learned := s.prior()
 		learn(s.k, learned, rng.New(9))
-		t.Run("default", func(t *testing.T) { test(t, s, learned) })
-		if _, ok := s.k.(published); ok {
-			p, err := PaperPrior(s.k, nil, nil, Sample{})
-			if err != nil {
-				t.Fatal(err)
-			}
-			t.Run("paper", func(t *testing.T) { test(t, s, p) })
+		t.Run("learning", func(t *testing.T) { test(t, s, learned) })
+		fixed, ok := map[string]Base{
+			ProjectedGammaName: {Gammas: &Gammas{GammaLaw{1, 0.05}, GammaLaw{1, 0.05}}},
+			GaussianName:       {NIW: &NIW{Mean: make([]float64, s.k.Dim()), Kappa: 0.1, Nu: float64(s.k.Dim() + 2), Psi: identity(s.k.Dim())}},
+		}[s.name]
+		if ok {
+			t.Run("fixed", func(t *testing.T) { test(t, s, mustPrior(s.k, fixed.Measure(s.k, Sample{}))) })
 		}
 	})
 }
@@ -78,7 +77,7 @@ func TestPriorDensityIsNormalisedAndAgreesWithDraws(t *testing.T) {
 	})
 	// Small shapes are where the map to the free coordinates bends most.
 	k := projectedGamma{2}
-	checkPriorLaw(t, k, newGammaBase(k, gammaLaw{3, 5}, gammaLaw{2, 0.5}))
+	checkPriorLaw(t, k, newGammaBase(k, GammaLaw{3, 5}, GammaLaw{2, 0.5}))
 }
 
 func TestPriorScoreAndCurvature(t *testing.T) {
@@ -124,29 +123,9 @@ func TestClonesAreIndependentAndHyperRestoresThem(t *testing.T) {
 	})
 }
 
-func TestPaperPriorsHaveTheirPublishedSettings(t *testing.T) {
-	for _, c := range []struct {
-		k          Kernel
-		base, want string
-	}{
-		{projectedGamma{2}, `{}`, "each shape is Gamma(1, 0.05), the first rate is 1 and each other rate is Gamma(1, 0.05)"},
-		{projectedGamma{2}, `{"beta": {"rate": 3}}`, "each shape is Gamma(1, 0.05), the first rate is 1 and each other rate is Gamma(1, 3)"},
-		{gaussian{2}, `{}`, "on standardised columns, cluster means and covariances are normal-inverse-Wishart " +
-			"with m0 = [0 0], kappa0 = 0.1, nu0 = 4 and Psi0 = [1 0 0 1] by rows"},
-	} {
-		if p, err := PaperPrior(c.k, []byte(c.base), nil, Sample{}); err != nil || fmt.Sprint(p) != c.want {
-			t.Errorf("%s gives %q, %v", c.base, p, err)
-		}
-	}
-	s := newSubject(t, VonMisesName, 1)
-	if p, err := PaperPrior(s.k, nil, nil, exactSample(s.data())); err != nil || !sameBits(p.Hyper(), s.prior().Hyper()) {
-		t.Errorf("a kernel with no published prior gets %v, %v", p, err)
-	}
-}
-
 func TestGammaBaseDrawsItsShapesAndRates(t *testing.T) {
 	k, r, rows := projectedGamma{3}, rng.New(15), make([][]float64, 5000)
-	p := newGammaBase(k, gammaLaw{2, 0.5}, gammaLaw{3, 2})
+	p := newGammaBase(k, GammaLaw{2, 0.5}, GammaLaw{3, 2})
 	for i := range rows {
 		a := drawAtom(k, p, r)
 		rows[i] = slices.Concat(k.run(a, pgShape), k.run(a, pgRate))
@@ -156,35 +135,21 @@ func TestGammaBaseDrawsItsShapesAndRates(t *testing.T) {
 	}
 }
 
-func TestBadPriorFilesAreExplained(t *testing.T) {
-	plane := &space.Space{
-		Kind: space.Values, Columns: []string{"x", "y"}, Geometry: space.Euclidean,
-		Centre: []float64{0, 0}, Scale: []float64{1, 1},
-	}
-	for _, c := range []struct {
-		k          Kernel
-		base, want string
+func TestBaseMustSuitItsKernel(t *testing.T) {
+	gammas := &Gammas{GammaLaw{1, 1}, GammaLaw{1, 1}}
+	for name, c := range map[string]struct {
+		k Kernel
+		b Base
 	}{
-		{projectedGamma{2}, `{"alfa": {}}`, `"alfa"`},
-		{projectedGamma{2}, `{"alpha": {"scale": 1}}`, `"scale"`},
-		{projectedGamma{2}, `{"alpha": 3}`, `each with a "shape" and a "rate"`},
-		{projectedGamma{2}, `{"alpha": {"shape": 0}}`, "above 0"},
-		{projectedGamma{2}, `{"beta": {"rate": -1}}`, "above 0"},
-		{projectedGamma{2}, `{"beta": {"rate": 1e999}}`, "1e999"},
-		{projectedGamma{2}, `{} {}`, "more text"},
-		{projectedGamma{2}, `{}}`, "more text"},
-		{gaussian{2}, `{"m0": [1, 2`, `"m0", "kappa0"`},
-		{gaussian{2}, `{"m0": [1]}`, "m0 needs 2 numbers"},
-		{gaussian{2}, `{"kappa0": 0}`, "kappa0 must be above 0"},
-		{gaussian{2}, `{"nu0": 1}`, "nu0 above 1"},
-		{gaussian{2}, `{"psi0": []}`, "psi0 must"},
-		{gaussian{2}, `{"psi0": [[1, 0], [0]]}`, "psi0 must"},
-		{gaussian{2}, `{"psi0": [[1, 0], [0, 1], [0, 0]]}`, "psi0 must"},
-		{gaussian{2}, `{"psi0": [[1, 0.5], [0, 1]]}`, "symmetric"},
-		{gaussian{2}, `{"psi0": [[1, 2], [2, 1]]}`, "positive definite"},
-		{vonMises{}, `{}`, "remove it"},
+		"no form":                  {vonMises{}, Base{}},
+		"two forms":                {projectedGamma{2}, Base{Scaled: &testScaled, Gammas: gammas}},
+		"Gammas for an angle":      {vonMises{}, Base{Gammas: gammas}},
+		"an NIW for an angle":      {vonMises{}, Base{NIW: testNIW(1)}},
+		"a scaled Gaussian":        {gaussian{2}, Base{Scaled: &testScaled}},
+		"an NIW of the wrong size": {gaussian{2}, Base{NIW: testNIW(3)}},
 	} {
-		_, err := PaperPrior(c.k, []byte(c.base), plane, Sample{})
-		checkError(t, c.base, err, c.want)
+		if c.b.Check(c.k) == nil {
+			t.Errorf("%s passes", name)
+		}
 	}
 }

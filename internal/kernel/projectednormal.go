@@ -177,7 +177,6 @@ type projectedNormal struct {
 }
 
 func (projectedNormal) Params() int                               { return 2 }
-func (k projectedNormal) defaultPrior(s Sample) describedPrior    { return circlePrior(k, s) }
 func (k projectedNormal) Draw(dst []float64, a Atom, r *rng.Rand) { dst[0] = k.drawWhole(a, r) }
 
 func (k projectedNormal) Prepare(a Atom) {
@@ -213,8 +212,6 @@ type truncatedProjectedNormal struct {
 }
 
 func (truncatedProjectedNormal) Params() int { return 3 }
-
-func (k truncatedProjectedNormal) defaultPrior(s Sample) describedPrior { return quadrantPrior(k, s) }
 
 func (k truncatedProjectedNormal) fromNatural(a Atom, p Natural) error {
 	return k.setNatural(a, p, midQuadrant, p.Lambda)

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -26,7 +27,9 @@ func eachReference[C any](t *testing.T, section string, test func(*testing.T, C)
 		t.Fatal(err)
 	}
 	var cases []C
-	if err := DecodeStrict(sections[section], &cases); err != nil || len(cases) == 0 {
+	decoder := json.NewDecoder(bytes.NewReader(sections[section]))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&cases); err != nil || len(cases) == 0 {
 		t.Fatalf("%s has %d cases: %v", section, len(cases), err)
 	}
 	for i, c := range cases {
@@ -149,7 +152,7 @@ func momentsOf(dim int, rows ...[]float64) *Moments {
 	return m
 }
 
-// The cases go through a prior file and a standardisation, as a user's would.
+// The cases go through a standardisation, as a user's would.
 func TestNIWReference(t *testing.T) {
 	eachReference(t, "niw_predictive", func(t *testing.T, c struct {
 		X, M0               []float64
@@ -162,15 +165,12 @@ func TestNIWReference(t *testing.T) {
 		for i, m := range c.M0 {
 			s.Centre, s.Scale = append(s.Centre, m+0.25), append(s.Scale, 1.5+float64(i))
 		}
-		base, err := json.Marshal(map[string]any{"m0": c.M0, "kappa0": c.Kappa0, "nu0": c.Nu0, "psi0": c.Psi0})
-		if err != nil {
-			t.Fatal(err)
+		k, base := newGaussian(d), &NIW{Mean: make([]float64, d), Kappa: c.Kappa0, Nu: c.Nu0}
+		s.ToKernel(base.Mean, c.M0)
+		for i := range d * d {
+			base.Psi = append(base.Psi, c.Psi0[i/d][i%d]/(s.Scale[i/d]*s.Scale[i%d]))
 		}
-		k := newGaussian(d)
-		prior, err := PaperPrior(k, base, s, Sample{})
-		if err != nil {
-			t.Fatal(err)
-		}
+		prior := mustPrior(k, Base{NIW: base}.Measure(k, Sample{}))
 		p, m, u := prior.(Conjugate), NewMoments(d), make([]float64, d)
 		for _, x := range c.Data {
 			s.ToKernel(u, x)

@@ -8,6 +8,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/vec"
+	"github.com/stickbreak/stickbreak/internal/words"
 )
 
 // The names by which users choose a kernel.
@@ -31,7 +32,8 @@ type entry struct {
 type family interface {
 	Kernel
 	fromNatural(a Atom, p Natural) error
-	defaultPrior(s Sample) describedPrior
+	// measure returns what the base measure b takes from the data.
+	measure(s Sample, b Base) Measures
 }
 
 var (
@@ -83,10 +85,10 @@ func Geometry(name string, kind space.Kind, columns int) (space.Geometry, error)
 		}
 	}
 	if others == nil {
-		return "", input.Errorf("--%s takes one column, not %d", kind, columns)
+		return "", input.Errorf("%s data take one column, not %d", kind, columns)
 	}
-	return "", input.Errorf("the %s kernel cannot fit --%s with %d column(s): use %s",
-		name, kind, columns, strings.Join(others, " or "))
+	return "", input.Errorf("the %s kernel cannot fit Options.Kind = %s with %s: use %s",
+		name, strings.ToUpper(string(kind[:1]))+string(kind[1:]), words.Count(columns, "column"), strings.Join(others, " or "))
 }
 
 // New returns the named kernel for points with dim coordinates.

@@ -30,7 +30,7 @@ func TestGeometryNamesTheKernelsThatSuit(t *testing.T) {
 		{GaussianName, space.Values, 4, space.Euclidean, ""},
 		{VonMisesName, space.Angles, 2, "", "use projected-gamma"},
 		{TruncatedVonMisesName, space.Circular, 1, "", "use von-mises or projected-normal"},
-		{VonMisesName, space.Circular, 2, "", "takes one column"},
+		{VonMisesName, space.Circular, 2, "", "take one column"},
 		{"normal", space.Values, 1, "", "choose from projected-gamma, gaussian"},
 	} {
 		got, err := Geometry(c.name, c.kind, c.columns)

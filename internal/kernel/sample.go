@@ -9,7 +9,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
-// A Sample is what default priors see of the data.
+// A Sample is what a base measure sees of the data.
 type Sample struct {
 	// Points holds each observation in the kernel's coordinates.
 	Points vec.Matrix
@@ -31,9 +31,23 @@ func (s Sample) spread(x []float64) (mean, variance float64) {
 	return mean, max(variance/n, 1e-20)
 }
 
-// tieScatter returns the prior sum of squares that keeps a cluster of tied values from
-// being so narrow that it explains them better than any smooth density, as a spike.
-func (s Sample) tieScatter(x []float64) float64 {
+// A TieRule says how narrow a component of exactly tied values may be. Without a limit,
+// a spike on each tied value would fit better than any smooth density.
+type TieRule struct {
+	// GapShare is the least width, as a share of the gap between neighbouring values. The
+	// local gap is used, and not the median, where three values in a row each have MinLattice ties.
+	GapShare, MinLattice float64
+	// A heap is MinHeap or more ties amid finer values. Its least width is HeapShare of the
+	// span that holds as many rows on each side, but at most 1/HeapsPerSD of the data's deviation.
+	MinHeap, HeapShare, HeapsPerSD float64
+}
+
+func (t TieRule) valid() bool {
+	return t == TieRule{} || positive(t.GapShare, t.MinLattice, t.MinHeap, t.HeapShare, t.HeapsPerSD)
+}
+
+// tieScatter returns the prior sum of squares that keeps every component as wide as the rule asks.
+func (s Sample) tieScatter(x []float64, rule TieRule) float64 {
 	halt.Check(s.Stop)
 	values, ties := s.distinct(x)
 	halt.Check(s.Stop)
@@ -44,29 +58,25 @@ func (s Sample) tieScatter(x []float64) float64 {
 	for i := range gaps {
 		gaps[i] = values[i+1] - values[i]
 	}
-	// On a lattice, half a step is wide enough.
-	usual := slices.Sorted(slices.Values(gaps))[len(gaps)/2] / 2
+	usual := slices.Sorted(slices.Values(gaps))[len(gaps)/2] * rule.GapShare
 	worst := slices.Max(ties) * usual * usual
 	_, variance := s.spread(x)
 	for i := 1; i < len(gaps); i++ {
 		width := 0.0
-		if min(ties[i-1], ties[i], ties[i+1]) >= 5 { // the lattice may be coarser here than is usual
-			width = min(gaps[i-1], gaps[i]) / 2
+		if min(ties[i-1], ties[i], ties[i+1]) >= rule.MinLattice {
+			width = min(gaps[i-1], gaps[i]) * rule.GapShare
 		}
-		if ties[i] >= minHeap {
-			width = max(width, min(heapWidth(values, ties, i), math.Sqrt(variance)/6))
+		if ties[i] >= rule.MinHeap {
+			width = max(width, min(rule.HeapShare*heapSpan(values, ties, i), math.Sqrt(variance)/rule.HeapsPerSD))
 		}
 		worst = max(worst, ties[i]*width*width)
 	}
 	return worst
 }
 
-// minHeap is the fewest ties that could pay for a cluster of their own among other rows.
-const minHeap = 8
-
-// heapWidth returns the standard deviation at which the ties on value i would add only
-// a quarter to the density of the rows about them, or 0 if they do not lie amid finer values.
-func heapWidth(values, ties []float64, i int) float64 {
+// heapSpan returns the span about value i that holds as many rows on each side as it has
+// ties, or 0 if it does not lie amid finer values.
+func heapSpan(values, ties []float64, i int) float64 {
 	lo, hi, below, above := i, i, 0.0, 0.0
 	for ; below < ties[i] && lo > 0; below += ties[lo] {
 		lo--
@@ -78,7 +88,7 @@ func heapWidth(values, ties []float64, i int) float64 {
 	if min(below, above) < ties[i] || values[i+1]-values[i-1] > span/2 {
 		return 0
 	}
-	return 0.8 * span
+	return span
 }
 
 // distinct returns the exact values in order, and how often each occurred.

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -9,30 +10,45 @@ import (
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
-// scaledBase is the default base measure of the Smooth kernels:
+// Scaled is a base measure for Smooth kernels that takes its scale from the data:
 //
 //	locations    ~ a heavy-tailed law with the data's centre and spread
-//	1 / variance ~ Gamma(1.5, floor + b),   log b ~ N(log(data variance) − 1.5, 2²)
-//	shape k      = eₖ − e₀,   eₖ ~ N(δₖ, 1)
+//	1 / variance ~ Gamma(PrecisionShape, floor + b),   log(b / data's variance) ~ LogScale
+//	shape k      = eₖ − e₀,   eₖ ~ N(δₖ, ShapeSD²)
 //
-// Learning b lets clusters be as tight as the data say. With three or more
-// coordinates, δₖ ~ N(log variance of coordinate k, 1) is learned too; otherwise it
-// is 0. No coordinate plays a special part, so their order does not matter.
+// Learning b lets components be as tight as the data say. With three or more coordinates,
+// δₖ ~ N(log variance of coordinate k, ShapeMeanSD²) is learned too; otherwise it is 0.
+// No coordinate plays a special part, so their order does not matter.
+type Scaled struct {
+	// LocationFreedom is the degrees of freedom of the locations' Student t. On the whole
+	// circle they are wrapped Cauchy instead.
+	LocationFreedom      float64
+	PrecisionShape       float64
+	LogScale             NormalLaw
+	ShapeSD, ShapeMeanSD float64
+	// Data that cover the circle evenly have an infinite variance. It is capped at
+	// MaxCircleSpread for the locations, and at MaxCircleVariance for b.
+	MaxCircleSpread, MaxCircleVariance float64
+}
+
+func (s *Scaled) valid() bool {
+	return isLog(s.LogScale.Mean) &&
+		positive(s.LocationFreedom, s.PrecisionShape, s.LogScale.SD, s.ShapeSD, s.ShapeMeanSD, s.MaxCircleSpread, s.MaxCircleVariance)
+}
+
+// scaledBase is the Prior of Scaled.
 type scaledBase struct {
+	Scaled
 	k        Smooth
 	location locationLaw
 	shapes   int
-	// floor guards against ties; see Sample.tieScatter.
-	floor float64
+	floor    float64
 	// hyperMean is the prior mean of hyper, which holds log b, then any δ.
 	hyperMean, hyper []float64
-	rate, logRate    float64
-}
 
-const (
-	precisionShape = 1.5
-	logScaleSD     = 2.0
-)
+	rate, logRate, logGamma float64 // of the precision's law
+	shapePrecision          float64
+}
 
 // A locationLaw is an immutable prior for an atom's locations.
 type locationLaw interface {
@@ -43,15 +59,41 @@ type locationLaw interface {
 	curvature(dst []float64, p int)
 }
 
-func newScaledBase(k Smooth, location locationLaw, variance, tieScatter float64, shapeMeans []float64) *scaledBase {
-	p := &scaledBase{k: k, location: location, shapes: k.Params() - k.Locations() - 1, floor: tieScatter / 2}
-	p.hyperMean = append([]float64{math.Log(variance) - 1.5}, shapeMeans...)
-	p.hyper = make([]float64, len(p.hyperMean))
+func (s *Scaled) prior(k Smooth, m Measures) describedPrior {
+	p := &scaledBase{
+		Scaled: *s, k: k, shapes: k.Params() - k.Locations() - 1, floor: m.Floor[0],
+		hyperMean: m.HyperMean, hyper: make([]float64, len(m.HyperMean)), shapePrecision: 1 / (s.ShapeSD * s.ShapeSD),
+	}
+	p.logGamma = special.Lgamma(s.PrecisionShape)
+	p.location = newContrastT(m.Mean, m.Variance, s.LocationFreedom)
+	if _, periodic := k.(Periodic); periodic {
+		p.location = wrappedCauchy{m.Mean[0], math.Sqrt(m.Variance[0])}
+	}
 	p.SetHyper(p.hyperMean)
+	if len(p.hyper) > 1 {
+		return shiftedBase{p, make([]float64, k.Dim())}
+	}
 	return p
 }
 
-func (k projectedGamma) defaultPrior(s Sample) describedPrior {
+// measures returns the Measures for data of this total variance and tie scatter.
+func (s *Scaled) measures(means, variances []float64, variance, tieScatter float64) Measures {
+	return Measures{Mean: means, Variance: variances, HyperMean: []float64{math.Log(variance) + s.LogScale.Mean}, Floor: []float64{tieScatter / 2}}
+}
+
+func (m Measures) suitsScaled(k Smooth) bool {
+	places, hypers := k.Locations()+1, 1
+	if _, periodic := k.(Periodic); periodic {
+		places = 1
+	}
+	if k.Dim() > 2 {
+		hypers += k.Dim()
+	}
+	return len(m.Mean) == places && len(m.Variance) == places && len(m.HyperMean) == hypers && len(m.Floor) == 1 &&
+		between(-MaxSetting, MaxSetting, m.Mean...) && positive(m.Variance...) && isLog(m.HyperMean...) && between(0, MaxSetting, m.Floor...)
+}
+
+func (k projectedGamma) measure(s Sample, b Base) Measures {
 	d := float64(k.d)
 	average, centred := make([]float64, s.Points.Rows), make([]float64, s.Points.Rows)
 	for i := range k.d {
@@ -63,20 +105,19 @@ func (k projectedGamma) defaultPrior(s Sample) describedPrior {
 		vec.Axpy(centred, -1, average)
 		means[i], variances[i] = s.spread(centred)
 		variances[i] *= d / (d - 1)
-		ties += s.tieScatter(centred) * d / (d - 1)
+		ties += s.tieScatter(centred, b.Ties) * d / (d - 1)
 	}
-	location := newContrastT(means, variances)
-	if k.d == 2 {
-		return newScaledBase(k, location, vec.Sum(variances), ties, nil)
+	m := b.Scaled.measures(means, variances, vec.Sum(variances), ties)
+	if k.d > 2 {
+		m.HyperMean = append(m.HyperMean, variances...)
+		vec.Log(m.HyperMean[1:], variances)
 	}
-	shapeMeans := make([]float64, k.d)
-	vec.Log(shapeMeans, variances)
-	return shiftedBase{newScaledBase(k, location, vec.Sum(variances), ties, shapeMeans), make([]float64, k.d)}
+	return m
 }
 
 func (p *scaledBase) String() string {
-	return "cluster centres have a heavy-tailed law with the data's mean and spread, " +
-		"and cluster precisions are Gamma(1.5, b) with b learned"
+	return fmt.Sprintf("component centres have a heavy-tailed law with the data's mean and spread, "+
+		"and component precisions are Gamma(%g, b) with b learned", p.PrecisionShape)
 }
 
 func (p *scaledBase) Clone() Prior {
@@ -119,46 +160,44 @@ func (p *scaledBase) shapeShift(shapes []float64) float64 {
 func (p *scaledBase) Draw(a Atom, r *rng.Rand) {
 	location, _, shapes := p.split(a)
 	p.location.draw(location, r)
-	a[len(location)] = p.logRate - r.LogGamma(precisionShape)
-	reference := r.Normal()
+	a[len(location)] = p.logRate - r.LogGamma(p.PrecisionShape)
+	reference := p.ShapeSD * r.Normal()
 	for i := range shapes {
-		shapes[i] = p.shapeMean(i) + r.Normal() - reference
+		shapes[i] = p.shapeMean(i) + p.ShapeSD*r.Normal() - reference
 	}
 	p.k.Prepare(a)
 }
 
-var logGammaPrecisionShape = special.Lgamma(precisionShape)
-
 func (p *scaledBase) LogDensity(a Atom) float64 {
 	location, v, shapes := p.split(a)
-	sum := p.location.logDensity(location) + precisionShape*(p.logRate-v) - p.rate*math.Exp(-v) - logGammaPrecisionShape
+	sum := p.location.logDensity(location) + p.PrecisionShape*(p.logRate-v) - p.rate*math.Exp(-v) - p.logGamma
 	shift := p.shapeShift(shapes)
 	for i, s := range shapes {
 		e := s - p.shapeMean(i)
-		sum -= (e*(e-shift) + logTwoPi) / 2
+		sum -= (p.shapePrecision*e*(e-shift) + logTwoPi) / 2
 	}
-	return sum - math.Log(float64(p.shapes+1))/2
+	return sum - float64(p.shapes)*math.Log(p.ShapeSD) - math.Log(float64(p.shapes+1))/2
 }
 
 func (p *scaledBase) Score(grad []float64, a Atom) {
 	location, v, shapes := p.split(a)
 	n := len(location)
 	p.location.score(grad, location)
-	grad[n] += p.rate*math.Exp(-v) - precisionShape
+	grad[n] += p.rate*math.Exp(-v) - p.PrecisionShape
 	shift := p.shapeShift(shapes)
 	for i, s := range shapes {
-		grad[n+1+i] -= s - p.shapeMean(i) - shift
+		grad[n+1+i] -= p.shapePrecision * (s - p.shapeMean(i) - shift)
 	}
 }
 
 func (p *scaledBase) Curvature(dst []float64, a Atom) {
 	size, n := p.k.Params(), p.k.Locations()
 	p.location.curvature(dst, size)
-	dst[n*size+n] += max(p.rate*math.Exp(-a[n]), precisionShape/2)
+	dst[n*size+n] += max(p.rate*math.Exp(-a[n]), p.PrecisionShape/2)
 	for i := n + 1; i < size; i++ {
-		dst[i*size+i]++
+		dst[i*size+i] += p.shapePrecision
 		for j := n + 1; j < size; j++ {
-			dst[i*size+j] -= 1 / float64(p.shapes+1)
+			dst[i*size+j] -= p.shapePrecision / float64(p.shapes+1)
 		}
 	}
 }
@@ -169,20 +208,21 @@ func (p *scaledBase) Learn(atoms []Atom, r *rng.Rand) {
 		precisions += math.Exp(-a[p.k.Locations()])
 	}
 	target := func(h float64) float64 {
-		rate, z := p.floor+math.Exp(h), (h-p.hyperMean[0])/logScaleSD
-		return count*precisionShape*math.Log(rate) - rate*precisions - z*z/2
+		rate, z := p.floor+math.Exp(h), (h-p.hyperMean[0])/p.LogScale.SD
+		return count*p.PrecisionShape*math.Log(rate) - rate*precisions - z*z/2
 	}
-	// A draw from the likelihood crosses any distance at once, but is seldom above a floor that binds.
+	// Two kinds of proposal for log b. A draw from the likelihood can jump any distance, but fails
+	// when the floor is most of the rate. A random walk then still moves.
 	weight := func(h float64) float64 {
-		z := (h - p.hyperMean[0]) / logScaleSD
+		z := (h - p.hyperMean[0]) / p.LogScale.SD
 		return math.Log(p.floor+math.Exp(h)) - h - z*z/2
 	}
-	if h := math.Log(r.Gamma(count*precisionShape)/precisions - p.floor); r.Accept(weight(h) - weight(p.hyper[0])) {
+	if h := math.Log(r.Gamma(count*p.PrecisionShape)/precisions - p.floor); r.Accept(weight(h) - weight(p.hyper[0])) {
 		p.hyper[0] = h
 	}
 	current := target(p.hyper[0])
 	for range 2 {
-		h := p.hyper[0] + 2*r.Normal()/math.Sqrt(count*precisionShape)
+		h := p.hyper[0] + 2*r.Normal()/math.Sqrt(count*p.PrecisionShape)
 		if proposed := target(h); r.Accept(proposed - current) {
 			p.hyper[0], current = h, proposed
 		}
@@ -195,12 +235,13 @@ func (p *scaledBase) Learn(atoms []Atom, r *rng.Rand) {
 
 // learnShapes draws δ given the atoms. They inform only its contrasts, so its mean stays put.
 func (p *scaledBase) learnShapes(atoms []Atom, r *rng.Rand) {
-	delta, prior, precision := p.hyper[1:], p.hyperMean[1:], float64(len(atoms)+1)
+	delta, prior, priorPrecision := p.hyper[1:], p.hyperMean[1:], 1/(p.ShapeMeanSD*p.ShapeMeanSD)
+	precision := priorPrecision + float64(len(atoms))*p.shapePrecision
 	for i := range delta {
-		sum := prior[i]
+		sum := priorPrecision * prior[i]
 		for _, a := range atoms {
 			if _, _, shapes := p.split(a); i > 0 {
-				sum += shapes[i-1]
+				sum += p.shapePrecision * shapes[i-1]
 			}
 		}
 		delta[i] = sum/precision + r.Normal()/math.Sqrt(precision)

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -107,7 +108,48 @@ func (s subject) data() [][]float64 {
 	return points
 }
 
-func (s subject) prior() Prior { return DefaultPrior(s.k, exactSample(s.data())) }
+func (s subject) prior() Prior { return priorFor(s.k, exactSample(s.data())) }
+
+// The constants of the tests' base measures. None is 1, so that a formula which forgets one fails.
+var (
+	testScaled = Scaled{
+		LocationFreedom: 5, PrecisionShape: 1.7, LogScale: NormalLaw{-1.4, 1.8}, ShapeSD: 0.7, ShapeMeanSD: 1.4, MaxCircleSpread: 9, MaxCircleVariance: 2,
+	}
+	testTies = TieRule{GapShare: 0.5, MinLattice: 5, MinHeap: 8, HeapShare: 0.8, HeapsPerSD: 6}
+)
+
+func testNIW(d int) *NIW {
+	return &NIW{
+		Mean: make([]float64, d), KappaLaw: GammaLaw{0.6, 2}, NuExcess: float64(d + 3), NuSD: 0.8,
+		PsiFreedom: float64(2*d + 3), ColumnSD: 0.7, LogScale: NormalLaw{-1.4, 1.8},
+	}
+}
+
+// learningBase returns a base measure that learns all that it can.
+func learningBase(k Kernel) Base {
+	if k == newGaussian(k.Dim()) {
+		return Base{NIW: testNIW(k.Dim()), Ties: testTies}
+	}
+	return Base{Scaled: new(testScaled), Ties: testTies}
+}
+
+func priorFor(k Kernel, s Sample) Prior { return mustPrior(k, learningBase(k).Measure(k, s)) }
+
+func mustPrior(k Kernel, b Base) Prior {
+	p, err := b.Prior(k)
+	if err := errors.Join(b.Check(k), err); err != nil {
+		panic(err)
+	}
+	return p
+}
+
+func identity(d int) []float64 {
+	matrix := make([]float64, d*d)
+	for i := range d {
+		matrix[i*d+i] = 1
+	}
+	return matrix
+}
 
 func exactSample(points [][]float64) Sample {
 	n := len(points)

@@ -91,9 +91,8 @@ type vonMises struct {
 	vonMisesCore
 }
 
-func (k vonMises) Prepare(a Atom)                       { k.prepareWhole(a, a[0]) }
-func (k vonMises) fromNatural(a Atom, p Natural) error  { return k.setNatural(a, p, 0) }
-func (k vonMises) defaultPrior(s Sample) describedPrior { return circlePrior(k, s) }
+func (k vonMises) Prepare(a Atom)                      { k.prepareWhole(a, a[0]) }
+func (k vonMises) fromNatural(a Atom, p Natural) error { return k.setNatural(a, p, 0) }
 
 func (vonMises) Draw(dst []float64, a Atom, r *rng.Rand) {
 	dst[0] = wrap(a[0] + r.VonMises(a[vmKappa]))
@@ -118,8 +117,6 @@ type truncatedVonMises struct {
 func (k truncatedVonMises) fromNatural(a Atom, p Natural) error {
 	return k.setNatural(a, p, midQuadrant)
 }
-
-func (k truncatedVonMises) defaultPrior(s Sample) describedPrior { return quadrantPrior(k, s) }
 
 func (k truncatedVonMises) Prepare(a Atom) {
 	offset := wrap(a[0])

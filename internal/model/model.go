@@ -8,7 +8,6 @@ package model
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // The choices of Spec.Sampler and Spec.Prior.
@@ -32,35 +32,46 @@ type Spec struct {
 	Mixing mixing.Kind
 	// Sampler is Default or Paper.
 	Sampler string
-	// Prior is Default, Paper, or File, whose text is PriorJSON.
+	// Prior is Default, Paper, or File, whose text is PriorJSON. PriorPath names that file
+	// in messages, and is not saved.
 	Prior     string
 	PriorJSON []byte
-	// ExpectComponents, if positive, is the number of components that the prior should expect.
+	PriorPath string
+	// ExpectComponents, if not 0, is the number of components that the prior should expect.
 	ExpectComponents float64
-	// Pooled holds every row in a cell that can be. It changes the draws and the chains'
-	// states but not the posterior, so WorthPooling decides it once, when a fit is made.
+	// Pooled holds the rows of each counted line as counts, without labels. It changes the draws
+	// and the chains' states but not the posterior, so it is decided once, when a fit is made.
 	Pooled bool
 }
 
-// FromPaper reports whether the priors start from the papers' and not from the defaults.
-func (s Spec) FromPaper() bool { return s.Prior != Default }
+// Resolved holds the numbers that a Spec came to stand for when its fit was made. With
+// the observations, they define the model whatever the defaults have since become.
+type Resolved struct {
+	Base kernel.Base
+	// Gamma and Alpha are the priors of the concentrations at the top level and within
+	// groups. Each is zero where the mixing has none.
+	Gamma, Alpha mixing.Concentration
+	ProbeRule    ProbeRule
+	// Probes is nil in an outline, whose Base is yet to be measured too.
+	Probes []Probe
+}
 
 // A Model is a Spec applied to observations. Chains share it and never change it.
 //
 // On large data it takes seconds to build, so it begins as an outline, which is enough
 // to describe and to save it. Only a built model can be sampled.
 type Model struct {
-	Obs    *space.Observations
-	Spec   Spec
-	Kernel kernel.Kernel
+	Obs      *space.Observations
+	Spec     Spec
+	Resolved Resolved
+	Kernel   kernel.Kernel
 	// Prior is a template. Clone it before use.
 	Prior  kernel.Prior
 	Mixing mixing.Prior
 	// Sizes counts the rows of each group that has weights of its own, or of all together.
 	Sizes []float64
 
-	// probes is zero in an outline.
-	probes probes
+	probeFeatures vec.Matrix
 }
 
 // New checks a spec against the observations and prepares them for sampling.
@@ -74,17 +85,61 @@ func New(obs *space.Observations, spec Spec) (*Model, error) {
 
 // Outline makes every check of New, and leaves the slow work to Build.
 func Outline(obs *space.Observations, spec Spec) (*Model, error) {
-	if err := spec.check(obs); err != nil {
-		return nil, err
-	}
-	k, err := kernel.New(spec.Kernel, obs.Dim())
+	return defaults(float64(obs.Dim())).Outline(obs, spec)
+}
+
+// Outline is the function of that name, under these rules.
+func (r Rules) Outline(obs *space.Observations, spec Spec) (*Model, error) {
+	m, err := newModel(obs, spec)
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{Obs: obs, Spec: spec, Kernel: k}
-	// One row is enough to check the priors and to put them in words.
+	if err := m.resolve(r); err != nil {
+		return nil, err
+	}
+	// One row is enough to check the base measure and to put it in words.
 	firstRow, _ := Centres(context.Background(), obs, 1)
-	if err := m.setPriors(firstRow); err != nil {
+	m.Prior, err = m.Resolved.Base.Measure(m.Kernel, firstRow).Prior(m.Kernel)
+	return m, err
+}
+
+// Restore checks the parts of a saved model and returns it, built. It uses no default.
+func Restore(obs *space.Observations, spec Spec, saved Resolved) (*Model, error) {
+	m, err := newModel(obs, spec)
+	if err != nil {
+		return nil, err
+	}
+	m.Resolved = saved
+	m.Mixing, _ = mixing.New(spec.Mixing, saved.Gamma, saved.Alpha)
+	if err := m.checkResolved(); err != nil {
+		return nil, err
+	}
+	if saved.Probes == nil {
+		return m.Build(context.Background())
+	}
+	return m, m.finish()
+}
+
+// newModel returns a model that lacks its priors: its Mixing only tells of its structure.
+func newModel(obs *space.Observations, spec Spec) (*Model, error) {
+	geometry, err := kernel.Geometry(spec.Kernel, obs.Kind, len(obs.Columns))
+	mix, known := mixing.New(spec.Mixing, mixing.Concentration{}, mixing.Concentration{})
+	switch {
+	case err != nil:
+		return nil, err
+	case geometry != obs.Geometry:
+		return nil, fmt.Errorf("the %s kernel needs %s coordinates, not %s", spec.Kernel, geometry, obs.Geometry)
+	case !known:
+		return nil, input.Errorf("there is no mixing %q: choose single, dp or hdp", spec.Mixing)
+	case mix.GroupsDiffer() && obs.Group == nil:
+		return nil, input.Errorf("%s mixing needs groups: name their column with Options.Group", spec.Mixing)
+	case spec.Sampler != Default && spec.Sampler != Paper:
+		return nil, input.Errorf("there is no sampler %q: choose default or paper", spec.Sampler)
+	case spec.Prior != Default && spec.Prior != Paper && spec.Prior != File:
+		return nil, input.Errorf("there is no prior %q: choose default, paper or a file", spec.Prior)
+	}
+	m := &Model{Obs: obs, Spec: spec, Mixing: mix}
+	if m.Kernel, err = kernel.New(spec.Kernel, obs.Dim()); err != nil {
 		return nil, err
 	}
 	return m, m.countRows()
@@ -115,120 +170,26 @@ func (m *Model) countRows() error {
 // Build returns the model ready for sampling, and leaves m as it is. If ctx ends
 // first, it returns that error.
 func (m *Model) Build(ctx context.Context) (*Model, error) {
-	if m.probes.names != nil {
+	if m.Resolved.Probes != nil {
 		return m, nil
 	}
 	built := *m
-	var err error
-	if !halt.Catch(func() { err = built.build(ctx) }) {
+	measure := func() {
+		sample, logJacobians := Centres(ctx, m.Obs, m.Obs.Len())
+		built.Resolved.Base = m.Resolved.Base.Measure(m.Kernel, sample)
+		built.Resolved.Probes = m.chooseProbes(sample, logJacobians)
+	}
+	if !halt.Catch(measure) {
 		return nil, ctx.Err()
 	}
-	return &built, err
+	return &built, built.finish()
 }
 
-func (m *Model) build(ctx context.Context) error {
-	sample, logJacobians := Centres(ctx, m.Obs, m.Obs.Len())
-	if err := m.setPriors(sample); err != nil {
-		return err
-	}
-	m.probes = newProbes(m, sample, logJacobians)
-	return nil
-}
-
-func (s Spec) check(obs *space.Observations) error {
-	geometry, err := kernel.Geometry(s.Kernel, obs.Kind, len(obs.Columns))
-	switch {
-	case err != nil:
-		return err
-	case geometry != obs.Geometry:
-		return fmt.Errorf("the %s kernel needs %s coordinates, not %s", s.Kernel, geometry, obs.Geometry)
-	case s.Mixing != mixing.Single && s.Mixing != mixing.DP && s.Mixing != mixing.HDP:
-		return input.Errorf("there is no mixing %q: choose single, dp or hdp", s.Mixing)
-	case s.Mixing == mixing.HDP && obs.Group == nil:
-		return input.Errorf("hdp mixing needs groups: name their column with --group")
-	case s.Sampler != Default && s.Sampler != Paper:
-		return input.Errorf("there is no sampler %q: choose default or paper", s.Sampler)
-	case s.Prior != Default && s.Prior != Paper && s.Prior != File:
-		return input.Errorf("there is no prior %q: choose default, paper or a file", s.Prior)
-	}
-	return nil
-}
-
-// A priorFile replaces parts of the papers' priors.
-type priorFile struct {
-	Base          json.RawMessage
-	Concentration map[string]json.RawMessage
-}
-
-func (m *Model) setPriors(sample kernel.Sample) error {
-	if err := m.readPriors(sample); err != nil {
-		return input.Errorf("prior file: %v", err)
-	}
-	return nil
-}
-
-func (m *Model) readPriors(sample kernel.Sample) error {
-	unit := mixing.Concentration{Shape: 1, Rate: 1}
-	gamma, alpha := unit, unit
-	defer func() { m.Mixing, _ = mixing.New(m.Spec.Mixing, gamma, alpha) }()
-	if m.Spec.Prior == Default {
-		// Under a base measure that fits the data, spare clusters cost almost nothing,
-		// so it is this prior that keeps them few.
-		gamma = mixing.Concentration{Shape: 1, Rate: 4}
-		m.Prior = kernel.DefaultPrior(m.Kernel, sample)
-		return nil
-	}
-	if m.Spec.Mixing == mixing.DP && m.Spec.Kernel != kernel.GaussianName {
-		gamma = mixing.Concentration{Shape: 2, Rate: 8}
-	}
-	var file priorFile
-	if m.Spec.Prior == File {
-		if err := kernel.DecodeStrict(append([]byte{}, m.Spec.PriorJSON...), &file); err != nil {
-			return fmt.Errorf(`%w (it must be a JSON object with "base", "concentration" or both)`, err)
-		}
-	}
-	names := map[mixing.Kind]map[string]*mixing.Concentration{
-		mixing.DP:  {"M": &gamma},
-		mixing.HDP: {"alpha": &alpha, "gamma": &gamma},
-	}
-	for name, text := range file.Concentration {
-		target := names[m.Spec.Mixing][name]
-		if target == nil {
-			return fmt.Errorf(`%s mixing has no concentration %q: dp has "M", and hdp has "alpha" and "gamma"`, m.Spec.Mixing, name)
-		}
-		if err := readConcentration(target, text); err != nil {
-			return fmt.Errorf("concentration %q: %w", name, err)
-		}
-	}
-	var err error
-	if m.Prior, err = kernel.PaperPrior(m.Kernel, file.Base, &m.Obs.Space, sample); err != nil {
-		return fmt.Errorf("base: %w", err)
-	}
-	return nil
-}
-
-// MaxConcentration bounds a prior's mean, as each sweep draws about that many empty clusters.
-const MaxConcentration = 1e4
-
-func readConcentration(c *mixing.Concentration, text []byte) error {
-	var given struct{ Fixed, Shape, Rate *float64 }
-	if err := kernel.DecodeStrict(text, &given); err != nil {
-		return err
-	}
-	valid := given.Fixed == nil
-	if given.Shape != nil {
-		c.Shape = *given.Shape
-	}
-	if given.Rate != nil {
-		c.Rate = *given.Rate
-	}
-	if given.Fixed != nil {
-		*c, valid = mixing.Concentration{Fixed: *given.Fixed}, given.Shape == nil && given.Rate == nil
-	}
-	if !valid || c.Fixed <= 0 && min(c.Shape, c.Rate) <= 0 || c.Mean() > MaxConcentration {
-		return fmt.Errorf(`give either "fixed", or "shape" and "rate", above 0 and with a mean of at most %g`, MaxConcentration)
-	}
-	return nil
+// finish derives the rest of a model from its measured base and its probes.
+func (m *Model) finish() (err error) {
+	m.encodeProbes()
+	m.Prior, err = m.Resolved.Base.Prior(m.Kernel)
+	return err
 }
 
 // Describe states the priors in words.

@@ -12,42 +12,43 @@ import (
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
-// probes are the places where each draw records its density, so that convergence can
-// be judged on quantities that ignore labels. They are rows of the data, evenly
-// spread in rank; an HDP adds the middle row of a few groups, under that group's weights.
-type probes struct {
-	features     vec.Matrix
-	logJacobians []float64
-	groups       []int // -1 for all groups together
-	names        []string
+// A Probe is a point at which each draw records its density. Unlike a component's
+// parameters, that means the same in every draw, so convergence can be judged on it.
+type Probe struct {
+	Name string
+	// Point is in the kernel's coordinates. LogJacobian turns a density there into the user's units.
+	Point       []float64
+	LogJacobian float64
+	// Group says whose weights to use, or is allGroups.
+	Group int
 }
 
-const (
-	pooledProbes = 7
-	groupProbes  = 4
-	// probeCandidates is the most rows that are sorted to choose the probes.
-	probeCandidates = 20_000
-)
+const allGroups = -1
 
-func newProbes(m *Model, sample kernel.Sample, logJacobians []float64) probes {
-	p := probes{features: vec.NewMatrix(pooledProbes+groupProbes, m.Kernel.Features())}
-	b := NewBox(m.Obs, m.Kernel.Features())
+// A ProbeRule says which rows become probes.
+type ProbeRule struct {
+	// Pooled rows are spread evenly in rank. Where groups differ, so many Groups add their middle row.
+	Pooled, Groups int
+	// Candidates is the most rows that are sorted to choose them.
+	Candidates int
+}
+
+func (m *Model) chooseProbes(sample kernel.Sample, logJacobians []float64) []Probe {
+	var probes []Probe
+	b, rule := NewBox(m.Obs, 0), m.Resolved.ProbeRule
 	add := func(i, group int) {
-		name := "density at " + describeRow(m, &b, i)
-		if group >= 0 {
-			name += fmt.Sprintf(" in group %d", group+1)
+		p := Probe{"density at " + describeRow(m, &b, i), make([]float64, m.Kernel.Dim()), logJacobians[i], group}
+		if group != allGroups {
+			p.Name += fmt.Sprintf(" in group %d", group+1)
 		}
-		if slices.Contains(p.names, name) {
-			return
+		if !slices.ContainsFunc(probes, func(q Probe) bool { return q.Name == p.Name }) {
+			sample.Points.Row(p.Point, i)
+			probes = append(probes, p)
 		}
-		sample.Points.Row(b.X, i)
-		m.Kernel.Encode(b.Features, b.X)
-		p.features.SetRow(len(p.names), b.Features)
-		p.logJacobians, p.groups, p.names = append(p.logJacobians, logJacobians[i]), append(p.groups, group), append(p.names, name)
 	}
-	rows := rankedRows(m, -1)
-	for q := range pooledProbes {
-		add(quantileRow(rows, sample.Counts, (float64(q)+0.5)/pooledProbes), -1)
+	rows := rankedRows(m, allGroups)
+	for q := range rule.Pooled {
+		add(quantileRow(rows, sample.Counts, (float64(q)+0.5)/float64(rule.Pooled)), allGroups)
 	}
 	if groups := len(m.Sizes); groups > 1 {
 		bySize := make([]int, groups)
@@ -55,28 +56,36 @@ func newProbes(m *Model, sample kernel.Sample, logJacobians []float64) probes {
 			bySize[j] = j
 		}
 		slices.SortStableFunc(bySize, func(a, b int) int { return cmp.Compare(m.Sizes[b], m.Sizes[a]) })
-		for q := range groupProbes {
-			j := bySize[q*groups/groupProbes]
+		for q := range rule.Groups {
+			j := bySize[q*groups/rule.Groups]
 			add(quantileRow(rankedRows(m, j), sample.Counts, 0.5), j)
 		}
 	}
-	p.features = p.features.Slice(0, len(p.names))
-	return p
+	return probes
 }
 
-// rankedRows returns observations of a group, or of all if it is -1, sorted by their first column.
+func (m *Model) encodeProbes() {
+	features := make([]float64, m.Kernel.Features())
+	m.probeFeatures = vec.NewMatrix(len(m.Resolved.Probes), len(features))
+	for i, p := range m.Resolved.Probes {
+		m.Kernel.Encode(features, p.Point)
+		m.probeFeatures.SetRow(i, features)
+	}
+}
+
+// rankedRows returns observations of a group, or of allGroups, sorted by their first column.
 func rankedRows(m *Model, group int) []int {
 	var rows []int
 	for i := range m.Obs.Len() {
-		if group < 0 || m.GroupOf(i) == group {
+		if group == allGroups || m.GroupOf(i) == group {
 			rows = append(rows, i)
 		}
 	}
-	if n := len(rows); n > probeCandidates {
-		for i := range probeCandidates {
-			rows[i] = rows[i*n/probeCandidates]
+	if n, most := len(rows), m.Resolved.ProbeRule.Candidates; n > most {
+		for i := range most {
+			rows[i] = rows[i*n/most]
 		}
-		rows = rows[:probeCandidates]
+		rows = rows[:most]
 	}
 	// The data say nothing of the density at any one point of a box on the boundary.
 	b := NewBox(m.Obs, 0)
@@ -110,21 +119,27 @@ func describeRow(m *Model, b *Box, i int) string {
 }
 
 // ProbeNames describes each entry of a draw's Probes.
-func (m *Model) ProbeNames() []string { return m.probes.names }
+func (m *Model) ProbeNames() []string {
+	var names []string
+	for _, p := range m.Resolved.Probes {
+		names = append(names, p.Name)
+	}
+	return names
+}
 
 // ProbeDensities returns the density at each probe of the components with these atoms and shares.
 func (m *Model) ProbeDensities(atoms []kernel.Atom, shares []*mixing.Share) []float64 {
-	p, rows := &m.probes, vec.Sum(m.Sizes)
-	densities, logs := make([]float64, len(p.names)), make([]float64, len(p.names))
+	probes, rows := m.Resolved.Probes, vec.Sum(m.Sizes)
+	densities, logs := make([]float64, len(probes)), make([]float64, len(probes))
 	for k, share := range shares {
-		m.Kernel.LogDensity(logs, atoms[k], p.features, 0)
+		m.Kernel.LogDensity(logs, atoms[k], m.probeFeatures, 0)
 		pooled := vec.Dot(share.Local, m.Sizes) / rows
-		for i, group := range p.groups {
+		for i, p := range probes {
 			weight := pooled
-			if group >= 0 {
-				weight = share.Local[group]
+			if p.Group != allGroups {
+				weight = share.Local[p.Group]
 			}
-			densities[i] += weight * math.Exp(logs[i]+p.logJacobians[i])
+			densities[i] += weight * math.Exp(logs[i]+p.LogJacobian)
 		}
 	}
 	return densities

@@ -85,7 +85,7 @@ func (e countedCase) check(t *testing.T) {
 	}
 	m := mustModel(t, obs, model.Spec{
 		Kernel: e.kernel, Mixing: mixing.DP, Sampler: model.Default, Pooled: true, Prior: model.File,
-		PriorJSON: fmt.Appendf(nil, `{"base": %s, "concentration": {"M": {"fixed": %v}}}`, e.base, countedConcentration),
+		PriorJSON: fmt.Appendf(nil, `{"from": "paper", "base": %s, "concentration": {"M": {"fixed": %v}}}`, e.base, countedConcentration),
 	})
 	// Each batch of atoms gives its own sums, whose scatter is the error of the reference.
 	const batches = 20

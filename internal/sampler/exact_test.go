@@ -44,7 +44,7 @@ func (e exactCase) model(t *testing.T, sampler string) *Target {
 	}
 	return mustModel(t, observations(t, name, kind, columns, e.Groups), model.Spec{
 		Kernel: name, Mixing: e.Model, Sampler: sampler, Prior: model.File,
-		PriorJSON: fmt.Appendf(nil, `{"base": %s, "concentration": %s}`, e.Base, e.Concentration),
+		PriorJSON: fmt.Appendf(nil, `{"from": "paper", "base": %s, "concentration": %s}`, e.Base, e.Concentration),
 	})
 }
 

@@ -42,8 +42,8 @@ type jointCase struct {
 const (
 	pg      = kernel.ProjectedGammaName
 	sixth   = math.Pi / 12 // of the quadrant
-	gammas  = `{"base": {"alpha": {"shape": 3, "rate": 0.7}, "beta": {"shape": 3, "rate": 2}}, "concentration": {"M": {"shape": 2, "rate": 2}}}`
-	heavier = `{"base": {"alpha": {"shape": 3, "rate": 2}, "beta": {"shape": 3, "rate": 2}}}`
+	gammas  = `{"from": "paper", "base": {"alpha": {"shape": 3, "rate": 0.7}, "beta": {"shape": 3, "rate": 2}}, "concentration": {"M": {"shape": 2, "rate": 2}}}`
+	heavier = `{"from": "paper", "base": {"alpha": {"shape": 3, "rate": 2}, "beta": {"shape": 3, "rate": 2}}}`
 )
 
 func jointCases() []jointCase {

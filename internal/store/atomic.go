@@ -88,7 +88,7 @@ func resolve(path string, replace bool) (string, fs.FileInfo, error) {
 }
 
 func errExists(path string) error {
-	return input.Errorf("%s already exists: choose another name with -o, or replace it with --force", path)
+	return input.Errorf("%s already exists: choose another name with Control.Output, or replace it with Control.Force", path)
 }
 
 func isStream(info fs.FileInfo) bool { return info != nil && !info.Mode().IsRegular() }

@@ -8,12 +8,10 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"reflect"
 	"runtime"
 	"strings"
 	"testing"
 
-	"github.com/stickbreak/stickbreak/internal/draw"
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
@@ -95,11 +93,16 @@ func TestRoundTrip(t *testing.T) {
 	}
 }
 
-func TestDrawItemHasEveryFieldOfADraw(t *testing.T) {
-	for field := range reflect.TypeFor[draw.Draw]().Fields() {
-		if _, ok := reflect.TypeFor[drawItem]().FieldByName(field.Name); !ok {
-			t.Errorf("Draw.%s is not saved", field.Name)
-		}
+func TestAnOutlineIsSavedAndResumed(t *testing.T) {
+	whole := smallFit(t, 3)
+	outline, err := model.Outline(whole.Model.Obs, whole.Model.Spec)
+	check(t, err)
+	file := encoded(t, &Fit{Program: whole.Program, Commands: whole.Commands, Model: outline, Run: run.New(whole.Run.Plan, []int{0, 1})})
+	fit, err := Read(bytes.NewReader(file), "x.sbfit")
+	check(t, err)
+	check(t, run.Advance(t.Context(), fit.Model, fit.Run, run.Options{Threads: 1}))
+	if !bytes.Equal(encoded(t, fit), encoded(t, whole)) {
+		t.Error("it differs from a fit that was never stopped")
 	}
 }
 
@@ -123,6 +126,10 @@ func TestInconsistentContentIsRefused(t *testing.T) {
 	for want, spoil := range map[string]func(*Fit){
 		"observations are damaged": func(f *Fit) { f.Model.Obs.Values[0][3] = math.NaN() },
 		"no data":                  func(f *Fit) { f.Model.Obs = nil },
+		"concentration alpha":      func(f *Fit) { f.Model.Resolved.Alpha.Rate = 0 },
+		"base measure":             func(f *Fit) { f.Model.Resolved.Base.Measured.Floor = nil },
+		"a probe":                  func(f *Fit) { f.Model.Resolved.Probes[0].Group = 3 },
+		"wrong shape":              func(f *Fit) { f.Model.Resolved.Probes = f.Model.Resolved.Probes[1:] },
 		"no kernel":                func(f *Fit) { f.Model.Spec.Kernel = "cauchy" },
 		"out of range":             func(f *Fit) { f.Run.Plan.Thin = 0 },
 		"outcome":                  func(f *Fit) { f.Run.Outcome = "" },

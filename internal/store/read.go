@@ -61,11 +61,11 @@ func IsFit(path string) bool {
 
 // Read reads a fit file from r. Its name is for messages.
 func Read(r io.Reader, name string) (*Fit, error) {
-	body, err := unseal(r)
+	body, version, err := unseal(r)
 	if err != nil {
 		return nil, input.Errorf("%s %v", name, err)
 	}
-	fit, err := decode(io.LimitReader(snappy.NewReader(bytes.NewReader(body)), maxExpansion*int64(len(body))))
+	fit, err := decode(io.LimitReader(snappy.NewReader(bytes.NewReader(body)), maxExpansion*int64(len(body))), version)
 	if err != nil {
 		return nil, input.Errorf("%s is corrupt: %v", name, err)
 	}
@@ -76,38 +76,38 @@ var errTruncated = errors.New("is truncated: its end is missing or damaged. Copy
 
 // unseal checks the header and the footer, and returns what lies between. Its
 // errors continue a sentence that begins with the file's name.
-func unseal(r io.Reader) ([]byte, error) {
+func unseal(r io.Reader) (body []byte, version uint32, err error) {
 	var file bytes.Buffer
 	if _, err := file.ReadFrom(io.LimitReader(r, int64(headerSize))); err != nil {
-		return nil, fmt.Errorf("cannot be read: %w", reason(err))
+		return nil, 0, fmt.Errorf("cannot be read: %w", reason(err))
 	}
 	start := file.String()
 	switch {
 	case start == "":
-		return nil, errors.New("is empty, so it is not a fit file")
+		return nil, 0, errors.New("is empty, so it is not a fit file")
 	case !strings.HasPrefix(magic, start[:min(len(start), len(magic))]):
-		return nil, errors.New("is not a fit file: make one with `stickbreak fit`")
+		return nil, 0, errors.New("is not a fit file: make one with `stickbreak fit`")
 	case len(start) < headerSize:
-		return nil, errTruncated
+		return nil, 0, errTruncated
 	}
-	switch version := binary.LittleEndian.Uint32(file.Bytes()[len(magic):]); {
+	switch version = binary.LittleEndian.Uint32(file.Bytes()[len(magic):]); {
 	case version > Version:
-		return nil, fmt.Errorf("has format version %d, newer than this program reads (%d): upgrade stickbreak", version, Version)
+		return nil, 0, fmt.Errorf("has format version %d, newer than this program reads (%d): upgrade stickbreak", version, Version)
 	case version == 0:
-		return nil, errors.New("is corrupt: there is no format version 0")
+		return nil, 0, errors.New("is corrupt: there is no format version 0")
 	}
 	if _, err := file.ReadFrom(r); err != nil {
-		return nil, fmt.Errorf("cannot be read: %w", reason(err))
+		return nil, 0, fmt.Errorf("cannot be read: %w", reason(err))
 	}
 	data := file.Bytes()
 	end := len(data) - footerSize
 	if end < headerSize || !bytes.HasSuffix(data, []byte(endMark)) {
-		return nil, errTruncated
+		return nil, 0, errTruncated
 	}
 	if sum := sha256.Sum256(data[:end]); !bytes.HasPrefix(data[end:], sum[:]) {
-		return nil, errors.New("is corrupt: its checksum does not match. Copy it again, or fit again")
+		return nil, 0, errors.New("is corrupt: its checksum does not match. Copy it again, or fit again")
 	}
-	return data[headerSize:end], nil
+	return data[headerSize:end], version, nil
 }
 
 // A fullReader fills the whole of each buffer while it can. The CBOR decoder scans an
@@ -122,54 +122,64 @@ func (r fullReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func decode(r io.Reader) (*Fit, error) {
+// decodeNext reads the next item into an object.
+func decodeNext(items *cbor.Decoder, keys object) error {
+	var item rawItem
+	if err := items.Decode(&item); err != nil {
+		return err
+	}
+	return decodeInto(keys, item)
+}
+
+func decode(r io.Reader, version uint32) (*Fit, error) {
 	items := decoder.NewDecoder(fullReader{r})
-	var h head
-	if err := items.Decode(&h); err != nil {
-		return nil, err
-	}
-	if h.Data == nil {
-		return nil, errors.New("it holds no data")
-	}
-	if err := h.Data.Validate(); err != nil {
-		return nil, err
-	}
-	m, err := model.New(h.Data, h.Model)
+	saved, chains := new(model.Model), 0
+	fit := &Fit{Model: saved, Run: new(run.Run)}
+	err := decodeNext(items, headKeys(fit, &chains))
 	if err != nil {
 		return nil, err
 	}
-	chains := &run.Run{Plan: h.Plan, Outcome: h.Outcome, BudgetFrom: h.BudgetFrom, DensityWork: h.DensityWork}
-	for range min(h.Chains, run.MaxChains) {
-		record, err := decodeChain(items, m)
+	if saved.Obs == nil {
+		return nil, errors.New("it holds no data")
+	}
+	if err := saved.Obs.Validate(); err != nil {
+		return nil, err
+	}
+	if version == 1 {
+		fit.Model, err = migrate1(saved.Obs, saved.Spec)
+	} else {
+		fit.Model, err = model.Restore(saved.Obs, saved.Spec, saved.Resolved)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for range min(chains, run.MaxChains) {
+		record, err := decodeChain(items, fit.Model)
 		if err != nil {
 			return nil, err
 		}
-		chains.Chains = append(chains.Chains, record)
+		fit.Run.Chains = append(fit.Run.Chains, record)
 	}
 	if !errors.Is(items.Skip(), io.EOF) {
 		return nil, errors.New("something follows its last draw")
 	}
-	if err := chains.Check(); err != nil {
-		return nil, err
-	}
-	return &Fit{Program: h.Program, Commands: h.Commands, Model: m, Run: chains}, nil
+	return fit, fit.Run.Check()
 }
 
 func decodeChain(items *cbor.Decoder, m *model.Model) (run.Record, error) {
-	var h chainHead
-	if err := items.Decode(&h); err != nil {
+	record, draws := run.Record{}, 0
+	if err := decodeNext(items, chainKeys(&record, &draws)); err != nil {
 		return run.Record{}, err
 	}
-	record := run.Record{Index: h.Index, Sweeps: h.Sweeps, Work: h.Work, Provisional: h.Provisional, State: h.State}
 	// The slice grows as draws prove valid, so a false count costs nothing.
-	for i := range h.Draws {
+	for i := range draws {
 		var item drawItem
 		if err := items.Decode(&item); err != nil {
 			return run.Record{}, err
 		}
 		d := item.unpack()
 		if err := m.CheckDraw(&d); err != nil {
-			return run.Record{}, fmt.Errorf("chain %d, draw %d: %w", h.Index+1, i+1, err)
+			return run.Record{}, fmt.Errorf("chain %d, draw %d: %w", record.Index+1, i+1, err)
 		}
 		record.Draws = append(record.Draws, d)
 	}

@@ -3,14 +3,14 @@
 package store
 
 import (
-	"encoding/binary"
-	"errors"
-
 	"github.com/stickbreak/stickbreak/internal/draw"
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/run"
 	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/table"
 )
 
 // A Fit is everything that a fit file holds.
@@ -19,39 +19,121 @@ type Fit struct {
 	Program string
 	// Commands holds the arguments of each command that made it, oldest first.
 	Commands [][]string
-	// Model holds the data and the choice of kernel, mixing, prior and sampler.
+	// Model holds the data, the kernel, the mixing and the priors.
 	Model *model.Model
 	Run   *run.Run
 	// Edition is the file that it was opened from or last saved to. It is not stored.
 	Edition Edition
 }
 
-// The types below are the schema: their field names, and those of the types they
-// reach, are the keys on disk. Readers ignore unknown keys and leave absent ones
-// zero, so a field may be added. To rename or retype one takes a new Version.
+// The functions below are the schema. Each pairs the keys on disk with the fields that
+// they are written from and read into, so a field's name is no part of the format. Readers
+// ignore unknown keys and leave absent ones zero, so a key may be added. To rename or
+// retype one takes a new Version.
 
-// A head is the first item. Chains chainHeads follow it.
-type head struct {
-	Program                 string
-	Commands                [][]string
-	Data                    *space.Observations
-	Model                   model.Spec
-	Plan                    run.Plan
-	Outcome                 run.Outcome
-	BudgetFrom, DensityWork float64
-	Chains                  int
+// headKeys is the first item. So many chains follow it.
+func headKeys(f *Fit, chains *int) object {
+	m, r, p := f.Model, f.Run, &f.Run.Plan
+	return object{
+		"Program": &f.Program, "Commands": &f.Commands,
+		"Data": optional(&m.Obs, dataKeys), "Model": specKeys(&m.Spec), "Resolved": resolvedKeys(&m.Resolved),
+		"Plan":    object{"Seed": &p.Seed, "Warmup": &p.Warmup, "Thin": &p.Thin, "Draws": &p.Draws, "FirstCheck": &p.FirstCheck},
+		"Outcome": &r.Outcome, "BudgetFrom": &r.BudgetFrom, "DensityWork": &r.DensityWork, "Chains": chains,
+	}
 }
 
-// A chainHead is followed by Draws drawItems.
-type chainHead struct {
-	Index, Sweeps int
-	Work          float64
-	Provisional   bool
-	State         *sampler.Snapshot
-	Draws         int
+func dataKeys(o *space.Observations) object {
+	return object{
+		"Kind": &o.Kind, "Columns": &o.Columns, "Unit": &o.Unit, "Turn": &o.Turn, "ColumnUnits": &o.ColumnUnits,
+		"Geometry": &o.Geometry, "Centre": &o.Centre, "Scale": &o.Scale,
+		"Values": list(&o.Values, floats), "Steps": list(&o.Steps, floats), "Row": integers(&o.Row),
+		"Count": integers(&o.Count), "CountColumn": &o.CountColumn,
+		"Group": integers(&o.Group), "Groups": &o.Groups, "GroupColumn": &o.GroupColumn,
+		"IDs": &o.IDs, "IDColumn": &o.IDColumn,
+		"Labels": integers(&o.Labels), "LabelNames": &o.LabelNames, "LabelColumn": &o.LabelColumn,
+		"Resolution": object{"Fixed": &o.Resolution.Fixed, "Step": &o.Resolution.Step}, "Rounding": list(&o.Rounding, roundingKeys),
+		"Source": &o.Source, "Skipped": &o.Skipped, "Missing": list(&o.Missing, missingKeys), "ZeroCounts": &o.ZeroCounts,
+		"Wrapped": &o.Wrapped, "UnitInferred": &o.UnitInferred, "Boundary": &o.Boundary, "Warnings": &o.Warnings, "Notes": &o.Notes,
+	}
 }
 
-// A drawItem is a draw.Draw with its arrays packed, since they are most of a file.
+func missingKeys(m *table.Missing) object {
+	return object{"Column": &m.Column, "Rows": &m.Rows, "Label": &m.Label}
+}
+
+func roundingKeys(r *space.Rounding) object {
+	step := func(s *space.Step) object {
+		return object{"Size": &s.Size, "Tolerance": &s.Tolerance, "Shifted": &s.Shifted, "Rows": &s.Rows, "Negligible": &s.Negligible}
+	}
+	return object{"Column": &r.Column, "Steps": list(&r.Steps, step), "Levels": &r.Levels, "Floor": &r.Floor, "Boundary": &r.Boundary}
+}
+
+func specKeys(s *model.Spec) object {
+	return object{
+		"Kernel": &s.Kernel, "Mixing": &s.Mixing, "Sampler": &s.Sampler, "Pooled": &s.Pooled,
+		"Prior": &s.Prior, "PriorJSON": &s.PriorJSON, "ExpectComponents": &s.ExpectComponents,
+	}
+}
+
+func resolvedKeys(r *model.Resolved) object {
+	concentration := func(c *mixing.Concentration) object {
+		return object{"Fixed": &c.Fixed, "Shape": &c.Shape, "Rate": &c.Rate}
+	}
+	probe := func(p *model.Probe) object {
+		return object{"Name": &p.Name, "Point": &p.Point, "LogJacobian": &p.LogJacobian, "Group": &p.Group}
+	}
+	return object{
+		"Base": baseKeys(&r.Base), "Gamma": concentration(&r.Gamma), "Alpha": concentration(&r.Alpha),
+		"ProbeRule": object{"Pooled": &r.ProbeRule.Pooled, "Groups": &r.ProbeRule.Groups, "Candidates": &r.ProbeRule.Candidates},
+		"Probes":    list(&r.Probes, probe),
+	}
+}
+
+func baseKeys(b *kernel.Base) object {
+	gamma := func(g *kernel.GammaLaw) object { return object{"Shape": &g.Shape, "Rate": &g.Rate} }
+	normal := func(n *kernel.NormalLaw) object { return object{"Mean": &n.Mean, "SD": &n.SD} }
+	t, m := &b.Ties, &b.Measured
+	return object{
+		"Scaled": optional(&b.Scaled, func(s *kernel.Scaled) object {
+			return object{
+				"LocationFreedom": &s.LocationFreedom, "PrecisionShape": &s.PrecisionShape, "LogScale": normal(&s.LogScale),
+				"ShapeSD": &s.ShapeSD, "ShapeMeanSD": &s.ShapeMeanSD, "MaxCircleSpread": &s.MaxCircleSpread, "MaxCircleVariance": &s.MaxCircleVariance,
+			}
+		}),
+		"Gammas": optional(&b.Gammas, func(g *kernel.Gammas) object { return object{"Shape": gamma(&g.Shape), "Rate": gamma(&g.Rate)} }),
+		"NIW": optional(&b.NIW, func(n *kernel.NIW) object {
+			return object{
+				"Mean": &n.Mean, "Kappa": &n.Kappa, "Nu": &n.Nu, "Psi": &n.Psi, "KappaLaw": gamma(&n.KappaLaw), "NuExcess": &n.NuExcess,
+				"NuSD": &n.NuSD, "PsiFreedom": &n.PsiFreedom, "ColumnSD": &n.ColumnSD, "LogScale": normal(&n.LogScale),
+			}
+		}),
+		"Ties":     object{"GapShare": &t.GapShare, "MinLattice": &t.MinLattice, "MinHeap": &t.MinHeap, "HeapShare": &t.HeapShare, "HeapsPerSD": &t.HeapsPerSD},
+		"Measured": object{"Mean": &m.Mean, "Variance": &m.Variance, "HyperMean": &m.HyperMean, "Floor": &m.Floor},
+	}
+}
+
+// chainKeys is the head of a chain. So many drawItems follow it.
+func chainKeys(c *run.Record, draws *int) object {
+	return object{
+		"Index": &c.Index, "Sweeps": &c.Sweeps, "Work": &c.Work, "Provisional": &c.Provisional,
+		"State": optional(&c.State, stateKeys), "Draws": draws,
+	}
+}
+
+func stateKeys(s *sampler.Snapshot) object {
+	move := func(m *sampler.MoveStats) object {
+		return object{"Name": &m.Name, "Proposed": &m.Proposed, "Accepted": &m.Accepted, "Work": &m.Work}
+	}
+	return object{
+		"Index": &s.Index, "Warmup": &s.Warmup, "Sweeps": &s.Sweeps, "Rand": &s.Rand, "Work": &s.Work,
+		"LogStep": &s.LogStep, "Misses": &s.Misses, "MeanClusters": &s.MeanComponents, "Level": &s.Level,
+		"Gamma": &s.Gamma, "Alpha": &s.Alpha, "Rest": &s.Rest, "Hyper": &s.Hyper, "Params": &s.Params, "Weights": &s.Weights, "Sticks": &s.Sticks,
+		"Labels": integers(&s.Labels), "Seats": integers(&s.CellCounts), "Latent": floats(&s.Latent), "Moves": list(&s.Moves, move),
+	}
+}
+
+// A drawItem is a draw on disk. Draws are most of a file, and a struct is quicker to read
+// than an object, so here the names of the fields are the keys.
 type drawItem struct {
 	Sweep                int
 	LogLik, Gamma, Alpha float64
@@ -73,25 +155,4 @@ func (d *drawItem) unpack() draw.Draw {
 		Sweep: d.Sweep, LogLik: d.LogLik, Gamma: d.Gamma, Alpha: d.Alpha, Hyper: d.Hyper, Params: d.Params,
 		Sizes: d.Sizes, Sole: d.Sole, Weights: d.Weights, GroupWeights: d.GroupWeights, Present: d.Present, Probes: d.Probes,
 	}
-}
-
-// packed is an array that is stored as one string of little-endian bytes.
-type packed[T float64 | float32 | bool] []T
-
-func (p packed[T]) MarshalBinary() ([]byte, error) {
-	return binary.Append([]byte{}, binary.LittleEndian, []T(p))
-}
-
-func (p *packed[T]) UnmarshalBinary(data []byte) error {
-	var element T
-	size := binary.Size(element)
-	if len(data)%size != 0 {
-		return errors.New("an array ends within a number")
-	}
-	if len(data) == 0 {
-		return nil
-	}
-	*p = make([]T, len(data)/size)
-	_, err := binary.Decode(data, binary.LittleEndian, []T(*p))
-	return err
 }

@@ -17,8 +17,7 @@ func (s Size) Total() float64 { return s.Rows + s.Draws + s.GroupWeights }
 
 // The bytes of the things that a file holds many of.
 const (
-	floatBytes       = 9
-	rowBytes         = 5
+	rowBytes         = 4
 	packedBytes      = 8
 	groupWeightBytes = 5 // with its entry in Present
 	drawBytes        = 60
@@ -29,12 +28,12 @@ const (
 func EstimateSize(fit *Fit, draws int) Size {
 	obs := fit.Model.Obs
 	// The steps of rounded values are few, and pack to almost nothing.
-	size := Size{Rows: float64(obs.Len() * (rowBytes + floatBytes*len(obs.Values)))}
+	size := Size{Rows: float64(obs.Len() * (rowBytes + packedBytes*len(obs.Values)))}
 	for _, c := range fit.Run.Chains {
 		if c.State == nil {
 			continue
 		}
-		size.Rows += float64(len(c.State.Labels) + len(c.State.CellCounts) + floatBytes*len(c.State.Latent))
+		size.Rows += float64(len(c.State.Labels) + len(c.State.CellCounts) + packedBytes*len(c.State.Latent))
 		latest, n := &c.Draws[len(c.Draws)-1], float64(max(draws, len(c.Draws)))
 		size.Draws += n * float64(drawBytes+packedBytes*packedNumbers(latest))
 		size.GroupWeights += n * float64(groupWeightBytes*len(latest.GroupWeights))

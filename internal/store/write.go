@@ -11,7 +11,7 @@ import (
 )
 
 // Version is the format that this release writes, and the newest that it reads.
-const Version = 1
+const Version = 2
 
 // A file is: magic, the version, the packed items, a SHA-256 of all that, endMark.
 // As in PNG, the magic shows up a transfer that treated the file as text.
@@ -59,19 +59,12 @@ func seal(w io.Writer, body func(io.Writer) error) error {
 }
 
 func encode(w io.Writer, fit *Fit) error {
-	items, r := encoder.NewEncoder(w), fit.Run
-	err := items.Encode(head{
-		Program: fit.Program, Commands: fit.Commands, Data: fit.Model.Obs, Model: fit.Model.Spec,
-		Plan: r.Plan, Outcome: r.Outcome, BudgetFrom: r.BudgetFrom, DensityWork: r.DensityWork, Chains: len(r.Chains),
-	})
-	if err != nil {
+	items := encoder.NewEncoder(w)
+	if err := items.Encode(headKeys(fit, new(len(fit.Run.Chains)))); err != nil {
 		return err
 	}
-	for _, c := range r.Chains {
-		err := items.Encode(chainHead{
-			Index: c.Index, Sweeps: c.Sweeps, Work: c.Work, Provisional: c.Provisional, State: c.State, Draws: len(c.Draws),
-		})
-		if err != nil {
+	for _, c := range fit.Run.Chains {
+		if err := items.Encode(chainKeys(&c, new(len(c.Draws)))); err != nil {
 			return err
 		}
 		for i := range c.Draws {

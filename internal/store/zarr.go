@@ -33,7 +33,7 @@ func WriteZarr(path string, replace bool, variables []Variable, pointwise *Point
 	exists := !errors.Is(err, fs.ErrNotExist)
 	if exists {
 		if _, err := os.Stat(filepath.Join(path, "posterior", "zarr.json")); err != nil {
-			return input.Errorf("%s exists and is not a Zarr store of draws: choose another name with -o", path)
+			return input.Errorf("%s exists and is not a Zarr store of draws: choose another name", path)
 		}
 		if !replace {
 			return errExists(path)
@@ -63,8 +63,6 @@ type zarr struct {
 	nodes         map[string]object
 	err           error
 }
-
-type object = map[string]any
 
 func (z *zarr) write(variables []Variable, pointwise *Pointwise) error {
 	z.nodes = map[string]object{}
