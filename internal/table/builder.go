@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 )
 
 var (
@@ -26,8 +25,8 @@ func cellError(at position, column, format string, args ...any) error {
 	return fmt.Errorf("%s, column %s: %s", at, quote(column), fmt.Sprintf(format, args...))
 }
 
-// blocks is a list that grows without copying, so that a file past a limit is refused
-// before it has cost more memory than its numbers need.
+// blocks is a list that grows without copying. A slice would need room for two copies as
+// it grew, which near the limits on input could exhaust memory.
 type blocks[T any] struct {
 	parts [][]T
 	len   int
@@ -99,8 +98,8 @@ func (b *builder) add(rec record) error {
 	if b.rows*len(b.numbers) > maxNumbers {
 		return errTooMany
 	}
-	// Left alone, spent lines would grow as large as the columns before being collected.
-	// The columns hold few pointers, so an early collection costs next to nothing.
+	// Go collects garbage only when the heap has doubled, so lines already read would take as
+	// much memory as the columns. Those hold few pointers, so an early collection is cheap.
 	if b.rows%(1<<19) == 0 {
 		runtime.GC()
 	}
@@ -132,7 +131,7 @@ func (b *builder) add(rec record) error {
 	return nil
 }
 
-// withdraw takes back rows that are not data, with their missing values by column.
+// withdraw removes rows that proved not to be data. gaps counts their missing values by column.
 func (b *builder) withdraw(rows []int32, gaps map[int]int) {
 	b.withdrawn = append(b.withdrawn, rows...)
 	for place, n := range gaps {
@@ -193,7 +192,7 @@ func (b *builder) finishNumbers(t *Table) error {
 	return nil
 }
 
-// checkLoss refuses a table that has lost most of its rows: the rest would seldom stand for it.
+// checkLoss refuses a table in which most rows were skipped, since the rest are seldom a fair sample.
 func (b *builder) checkLoss(t *Table) error {
 	if t.Skipped <= len(t.Row) || b.opt.CompleteRows && len(t.Row) > 0 {
 		return nil
@@ -201,10 +200,6 @@ func (b *builder) checkLoss(t *Table) error {
 	var causes []string
 	for _, m := range t.Missing {
 		causes = append(causes, fmt.Sprintf("column %s is missing in %d", quote(m.Column), m.Rows))
-	}
-	const most = 8
-	if len(causes) > most {
-		causes = append(causes[:most], fmt.Sprintf("and %d more columns", len(causes)-most))
 	}
 	worst := slices.MaxFunc(t.Missing, func(a, b Missing) int { return a.Rows - b.Rows })
 	remedy := "check the column names and any Format.NA codes, and leave out a column that is seldom filled"
@@ -217,7 +212,7 @@ func (b *builder) checkLoss(t *Table) error {
 	if len(t.Row) > 0 {
 		remedy += ". If the complete rows are a fair sample of the whole, Format.CompleteRows uses them alone"
 	}
-	return fmt.Errorf("%d of the %d rows would be skipped for a missing value: %s; %s", t.Skipped, t.Skipped+len(t.Row), strings.Join(causes, ", "), remedy)
+	return fmt.Errorf("%d of the %d rows would be skipped for a missing value: %s; %s", t.Skipped, t.Skipped+len(t.Row), joinFirst(causes, 8, "more columns"), remedy)
 }
 
 // remove deletes rows of data, and numbers the others as if those had never been there.

@@ -18,7 +18,7 @@ func isComment(line string) bool {
 // A hashRule tells a row whose first cell starts with #, as the sample #3 does, from a
 // row that someone has commented out.
 type hashRule struct {
-	// always and never settle it for the whole file.
+	// always says that every such row is data, and never that none is.
 	always, never bool
 	// used says that the first column is read as text.
 	used bool

@@ -5,16 +5,16 @@ import (
 	"strings"
 )
 
-// No list of words covers every statistic in every language. So the last rows of a table
-// are also judged by their company: a row beside a known summary, under a name unlike
-// those of the data, is probably one more.
+// No list of words covers every statistic in every language. So the last rows of a table,
+// its foot, are also judged by their neighbours. A row that lies beside a known summary,
+// and is named unlike the data, is probably a summary too.
 
 // maxFoot is the most rows at the foot of a table that are judged so.
 const maxFoot = 12
 
 // A footRow is one of the latest rows.
 type footRow struct {
-	witness               // its name, which is its first cell that is not a used number
+	example               // its name, which is its first cell that is not a used number
 	label   *summaryLabel // nil unless its wording suggests a summary
 	number  string        // its first used number, as it was written
 	value   float64
@@ -29,7 +29,7 @@ func (s *summaries) noteFoot(rec record, label *summaryLabel) {
 		s.foot = append(s.foot[:0], s.foot[maxFoot:]...)
 	}
 	s.foot = append(s.foot, footRow{
-		witness{position{s.out.rows, rec.line}, cellAt(rec.cells, s.filled[0])}, label, cellAt(rec.cells, s.columns.numbers[0]), s.out.pending[0].value,
+		example{position{s.out.rows, rec.line}, cellAt(rec.cells, s.filled[0])}, label, cellAt(rec.cells, s.columns.numbers[0]), s.out.pending[0].value,
 	})
 }
 
@@ -69,17 +69,17 @@ func (s *summaries) oddFoot() []footRow {
 	return nil
 }
 
-// signFoot takes an odd name at the foot as a sign of a summary, for a row whose wording
-// or whose value also suggests one.
-func (s *summaries) signFoot() {
+// flagFoot counts a name unlike the data's as evidence of a summary, if the row's wording
+// also suggests one, or if it is the last row and holds the sum or mean of the others.
+func (s *summaries) flagFoot() {
 	for _, r := range s.oddFoot() {
 		switch {
 		case r.label != nil:
-			r.label.sign()
+			r.label.flag()
 		case r.row == s.out.rows && !s.out.missing.keeps(r.cell):
 			sum, mean := runningSum{s.all[0].rows - 1, s.all[0].sum - r.value}.yields(r.number, r.value)
 			if key := (labelKey{place: s.filled[0], word: r.cell}); sum || mean {
-				s.labels[key] = &summaryLabel{labelKey: key, first: r.witness, rows: []int32{int32(r.row)}, signs: 1}
+				s.labels[key] = &summaryLabel{labelKey: key, first: r.example, rows: []int32{int32(r.row)}, flagged: 1}
 				s.foot[len(s.foot)-1].label = s.labels[key]
 			}
 		}
@@ -92,7 +92,8 @@ func (s *summaries) checkFoot(gone []*summaryLabel) error {
 	isGone := func(r footRow) bool { return slices.Contains(gone, r.label) }
 	suspects := s.oddFoot()
 	if !slices.ContainsFunc(suspects, isGone) {
-		// Where all names are words, only the rows below a table's only summaries stand out.
+		// The names do not set the foot apart. Then suspect the rows from the first summary
+		// on, provided that the table has no summaries higher up.
 		first := slices.IndexFunc(s.foot, isGone)
 		if first < 0 || slices.ContainsFunc(gone, func(l *summaryLabel) bool { return l.first.row < s.foot[first].row }) {
 			return nil
@@ -106,7 +107,7 @@ func (s *summaries) checkFoot(gone []*summaryLabel) error {
 	}
 	for _, r := range suspects {
 		if !isGone(r) && rows[r.cell] == 1 && !names[r.cell] && isWording(r.cell) && !s.out.missing.keeps(r.cell) {
-			return errSummaryOrName(r.witness, s.columns.names[s.filled[0]])
+			return errSummaryOrName(r.example, s.columns.names[s.filled[0]])
 		}
 	}
 	return nil

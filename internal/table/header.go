@@ -37,16 +37,17 @@ func headless(views []view, req Request, opt Options) (*layout, error) {
 			width = rec.width()
 		}
 	}
-	// The usual row may lack its last cells, which only spaces cannot show.
+	// Most rows may lack their last cells, so a greater width that recurs wins. A table
+	// separated by spaces has every cell in every row.
 	for _, rec := range rows {
-		if v.separator != blanks && !rec.comment && slices.ContainsFunc(rec.cells, looksNumeric) && widths[rec.width()] > 1 {
+		if v.separator != blanks && !rec.comment && rec.hasNumber() && widths[rec.width()] > 1 {
 			width = max(width, rec.width())
 		}
 	}
 	l := &layout{separator: v.separator, header: record{cells: numberedColumns(width)}}
 	l.columns = selectColumns(l.header.cells, req)
 	isTitle := func(rec record) bool {
-		return rec.mark == "" && rec.width() != width && !slices.ContainsFunc(rec.cells, looksNumeric)
+		return rec.mark == "" && rec.width() != width && !rec.hasNumber()
 	}
 	for len(rows) > 1 && isTitle(rows[0]) {
 		rows = rows[1:]
@@ -150,7 +151,7 @@ func (l *layout) captions(missing missingCodes) []record {
 			cell := cellAt(rec.cells, place)
 			used := slices.Contains(l.columns.numbers, place)
 			switch n, ok := parseNumber(cell); {
-			case missing.isNumber(cell):
+			case missing.inNumbers(cell):
 			case ok && (n.notation != compassPoint || !numeric[place]):
 				numbers = true
 			case used && captionPattern.MatchString(strings.ToLower(cell)):

@@ -30,7 +30,7 @@ func (b *builder) readLabels(rec record, at position) error {
 		case place < 0:
 		case rec.kind(place) == uncomputed:
 			return errUncomputed(at, b.columns.names[place])
-		case b.missing.isLabel(cell, rec.kind(place)):
+		case b.missing.inText(cell, rec.kind(place)):
 			b.lacking = append(b.lacking, place)
 			if i := slices.Index(usualCodes, cell); i >= 0 && !slices.Contains(b.missing.texts, cell) {
 				b.gaps[place].Label = usualCodes[i]
@@ -45,7 +45,7 @@ func (b *builder) readLabels(rec record, at position) error {
 		if err != nil {
 			return err
 		}
-		b.tags[k].pendingText, b.tags[k].pendingAbsent = label, b.missing.isLabel(label, rec.kind(place)) || isErrorValue(label)
+		b.tags[k].pendingText, b.tags[k].pendingAbsent = label, b.missing.inText(label, rec.kind(place)) || isErrorValue(label)
 	}
 	for k, place := range b.columns.texts {
 		if place >= 0 {
@@ -59,6 +59,7 @@ func (b *builder) readLabels(rec record, at position) error {
 
 func (b *builder) readGroup(f *factorColumn, rec record, place int, at position) error {
 	cell, name := cellAt(rec.cells, place), b.columns.names[place]
+	// Most cells are spelt exactly as a known label, and need no normalising.
 	var seen bool
 	if f.pending, seen = f.index[cell]; !seen || cell[0] == '\'' {
 		f.pending, seen = f.index[groupLabel(cell)]
@@ -97,7 +98,7 @@ func (b *builder) label(rec record, place int, at position) (string, error) {
 	return strings.Clone(exactName(cell)), nil
 }
 
-// addLabels keeps those of the current row.
+// addLabels keeps the current row's groups and tags.
 func (b *builder) addLabels() {
 	for k, place := range b.columns.texts {
 		if f := &b.factors[k]; place >= 0 {

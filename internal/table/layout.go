@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 )
 
 // The header is sought in the top of a file: this many rows, or fewer if they are long.
@@ -35,6 +34,20 @@ func readTop[Row any](next func() (Row, error), sizeOf func(Row) int) ([]Row, er
 	return rows, nil
 }
 
+// replay yields the rows that readTop took, and then those of rest, which may be nil.
+func replay[Row any](top []Row, rest func() (Row, error)) func() (Row, error) {
+	return func() (row Row, err error) {
+		switch {
+		case len(top) > 0:
+			row, top = top[0], top[1:]
+			return row, nil
+		case rest == nil:
+			return row, io.EOF
+		}
+		return rest()
+	}
+}
+
 // A view is one way to split the top of a file into cells.
 type view struct {
 	separator byte // 0 in a worksheet
@@ -43,15 +56,15 @@ type view struct {
 
 // row returns the record that starts at index start.
 func (v view) row(start int) (record, error) {
-	rec, err := v.from(start).next()
+	rec, err := v.from(start)()
 	return rec.clone(), err
 }
 
 // rows returns the records from index start that are not empty, up to the first fault.
 func (v view) rows(start int) []record {
 	var rows []record
-	for source := v.from(start); ; {
-		rec, err := source.next()
+	for next := v.from(start); ; {
+		rec, err := next()
 		if err != nil {
 			return rows
 		}
@@ -85,7 +98,8 @@ func findLayout(views []view, n int, req Request, opt Options) (*layout, error) 
 	var bestView view
 	for start, trials := 0, 0; start < n && trials < maxTrials; start++ {
 		for _, v := range views {
-			// Blanks also "split" padded CSV, and TSV at the cost of its empty cells.
+			// Splitting at blanks also seems to work on padded CSV and on TSV, but loses empty
+			// cells. So it is not tried on a row that a real separator has already split.
 			if v.separator == blanks && best != nil && best.header.line == start+1 && len(best.header.cells) > 1 {
 				continue
 			}
@@ -104,7 +118,7 @@ func findLayout(views []view, n int, req Request, opt Options) (*layout, error) 
 	}
 	if best == nil {
 		bestView = naturalView(views)
-		// Under a lone name, spaces are part of the cells, as in a date with its time.
+		// If the header is a single name, spaces are part of the cells, as in a date with its time.
 		if first, err := bestView.row(0); err == nil && bestView.separator == blanks && len(first.cells) == 1 && holdsAll(first.cells, req) {
 			bestView = views[0]
 		}
@@ -135,7 +149,7 @@ func newLayout(v view, header record, req Request, opt Options) *layout {
 	l.setSample(below[min(1, len(below)):])
 	l.rowNames = l.hasRowNames()
 	// A comment is the header only if data follow at once: otherwise it is prose.
-	if header.comment && (len(l.sample) == 0 || !slices.ContainsFunc(l.sample[0].cells, looksNumeric)) {
+	if header.comment && (len(l.sample) == 0 || !l.sample[0].hasNumber()) {
 		return l
 	}
 	missing := newMissingCodes(opt)
@@ -144,7 +158,7 @@ func newLayout(v view, header record, req Request, opt Options) *layout {
 		if err != nil {
 			continue
 		}
-		numbers, absent := l.columns.census(rec.cells, missing)
+		numbers, absent := l.columns.countNumbers(rec.cells, missing)
 		if numbers+absent < len(l.columns.numbers) || (numbers == 0 && absent > 0 && l.score == 0) {
 			continue
 		}
@@ -196,7 +210,7 @@ func (l *layout) hasRowNames() bool {
 }
 
 // naturalView returns the view that splits most rows into the same number of cells,
-// for when the requested names give no lead.
+// for when no row holds the requested names.
 func naturalView(views []view) view {
 	best, most := views[0], 0
 	for _, v := range views {
@@ -218,8 +232,8 @@ func naturalView(views []view) view {
 	return best
 }
 
-// likelyHeader returns the row above the numbers that holds most requested names, and
-// then most names of any kind. A row that has numbers is considered only if allowed.
+// likelyHeader returns the row that holds most requested names, and between equals the one
+// with most cells. A row that has numbers is considered only if withNumbers is set.
 func likelyHeader(v view, req Request, withNumbers bool) (record, error) {
 	if _, err := v.row(0); err != nil && !errors.Is(err, io.EOF) {
 		return record{}, err
@@ -230,26 +244,14 @@ func likelyHeader(v view, req Request, withNumbers bool) (record, error) {
 	}
 	best, most := rows[0], 0
 	for i, rec := range rows {
-		prose := rec.comment && (i+1 == len(rows) || !slices.ContainsFunc(rows[i+1].cells, looksNumeric) || rows[i+1].comment)
-		if prose {
-			continue
+		if rec.comment && (i+1 == len(rows) || !rows[i+1].hasNumber() || rows[i+1].comment) {
+			continue // a comment is the header only if data follow at once
 		}
-		names, numbers := 0, 0
-		for _, cell := range rec.cells {
-			if looksNumeric(cell) {
-				numbers++
-			} else if trim(cell) != "" {
-				names++
-			}
-		}
-		merit := countHeld(rec.cells, req)*maxColumns + names + numbers
-		if merit > most && (numbers == 0 || withNumbers && merit > maxColumns) {
+		filled := slices.DeleteFunc(slices.Clone(rec.cells), func(cell string) bool { return trim(cell) == "" })
+		merit := countHeld(rec.cells, req)*maxColumns + len(filled)
+		if merit > most && (!rec.hasNumber() || withNumbers && merit > maxColumns) {
 			best, most = rec, merit
 		}
 	}
 	return best, nil
-}
-
-func allDigits(s string) bool {
-	return s != "" && strings.IndexFunc(s, func(r rune) bool { return r < '0' || r > '9' }) < 0
 }

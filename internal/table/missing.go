@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// alsoAName is the one usual code that is a name too, of Namibia and North America. R
-// tells them apart by quoting the name, and so do we.
+// alsoAName is a code for a missing value, but also stands for Namibia and North America.
+// As in R, it is a name when it is in quotes.
 const alsoAName = "NA"
 
 // usualCodes stand for a missing value in any column. In labels case matters: Na and Nan are names.
@@ -45,19 +45,19 @@ func numbersIn(codes []string) []float64 {
 // keeps reports whether the user has said that a label is real.
 func (m missingCodes) keeps(label string) bool { return m.kept[groupLabel(label)] }
 
-// keepRemedy tells the user how to say so.
+// keepRemedy tells the user how to say that a label is real.
 func keepRemedy(label string) string { return fmt.Sprintf("set Format.Keep = %#v", []string{label}) }
 
-// isLabel applies to columns of text.
-func (m missingCodes) isLabel(cell string, kind cellKind) bool {
+// inText reports whether a cell of a text column is a missing value.
+func (m missingCodes) inText(cell string, kind cellKind) bool {
 	if cell == "" || slices.Contains(m.texts, cell) {
 		return true
 	}
 	return slices.Contains(usualCodes, cell) && (cell != alsoAName || kind != quoted) && !m.keeps(cell)
 }
 
-// isNumber applies to numeric columns.
-func (m missingCodes) isNumber(cell string) bool {
+// inNumbers reports whether a cell of a numeric column is a missing value.
+func (m missingCodes) inNumbers(cell string) bool {
 	if cell == "" || slices.Contains(m.texts, cell) {
 		return true
 	}

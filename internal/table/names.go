@@ -23,12 +23,12 @@ func trim(s string) string {
 	})
 }
 
-// spellings reduce a name to what must agree, from the strictest to the loosest.
+// spellings are the forms in which two names are compared, from the strictest to the loosest.
 var spellings = []func(string) string{exactName, foldedName, nameWords}
 
 func exactName(s string) string { return norm.NFC.String(unguard(trim(s))) }
 
-// groupLabel also makes a no-break space, which looks like any other, a plain one.
+// groupLabel is exactName with plain spaces for no-break ones, which look the same.
 func groupLabel(s string) string { return strings.ReplaceAll(exactName(s), "\u00a0", " ") }
 
 // nearTwins returns a note if two labels differ only in case, width or punctuation,
@@ -107,13 +107,17 @@ func shorten(s string) string {
 func quote(s string) string { return strconv.Quote(shorten(s)) }
 
 func quoteAll(names []string) string {
-	const most = 60
-	var quoted []string
-	for _, name := range names[:min(most, len(names))] {
-		quoted = append(quoted, quote(name))
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = quote(name)
 	}
-	if len(names) > most {
-		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
+	return joinFirst(quoted, 60, "more")
+}
+
+// joinFirst lists the first items, and then how many are left out.
+func joinFirst(items []string, most int, rest string) string {
+	if len(items) > most {
+		items = append(items[:most:most], fmt.Sprintf("and %d %s", len(items)-most, rest))
 	}
-	return strings.Join(quoted, ", ")
+	return strings.Join(items, ", ")
 }

@@ -104,6 +104,8 @@ func leadsThousands(digits string) bool {
 	return len(digits) >= 1 && len(digits) <= 3 && digits[0] != '0'
 }
 
+func allDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
+
 // ungroup rewrites digits that have separators of thousands in the plain form.
 func ungroup(s string) (digits string, m mark, ok bool) {
 	const separators = "., '"

@@ -10,21 +10,22 @@ import (
 
 // A dialect is what a whole file shows about how its numbers are written.
 type dialect struct {
-	semicolons bool    // which go with decimal commas
-	shows      [2]bool // by mark: some cell certainly has it
+	semicolons bool    // they separate the cells, which suggests decimal commas
+	shows      [2]bool // by decimal mark: some cell certainly has it
 }
 
-// A witness is the first cell of a column that is written in some way.
-type witness struct {
+// An example is the first cell of a column to show some feature, such as a decimal comma.
+// It is kept so that a message can point to it.
+type example struct {
 	position
 	cell string
 }
 
-func (w witness) found() bool { return w.row > 0 }
+func (w example) found() bool { return w.row > 0 }
 
-func (w *witness) see(cell string, at position) {
+func (w *example) see(cell string, at position) {
 	if !w.found() {
-		*w = witness{at, strings.Clone(cell)}
+		*w = example{at, strings.Clone(cell)}
 	}
 }
 
@@ -35,13 +36,13 @@ type numericColumn struct {
 	given  mark // by the user
 	values blocks[float64]
 	// By mark: the first cell that certainly has it, and the first that may.
-	certain, doubtful [2]witness
+	certain, doubtful [2]example
 	// By mark: a set of bits for the kept rows that are ambiguous.
 	ambiguous        [2][]uint64
 	grouped, integer bool
 	// The first cell with a unit, the first that is not 0 and has none, and the first
 	// point of the compass.
-	withUnit, bare, compass witness
+	withUnit, bare, compass example
 	notation                Notation
 	// unlettered says that some cell is not a point of the compass.
 	unlettered bool
@@ -52,7 +53,7 @@ func (c *numericColumn) read(cell string, kind cellKind, at position, missing mi
 	switch {
 	case kind == uncomputed:
 		return number{}, false, errUncomputed(at, c.name)
-	case kind == merged, missing.isNumber(cell):
+	case kind == merged, missing.inNumbers(cell):
 		return number{}, false, nil // a merged cell is one measurement, which its first row has
 	}
 	n, ok := parseNumber(cell)
@@ -83,7 +84,7 @@ func (c *numericColumn) read(cell string, kind cellKind, at position, missing mi
 
 // checkUnit keeps a column to one unit. A 0 needs none, and the degree sign is optional.
 func (c *numericColumn) checkUnit(n number, cell string, at position) error {
-	var other witness
+	var other example
 	switch bare := n.unit == ""; {
 	case bare && n.value == 0:
 		return nil
@@ -95,7 +96,7 @@ func (c *numericColumn) checkUnit(n number, cell string, at position) error {
 		other = c.bare
 	}
 	if other.found() {
-		return c.errMixed(witness{at, cell}, other, "write every value of the column in one unit and one way, and name any code for a missing value with Format.NA")
+		return c.errMixed(example{at, cell}, other, "write every value of the column in one unit and one way, and name any code for a missing value with Format.NA")
 	}
 	switch {
 	case n.unit == "":
@@ -155,9 +156,7 @@ func (c *numericColumn) errUnreadable(cell string, at position) error {
 func (c *numericColumn) add(n number) {
 	if i := c.values.len; n.ambiguous {
 		bits := &c.ambiguous[n.mark]
-		for len(*bits) <= i/64 {
-			*bits = append(*bits, 0)
-		}
+		*bits = extend(*bits, i/64+1)
 		(*bits)[i/64] |= 1 << (i % 64)
 	}
 	c.values.add(n.value)
@@ -188,7 +187,7 @@ func (c *numericColumn) finish(file dialect) (values []float64, notes []string, 
 	return values, notes, nil
 }
 
-func (c *numericColumn) noteReading(w witness, reading func(float64) float64) string {
+func (c *numericColumn) noteReading(w example, reading func(float64) float64) string {
 	n, _ := parseNumber(w.cell)
 	return fmt.Sprintf("read %s in column %s as %v; --decimal sets the decimal mark", quote(w.cell), quote(c.name), reading(n.value))
 }
@@ -211,6 +210,7 @@ func (c *numericColumn) decimalMark(file dialect) (mark, error) {
 		}
 		return m, nil
 	}
+	// No cell of the column is certain, so the rest of the file must decide. An empty case is a refusal.
 	m := point
 	if c.doubtful[comma].found() {
 		m = comma
@@ -231,13 +231,13 @@ func (c *numericColumn) decimalMark(file dialect) (mark, error) {
 	return 0, c.errAmbiguous(c.doubtful[m])
 }
 
-func (c *numericColumn) errAmbiguous(w witness) error {
+func (c *numericColumn) errAmbiguous(w example) error {
 	n, _ := parseNumber(w.cell)
 	return cellError(w.position, c.name, "%s could be %v or %.0f; give Format.Decimal %q for the first reading, or Format.Decimal %q for the second",
 		quote(w.cell), n.value, thousands(n.value), n.mark, n.mark.other())
 }
 
-func (c *numericColumn) errMixed(a, b witness, remedy string) error {
+func (c *numericColumn) errMixed(a, b example, remedy string) error {
 	if a.row < b.row {
 		a, b = b, a
 	}

@@ -28,14 +28,14 @@ type parquetReader struct {
 	// out is made for the first file, whose columns the later ones must have too.
 	out  *builder
 	rec  record
-	size int // of the values so far, which a dictionary can make far more than the file's
+	size int // bytes of the values so far, which dictionary encoding can make far more than the file's
 }
 
 // A partition is a column that has one value in all of a file, and is given by its path.
 type partition struct{ column, value string }
 
 func (p *parquetReader) readFile(r *io.SectionReader, partitions []partition) (err error) {
-	defer guard("Parquet", &err)
+	defer recoverDamage("Parquet", &err)
 	file, err := parquet.OpenFile(r, r.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return damaged("Parquet", err)
@@ -48,10 +48,7 @@ func (p *parquetReader) readFile(r *io.SectionReader, partitions []partition) (e
 		return err
 	}
 	for g, group := range file.RowGroups() {
-		explain := func(c *parquetColumn, cause error) error {
-			return undecodable(r, &file.Metadata().RowGroups[g].Columns[c.leaf].MetaData, cause)
-		}
-		if err := p.readGroup(group, used, explain); err != nil {
+		if err := p.readGroup(r, group, file.Metadata().RowGroups[g].Columns, used); err != nil {
 			return err
 		}
 	}
@@ -140,7 +137,7 @@ func checkParquetSize(meta *format.FileMetaData, used []*parquetColumn, numeric 
 	return nil
 }
 
-func (p *parquetReader) readGroup(group parquet.RowGroup, used []*parquetColumn, explain func(*parquetColumn, error) error) error {
+func (p *parquetReader) readGroup(r io.ReaderAt, group parquet.RowGroup, meta []format.ColumnChunk, used []*parquetColumn) error {
 	chunks := group.ColumnChunks()
 	for _, c := range used {
 		c.values, c.unread = parquet.NewColumnChunkValueReader(chunks[c.leaf]), nil
@@ -150,7 +147,7 @@ func (p *parquetReader) readGroup(group parquet.RowGroup, used []*parquetColumn,
 		for _, c := range used {
 			cell, err := c.next()
 			if err != nil {
-				return explain(c, err)
+				return undecodable(r, &meta[c.leaf].MetaData, err)
 			}
 			if err := checkSize(c.place+1, len(cell)); err != nil {
 				return fmt.Errorf("row %d: %w", p.out.rows+1, err)

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/stickbreak/stickbreak/internal/words"
 )
 
 // readParquetFolder reads the Parquet files in and below a folder as one table, in the
@@ -38,8 +40,8 @@ func readParquetFolder(folder string, req Request, opt Options) (*Table, error) 
 		return nil, errors.New("this folder holds no Parquet files; name a data file")
 	}
 	var warnings remarks
-	warnings.add(others != nil, "passed over %s in the folder that are not Parquet: %s", plural(len(others), "file"), quoteAll(others))
-	return p.out.table(warnings, []string{"read " + plural(len(names)-len(others), "Parquet file") + " as one table"})
+	warnings.add(others != nil, "passed over %s in the folder that are not Parquet: %s", words.Count(len(others), "file"), quoteAll(others))
+	return p.out.table(warnings, []string{"read " + words.Count(len(names)-len(others), "Parquet file") + " as one table"})
 }
 
 // listFolder returns the paths of the files below a folder, without the markers and

@@ -72,7 +72,8 @@ func (o Options) check() error {
 	return nil
 }
 
-// named gives a table its name, or puts that name, once, in the fault met while reading it.
+// named gives a table its name. If the reading failed, it puts the name before the error instead,
+// and drops a file error's own copy of it.
 func named(t *Table, name string, err error) (*Table, error) {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == name {
 		err = pathErr.Err
@@ -90,10 +91,11 @@ func readFormat(r io.Reader, req Request, opt Options) (*Table, error) {
 	in := bufio.NewReaderSize(r, 1<<16)
 	start, err := peek(in)
 	if err == nil && strings.HasPrefix(start, gzipMagic) {
-		if r, err = newUnpacker(in); err == nil {
-			in = bufio.NewReader(r)
-			start, err = peek(in)
+		if r, err = gzip.NewReader(in); err != nil {
+			return nil, damaged("gzip", err)
 		}
+		in = bufio.NewReader(&unpacker{r: r})
+		start, err = peek(in)
 	}
 	switch {
 	case err != nil:
@@ -155,14 +157,6 @@ type unpacker struct {
 	size int64
 }
 
-func newUnpacker(r io.Reader) (io.Reader, error) {
-	z, err := gzip.NewReader(r)
-	if err != nil {
-		return nil, damaged("gzip", err)
-	}
-	return &unpacker{r: z}, nil
-}
-
 func (u *unpacker) Read(p []byte) (int, error) {
 	n, err := u.r.Read(p)
 	if u.size += int64(n); u.size > maxUnpacked {
@@ -178,8 +172,8 @@ func damaged(format string, cause any) error {
 	return fmt.Errorf("the %s file is damaged or cut short (%v); copy or export it again", format, cause)
 }
 
-// guard turns a panic in a format's library, which damaged files can cause, into an error.
-func guard(format string, err *error) {
+// recoverDamage turns a panic in a format's library, which damaged files can cause, into an error.
+func recoverDamage(format string, err *error) {
 	if cause := recover(); cause != nil {
 		*err = damaged(format, cause)
 	}

@@ -35,9 +35,7 @@ type record struct {
 }
 
 // records yields rows, and then io.EOF.
-type records interface {
-	next() (record, error)
-}
+type records func() (record, error)
 
 func (r record) clone() record {
 	r.cells, r.kinds, r.lines = slices.Clone(r.cells), slices.Clone(r.kinds), slices.Clone(r.lines)
@@ -58,6 +56,9 @@ func cellAt(cells []string, place int) string {
 	}
 	return trim(cells[place])
 }
+
+// hasNumber reports whether some cell is a number in digits.
+func (r record) hasNumber() bool { return slices.ContainsFunc(r.cells, looksNumeric) }
 
 // width returns the number of cells up to the last that is not blank.
 func (r record) width() int {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/stickbreak/stickbreak/internal/words"
 )
 
 // A rowFilter separates the data below a header from what people put around them.
@@ -14,8 +16,8 @@ type rowFilter struct {
 	captions  []record
 	hashes    hashRule
 	summaries *summaries
-	// Rows that were passed over or are irregular. Those that were commented out are
-	// among the comments, and those with no space after the # among them.
+	// Rows that were passed over or are irregular. commentedOut counts the comments that
+	// have the form of data, and unspaced those of them with no space after the #.
 	empties, comments, commentedOut, unspaced, short, hidden tally
 	// afterGap says that the last row was empty.
 	afterGap bool
@@ -30,18 +32,18 @@ func (t *tally) add(line int) {
 	}
 }
 
-// readRows reads a table from source, which is at the layout's start.
-func readRows(source records, l *layout, opt Options) (*Table, error) {
+// readRows reads a table from next, which is at the layout's start.
+func readRows(next records, l *layout, opt Options) (*Table, error) {
 	out := newBuilder(l.columns, opt, l.dialect())
 	f := rowFilter{layout: l, out: out, hashes: newHashRule(l, out.missing), summaries: newSummaries(l, out)}
 	if !opt.NoHeader {
-		if _, err := source.next(); err != nil {
+		if _, err := next(); err != nil {
 			return nil, err
 		}
 		f.captions = l.captions(out.missing)
 	}
 	for {
-		rec, err := source.next()
+		rec, err := next()
 		if errors.Is(err, io.EOF) {
 			return f.table()
 		}
@@ -99,7 +101,7 @@ func (f *rowFilter) keep(rec record) error {
 	if rec.comment {
 		rec.cells[0] = rec.mark + rec.cells[0]
 	}
-	// Gaps set a row apart only in a file that is not double-spaced.
+	// An empty row sets the next one apart, unless the whole file is double-spaced.
 	apart := f.afterGap && 2*f.empties.rows < f.out.rows
 	f.afterGap = false
 	rec, err := f.align(rec)
@@ -147,7 +149,7 @@ func (l *layout) isRow(rec record, missing missingCodes) bool {
 	if err != nil || len(rec.cells) < l.header.width() {
 		return false
 	}
-	numbers, absent := l.columns.census(rec.cells, missing)
+	numbers, absent := l.columns.countNumbers(rec.cells, missing)
 	return numbers+absent == len(l.columns.numbers) && (numbers > 0 || len(rec.cells) > 1)
 }
 
@@ -182,29 +184,22 @@ func (f *rowFilter) warnings() (r remarks) {
 		remedy = ""
 	}
 	r.add(f.commentedOut.rows > 0, "skipped %s of data that # turns into a comment, first at line %d%s",
-		plural(f.commentedOut.rows, "row"), f.commentedOut.line, remedy)
+		words.Count(f.commentedOut.rows, "row"), f.commentedOut.line, remedy)
 	r.add(f.hidden.rows > 0, "used %s that the sheet hides or filters out, first at line %d; to leave such rows out, copy the visible ones to a new sheet",
-		plural(f.hidden.rows, "row"), f.hidden.line)
+		words.Count(f.hidden.rows, "row"), f.hidden.line)
 	return r
 }
 
 func (f *rowFilter) notes() (r remarks) {
-	r.add(f.titles > 0, "skipped %s above the table", plural(f.titles, "title row"))
+	r.add(f.titles > 0, "skipped %s above the table", words.Count(f.titles, "title row"))
 	if n := len(f.captions); n > 0 {
 		r.add(true, "skipped %s of units or other details below the header (%s)",
-			plural(n, "row"), quote(strings.Join(strings.Fields(strings.Join(f.captions[n-1].cells, " ")), " ")))
+			words.Count(n, "row"), quote(strings.Join(strings.Fields(strings.Join(f.captions[n-1].cells, " ")), " ")))
 	}
 	r.add(f.rowNames, "took the first cell of each row as its name, since the header is one cell short")
-	r.add(f.comments.rows > f.commentedOut.rows, "skipped %s", plural(f.comments.rows-f.commentedOut.rows, "comment line"))
-	r.add(f.empties.rows > 0, "skipped %s", plural(f.empties.rows, "empty row"))
+	r.add(f.comments.rows > f.commentedOut.rows, "skipped %s", words.Count(f.comments.rows-f.commentedOut.rows, "comment line"))
+	r.add(f.empties.rows > 0, "skipped %s", words.Count(f.empties.rows, "empty row"))
 	r.add(f.short.rows > 0, "found %s with fewer cells than the header, first at line %d, and took the last cells as missing",
-		plural(f.short.rows, "row"), f.short.line)
+		words.Count(f.short.rows, "row"), f.short.line)
 	return r
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -108,7 +108,7 @@ func Locate(names, list []string) ([]int, error) {
 	return s.numbers, nil
 }
 
-// matches returns the columns that a name fits under the strictest spelling that any does.
+// matches returns the columns that a name fits, under the first of the spellings that finds any.
 func (s *selection) matches(name string) []int {
 	for k, spell := range spellings {
 		if found := s.places[k][spell(name)]; found != nil {
@@ -178,10 +178,10 @@ func (s selection) spelt(places []int) []string {
 	return names
 }
 
-// census counts the numeric columns of a row that hold a number, and a missing value.
-func (s selection) census(cells []string, missing missingCodes) (numbers, absent int) {
+// countNumbers counts the numeric columns of a row that hold a number, and a missing value.
+func (s selection) countNumbers(cells []string, missing missingCodes) (numbers, absent int) {
 	for _, place := range s.numbers {
-		if cell := cellAt(cells, place); missing.isNumber(cell) {
+		if cell := cellAt(cells, place); missing.inNumbers(cell) {
 			absent++
 		} else if _, ok := parseNumber(cell); ok {
 			numbers++

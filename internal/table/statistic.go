@@ -62,7 +62,7 @@ func wordingOf(cell string) (w wording, word, rest string) {
 	return ordinary, "", ""
 }
 
-// lookUp runs on the labels of every row, so it lowers their case without allocating.
+// lookUp returns the wording of a word in any case. It runs on every row, so it must not allocate.
 func lookUp(word string) wording {
 	var buffer [24]byte
 	if len(word) > len(buffer) {
@@ -81,8 +81,7 @@ type runningSum struct {
 	sum  float64
 }
 
-// yields reports whether a cell, whose value is x, shows the sum or the mean so far to
-// as many decimals as it has.
+// yields reports whether x equals the sum so far, or the mean, to as many decimals as its cell shows.
 func (s runningSum) yields(cell string, x float64) (sum, mean bool) {
 	if s.rows < 2 {
 		return false, false

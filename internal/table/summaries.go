@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/stickbreak/stickbreak/internal/words"
 )
 
 // summaries finds the rows that sum up others: totals and means at the foot of a table,
@@ -15,16 +17,16 @@ type summaries struct {
 	*layout
 	out    *builder
 	labels map[labelKey]*summaryLabel
-	// block and all follow each numeric column since the last such row, and from the top.
+	// block sums each numeric column since the last possible summary, and all from the top.
 	block, all []runningSum
-	// run holds the labels of the latest rows, since the last ordinary one.
+	// run holds the labels of the possible summaries since the last ordinary row.
 	run []*summaryLabel
 	// above holds the first cells of that ordinary row.
 	above []string
-	// filled lists the columns that no ordinary row at the top of the file leaves blank.
-	filled []int
-	// plain holds those rows.
+	// plain holds the ordinary rows at the top of the file.
 	plain []record
+	// filled lists the columns, other than numeric ones, that none of those leaves blank.
+	filled []int
 	// foot holds the latest rows.
 	foot []footRow
 }
@@ -38,17 +40,18 @@ type labelKey struct {
 	word    string
 }
 
-// A summaryLabel gathers the rows that have one such label in one column.
+// A summaryLabel gathers the rows that have the same label, such as Total, in one column.
 type summaryLabel struct {
 	labelKey
-	first witness
+	first example
 	rows  []int32
-	// signs counts the rows that show more than the word. The latest is counted if signed.
-	signs  int
-	signed bool
+	// flagged counts the rows with evidence of a summary beyond the word, such as adding up.
+	// lastFlagged says that the latest row is among them.
+	flagged     int
+	lastFlagged bool
 	// leads says that the label is the first cell of its row that is not blank.
 	leads bool
-	// repeated says that two rows running have the very same label, which is last.
+	// repeated says that two consecutive rows have the very same cell. last is the latest.
 	repeated bool
 	last     string
 	// gaps counts the rows' missing values by column, and err is their first fault.
@@ -56,9 +59,9 @@ type summaryLabel struct {
 	err  error
 }
 
-func (l *summaryLabel) sign() {
-	if !l.signed {
-		l.signs, l.signed = l.signs+1, true
+func (l *summaryLabel) flag() {
+	if !l.lastFlagged {
+		l.flagged, l.lastFlagged = l.flagged+1, true
 	}
 }
 
@@ -67,7 +70,7 @@ func newSummaries(l *layout, out *builder) *summaries {
 	s := &summaries{layout: l, out: out, labels: map[labelKey]*summaryLabel{}, block: make([]runningSum, n), all: make([]runningSum, n)}
 	for _, rec := range l.sample {
 		aligned, err := l.align(rec)
-		numbers, absent := l.columns.census(aligned.cells, out.missing)
+		numbers, absent := l.columns.countNumbers(aligned.cells, out.missing)
 		if err == nil && numbers > 0 && numbers+absent == n && s.keyOf(aligned).wording == ordinary {
 			s.plain = append(s.plain, aligned)
 		}
@@ -167,15 +170,15 @@ func (s *summaries) add(label *summaryLabel, rec record, apart bool, fault error
 		label.leads = !slices.ContainsFunc(rec.cells[:max(label.place, 0)], func(c string) bool { return trim(c) != "" })
 	}
 	label.first.see(cell, position{s.out.rows, rec.line})
-	label.rows, label.signed = append(label.rows, int32(s.out.rows)), false
+	label.rows, label.lastFlagged = append(label.rows, int32(s.out.rows)), false
 
 	_, _, rest := wordingOf(cell)
 	switch {
 	case rec.aggregate, label.wording == ordinary:
-		label.sign()
-	case label.wording == shortLabel: // only its company gives it away
+		label.flag()
+	case label.wording == shortLabel: // flagRun judges it by its neighbours
 	case sum, mean, s.lacksCell(rec), label.wording == statistic && (apart || fault != nil), rest != "" && slices.Contains(s.above, rest):
-		label.sign()
+		label.flag()
 	}
 	if n := len(s.run); n > 0 && s.run[n-1] == label && cell == label.last && cell != "" {
 		label.repeated = true
@@ -184,28 +187,28 @@ func (s *summaries) add(label *summaryLabel, rec record, apart bool, fault error
 	if !slices.Contains(s.run, label) {
 		s.run = append(s.run, label)
 	}
-	s.signRun(apart)
+	s.flagRun(apart)
 	s.noteFoot(rec, label)
 	return nil
 }
 
-// signRun marks rows that stand together with different statistics, as Mean and SD do.
-func (s *summaries) signRun(apart bool) {
-	strong := func(l *summaryLabel) bool { return l.wording >= statistic || l.signed }
+// flagRun marks rows that stand together with different statistics, as Mean and SD do.
+func (s *summaries) flagRun(apart bool) {
+	strong := func(l *summaryLabel) bool { return l.wording >= statistic || l.lastFlagged }
 	if first := s.run[0]; len(s.run) == 1 && apart && first.wording == shortLabel && first.leads && s.namesRows(first.place) {
-		first.sign()
+		first.flag()
 	}
 	if len(s.run) < 2 || !slices.ContainsFunc(s.run, strong) {
 		return
 	}
 	for _, l := range s.run {
 		if slices.ContainsFunc(s.run, func(other *summaryLabel) bool { return other != l && other.place == l.place }) || l.wording >= statistic {
-			l.sign()
+			l.flag()
 		}
 	}
 }
 
-// follow takes note of the ordinary row that the builder has just read.
+// follow records the ordinary row that the builder has just read.
 func (s *summaries) follow(rec record) {
 	if slices.ContainsFunc(s.run, func(l *summaryLabel) bool { return l.wording != shortLabel }) {
 		clear(s.block)
@@ -250,7 +253,7 @@ func (s *summaries) isSummary(l *summaryLabel) (bool, error) {
 		return true, nil
 	case l.repeated || l.rows[0] == 1 && l.wording != statistic:
 		return false, nil // a summary is given once, and seldom above its rows
-	case 2*l.signs > len(l.rows):
+	case 2*l.flagged > len(l.rows):
 		return true, nil
 	case l.wording != statistic:
 		return false, nil
@@ -264,7 +267,7 @@ func (s *summaries) isSummary(l *summaryLabel) (bool, error) {
 	return false, errSummaryOrName(l.first, s.columns.names[l.place])
 }
 
-func errSummaryOrName(name witness, column string) error {
+func errSummaryOrName(name example, column string) error {
 	return cellError(name.position, column,
 		"%s could mark a summary of other rows, or be a name; if it is a summary, delete the row, and if it is data, %s",
 		quote(name.cell), keepRemedy(name.cell))
@@ -275,7 +278,7 @@ func (s *summaries) settle() ([]string, error) {
 	var names []string
 	var first tally
 	var gone []*summaryLabel
-	s.signFoot()
+	s.flagFoot()
 	labels := slices.SortedFunc(maps.Values(s.labels), func(a, b *summaryLabel) int { return a.first.row - b.first.row })
 	for _, l := range labels {
 		summary, err := s.isSummary(l)
@@ -297,7 +300,7 @@ func (s *summaries) settle() ([]string, error) {
 	if first.rows == 0 {
 		return nil, nil
 	}
-	warning := fmt.Sprintf("skipped %s of totals or other summaries, first at line %d", plural(first.rows, "row"), first.line)
+	warning := fmt.Sprintf("skipped %s of totals or other summaries, first at line %d", words.Count(first.rows, "row"), first.line)
 	if names != nil {
 		warning += fmt.Sprintf("; if one of %s is a name, give it to --keep", quoteAll(names))
 	}

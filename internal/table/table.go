@@ -50,7 +50,8 @@ type Request struct {
 	// TextsOptional allows a file to lack columns of Texts. The Table then has an
 	// empty name and an empty Factor for each that is absent.
 	TextsOptional bool
-	// Again says that the file may be one of our own outputs, in which Apart has renamed a column.
+	// Again says that the file may be one of our own outputs. If it has both x and data_x,
+	// the name x then means data_x, which is what Apart calls the user's column.
 	Again bool
 	// Known lists labels that are real whatever they look like: the groups of a fit.
 	Known []string
@@ -75,13 +76,13 @@ type Table struct {
 	// Skipped counts the rows left out for a missing value, and Missing says where.
 	Skipped int
 	Missing []Missing
-	// Warnings say which other rows were left out, or used against appearances.
+	// Warnings say which other rows were left out, and which hidden ones were used.
 	Warnings []string
 	// Notes say in words what else was passed over.
 	Notes []string
 }
 
-// A Notation says what the way in which a column is written shows about its numbers.
+// A Notation holds what a column's cells show beyond their values.
 type Notation struct {
 	// Unit is the one that its cells have, or empty. Angles and times of day get Degrees,
 	// Radians, Gradians or Hours, however those were spelt.

@@ -3,6 +3,7 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -33,42 +34,47 @@ func readText(r io.Reader, req Request, opt Options) (*Table, error) {
 			return nil, fmt.Errorf("Format.Encoding %q is not known; give a name such as utf-8, windows-1252, latin1, utf-16le, shift_jis or gbk", opt.Encoding)
 		}
 	}
-	lines := newLineReader(transform.NewReader(r, unicode.BOMOverride(charset.NewDecoder())))
-	top, err := readTop(lines.next, func(line string) int { return len(line) })
+	lines := scanLines(transform.NewReader(r, unicode.BOMOverride(charset.NewDecoder())))
+	top, err := readTop(lines, func(line string) int { return len(line) })
 	if err != nil {
 		return nil, err
 	}
 	views := make([]view, len(separators))
 	for k, separator := range separators {
 		views[k] = view{separator, func(start int) records {
-			return &splitter{separator: separator, lines: &lineReader{ahead: top[start:], number: start}}
+			return (&splitter{separator: separator, lines: replay(top[start:], nil), line: start}).next
 		}}
 	}
 	l, err := findLayout(views, len(top), req, opt)
 	if err != nil {
 		return nil, err
 	}
-	lines.ahead, lines.number = top[l.start:], l.start
-	return readRows(&splitter{separator: l.separator, lines: lines}, l, opt)
+	all := splitter{separator: l.separator, lines: replay(top[l.start:], lines), line: l.start}
+	return readRows(all.next, l, opt)
 }
 
-// A lineReader yields the lines that it holds, and then any that its scanner finds.
-type lineReader struct {
-	ahead   []string
-	scanner *bufio.Scanner
-	number  int // of the last line returned
-}
-
-func newLineReader(r io.Reader) *lineReader {
-	scanner := bufio.NewScanner(r)
+// scanLines yields the lines of r, and then io.EOF.
+func scanLines(r io.Reader) func() (string, error) {
+	scanner, line := bufio.NewScanner(r), 0
 	scanner.Buffer(make([]byte, 1<<16), maxLine)
 	scanner.Split(scanLine)
-	return &lineReader{scanner: scanner}
+	return func() (string, error) {
+		line++
+		// After a failed read the scanner still yields its buffer, whose last line is cut.
+		switch more, err := scanner.Scan(), scanner.Err(); {
+		case errors.Is(err, bufio.ErrTooLong):
+			return "", errLongLine(line)
+		case err != nil || !more:
+			return "", cmp.Or(err, io.EOF)
+		}
+		return scanner.Text(), nil
+	}
 }
 
 // scanLine splits at LF, CRLF and the lone CR of old Macs.
 func scanLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	// Looking in short stretches keeps the search for the absent byte from running on.
+	// Most files have only one of the two bytes. Searching in short stretches saves
+	// scanning the whole buffer for the other, at every line.
 	const stretch = 256
 	for from := 0; from < len(data); from += stretch {
 		part := data[from:min(from+stretch, len(data))]
@@ -93,38 +99,16 @@ func scanLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	return 0, nil, nil
 }
 
-func (r *lineReader) next() (string, error) {
-	r.number++
-	if len(r.ahead) > 0 {
-		line := r.ahead[0]
-		r.ahead = r.ahead[1:]
-		return line, nil
-	}
-	if r.scanner == nil {
-		return "", io.EOF
-	}
-	// After a failed read the scanner still yields its buffer, whose last line is cut.
-	more := r.scanner.Scan()
-	switch err := r.scanner.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return "", r.errTooLong()
-	case err != nil:
-		return "", err
-	case !more:
-		return "", io.EOF
-	}
-	return r.scanner.Text(), nil
-}
-
-func (r *lineReader) errTooLong() error {
-	return fmt.Errorf("line %d is longer than the limit of %d MiB for a row; check that this is a table, with one row to a line", r.number, maxLine>>20)
+func errLongLine(line int) error {
+	return fmt.Errorf("line %d is longer than the limit of %d MiB for a row; check that this is a table, with one row to a line", line, maxLine>>20)
 }
 
 // A splitter cuts lines into cells. Package encoding/csv cannot serve: it has no
 // runs of blanks, no padding after a quote and no bound on a cell.
 type splitter struct {
 	separator byte
-	lines     *lineReader
+	lines     func() (string, error)
+	line      int // the number of the last line read
 	// oneLine says that a quote which does not close on its line is plain text.
 	oneLine bool
 	rec     record // whose slices are used again for the next
@@ -132,12 +116,13 @@ type splitter struct {
 }
 
 func (s *splitter) next() (record, error) {
-	line, err := s.lines.next()
+	line, err := s.lines()
 	if err != nil {
 		return record{}, err
 	}
+	s.line++
 	rec := &s.rec
-	*rec = record{line: s.lines.number, cells: rec.cells[:0], kinds: rec.kinds[:0], lines: append(rec.lines[:0], line)}
+	*rec = record{line: s.line, cells: rec.cells[:0], kinds: rec.kinds[:0], lines: append(rec.lines[:0], line)}
 	if start := s.skipPadding(line); isComment(start) {
 		line = strings.TrimLeft(start, "#")
 		rec.comment, rec.mark = true, start[:len(start)-len(line)]
@@ -183,10 +168,10 @@ func (s *splitter) plainCell(line string) (cell, rest string, more bool) {
 	return line, "", false
 }
 
-// quotedCell reads the cell that line holds after an opening quote, with further
-// lines if it has breaks, unless it must stay on one line.
+// quotedCell reads a cell whose opening quote came just before line. Unless oneLine is
+// set, it reads further lines until the quote closes.
 func (s *splitter) quotedCell(line string, oneLine bool) (cell, rest string, more bool, err error) {
-	first := s.lines.number
+	first := s.line
 	var text strings.Builder
 	for text.Len() <= maxCell {
 		before, after, closed := strings.Cut(line, `"`)
@@ -195,14 +180,14 @@ func (s *splitter) quotedCell(line string, oneLine bool) (cell, rest string, mor
 			return text.String() + line, "", false, nil
 		case !closed:
 			text.WriteString(before + "\n")
-			if line, err = s.lines.next(); errors.Is(err, io.EOF) {
+			if line, err = s.lines(); errors.Is(err, io.EOF) {
 				return "", "", false, errOpenQuote(first)
 			} else if err != nil {
 				return "", "", false, err
 			}
-			s.rec.lines = append(s.rec.lines, line)
+			s.line, s.rec.lines = s.line+1, append(s.rec.lines, line)
 			if s.size += len(line); s.size > maxLine {
-				return "", "", false, s.lines.errTooLong()
+				return "", "", false, errLongLine(s.line)
 			}
 		case s.separator == blanks && strings.HasSuffix(before, `\`) && after != "": // as R's write.table escapes
 			text.WriteString(before[:len(before)-1] + `"`)
@@ -215,7 +200,7 @@ func (s *splitter) quotedCell(line string, oneLine bool) (cell, rest string, mor
 			if strings.TrimSpace(tail) == "" {
 				return text.String() + before, rest, more, nil
 			}
-			if s.lines.number > first {
+			if s.line > first {
 				return "", "", false, errOpenQuote(first)
 			}
 			// The quotes were part of the text, as in: "Old" quarry.
@@ -245,8 +230,9 @@ func (l *layout) checkQuotes(rec record, missing missingCodes) error {
 	if len(rec.lines) < 2 {
 		return nil
 	}
-	alone := splitter{separator: l.separator, lines: &lineReader{ahead: rec.lines}, oneLine: true}
-	rows, dittoed := 0, false // lines that would be rows by themselves; whether the first quote stands alone
+	alone := splitter{separator: l.separator, lines: replay(rec.lines, nil), oneLine: true}
+	rows := 0        // lines that would be rows by themselves
+	dittoed := false // the first line has a ditto mark
 	for i := range rec.lines {
 		row, err := alone.next()
 		if err != nil {
@@ -256,7 +242,7 @@ func (l *layout) checkQuotes(rec record, missing missingCodes) error {
 		if dittoed = dittoed || i == 0 && ditto; i == 0 && !ditto && len(row.cells) < width {
 			break
 		}
-		numbers, _ := l.columns.census(row.cells, missing)
+		numbers, _ := l.columns.countNumbers(row.cells, missing)
 		if (i == 0 || l.isRow(row, missing)) && (numbers > 0 || ditto) || dittoed && numbers > 0 {
 			rows++
 		}

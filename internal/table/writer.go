@@ -31,7 +31,7 @@ func (w *Writer) Header(names ...string) {
 	w.EndRow()
 }
 
-// dataPrefix goes before the name of a user's column that one of an output's own columns has too.
+// dataPrefix renames a user's column whose name clashes with one of an output's own.
 const dataPrefix = "data_"
 
 // Apart returns the names of the user's columns, changed where they would repeat one of
@@ -110,7 +110,8 @@ func (w *Writer) write(b []byte) {
 
 var signedNumber = regexp.MustCompile(`^[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$`)
 
-// needsGuard also holds for text that is already guarded, so that unguard is exact.
+// needsGuard reports whether text needs an apostrophe before it. A formula that has one
+// already gets another, so that unguard restores any text exactly.
 func needsGuard(s string) bool { return isFormula(strings.TrimLeft(s, "'")) }
 
 // unguard removes the apostrophe that Writer.Text adds.

@@ -11,8 +11,8 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// A workbook is an open xlsx file. Excelize gives the cells' values, and the archive
-// what its row iterator does not tell about them.
+// A workbook is an open xlsx file. Excelize gives the cells' values. Their types, formulas
+// and merges, which its row iterator omits, are read from the archive.
 type workbook struct {
 	*excelize.File
 	archive *zip.Reader
@@ -20,7 +20,7 @@ type workbook struct {
 
 // readWorkbook reads the chosen worksheet, or else the first that has the columns.
 func readWorkbook(data []byte, req Request, opt Options) (t *Table, err error) {
-	defer guard("xlsx", &err)
+	defer recoverDamage("xlsx", &err)
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return nil, damaged("xlsx", err)
@@ -50,14 +50,13 @@ func searchSheets(book workbook, req Request, opt Options) (*Table, error) {
 	longest := -1
 	for _, name := range names {
 		t, rows, err := readSheet(book, name, req, opt)
-		switch {
-		case err == nil && len(all) > 1 && opt.Sheet == "":
-			note := fmt.Sprintf("read sheet %s, the first of %d that has the columns; --sheet picks another", quote(name), len(all))
-			t.Notes = slices.Insert(t.Notes, 0, note)
+		if err == nil {
+			var notes remarks
+			notes.add(len(all) > 1 && opt.Sheet == "", "read sheet %s, the first of %d that has the columns; --sheet picks another", quote(name), len(all))
+			t.Notes = append(notes, t.Notes...)
 			return t, nil
-		case err == nil:
-			return t, nil
-		case rows < 0 || rows > longest: // the longest sheet is the likeliest to have been meant
+		}
+		if rows < 0 || rows > longest { // the longest sheet is the likeliest to have been meant
 			failure, longest = fmt.Errorf("sheet %s: %w", quote(name), err), rows
 		}
 		if rows < 0 {
@@ -102,60 +101,44 @@ func readSheet(book workbook, name string, req Request, opt Options) (t *Table, 
 	if err != nil {
 		return nil, -1, err
 	}
-	source := &sheetReader{stream: stream, survey: survey}
-	top, err := readTop(source.next, func(r record) int { return len(strings.Join(r.cells, ",")) })
+	next := sheetRecords(stream, survey)
+	top, err := readTop(next, func(r record) int { return len(strings.Join(r.cells, ",")) })
 	if err != nil {
 		return nil, -1, err
 	}
-	l, err := findLayout([]view{{from: func(start int) records { return &sheetReader{ahead: top[start:]} }}}, len(top), req, opt)
+	l, err := findLayout([]view{{from: func(start int) records { return replay(top[start:], nil) }}}, len(top), req, opt)
 	if err != nil {
-		// Numbers under some of the names show the sheet that was meant: another that
-		// happens to have them all would be the wrong data.
-		hasNumber := func(r record) bool { return slices.ContainsFunc(r.cells, looksNumeric) }
-		if l != nil && countHeld(l.header.cells, req) > 0 && slices.ContainsFunc(l.sample, hasNumber) {
+		// A sheet with numbers under some of the names is the one that was meant, so the
+		// search ends here. A later sheet that happened to have them all would be the wrong data.
+		if l != nil && countHeld(l.header.cells, req) > 0 && slices.ContainsFunc(l.sample, record.hasNumber) {
 			return nil, -1, err
 		}
 		return nil, len(top), err
 	}
-	source.ahead = top[l.start:]
-	t, err = readRows(source, l, opt)
+	t, err = readRows(replay(top[l.start:], next), l, opt)
 	return t, -1, err
 }
 
-// A sheetReader yields the rows that it holds, and then any that its stream has.
-type sheetReader struct {
-	ahead  []record
-	stream *excelize.Rows
-	survey *sheetSurvey
-	line   int
-}
-
-func (r *sheetReader) next() (record, error) {
-	if len(r.ahead) > 0 {
-		rec := r.ahead[0]
-		r.ahead = r.ahead[1:]
-		return rec, nil
-	}
-	if r.stream == nil {
-		return record{}, io.EOF
-	}
-	if !r.stream.Next() {
-		if err := r.stream.Error(); err != nil {
+// sheetRecords yields the rows of a worksheet.
+func sheetRecords(stream *excelize.Rows, survey *sheetSurvey) records {
+	line := 0
+	return func() (record, error) {
+		if !stream.Next() {
+			if err := stream.Error(); err != nil {
+				return record{}, damaged("xlsx", err)
+			}
+			return record{}, io.EOF
+		}
+		line++
+		cells, err := stream.Columns()
+		if err != nil {
 			return record{}, damaged("xlsx", err)
 		}
-		return record{}, io.EOF
-	}
-	r.line++
-	cells, err := r.stream.Columns()
-	if err != nil {
-		return record{}, damaged("xlsx", err)
-	}
-	for i, cell := range cells {
-		if err := checkSize(i+1, len(cell)); err != nil {
-			return record{}, fmt.Errorf("line %d: %w", r.line, err)
+		for i, cell := range cells {
+			if err := checkSize(i+1, len(cell)); err != nil {
+				return record{}, fmt.Errorf("line %d: %w", line, err)
+			}
 		}
+		return survey.record(cells, line), nil
 	}
-	rec := r.survey.record(cells, r.line)
-	rec.comment = len(rec.cells) == 1 && isComment(rec.cells[0])
-	return rec, nil
 }

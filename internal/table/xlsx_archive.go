@@ -50,7 +50,7 @@ func checkArchive(archive *zip.Reader) error {
 				return err
 			}
 		}
-		// Excelize passes over faults in a part that it streams. Worksheets are checked as they are read.
+		// Excelize ignores faults in a part that it streams. Worksheets are checked as they are read.
 		if part.UncompressedSize64 > streamedSize && strings.EqualFold(part.Name, sharedStrings) {
 			if err := decodePart(archive, part.Name, &struct{}{}); err != nil {
 				return err

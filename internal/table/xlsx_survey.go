@@ -40,7 +40,7 @@ type sheetSurvey struct {
 	open   []mergedCell  // those that reach the current line
 	// formats caches the content that each style gives a number.
 	formats map[int]content
-	// computed says that the formulas' values can be trusted.
+	// computed says that a formula's stored 0 is a real result.
 	computed bool
 	from1904 bool
 }
@@ -109,7 +109,7 @@ func (s *sheetSurvey) scan(decoder *xml.Decoder) error {
 			if err = decoder.DecodeElement(&merge, &element); err == nil {
 				s.addMerge(merge.Range)
 			}
-		case "drawing", "extLst", "controls", "oleObjects", "AlternateContent": // their anchors have rows too
+		case "drawing", "extLst", "controls", "oleObjects", "AlternateContent": // these hold row elements of their own
 			err = decoder.Skip()
 		}
 		if err != nil {
@@ -241,6 +241,7 @@ func (s *sheetSurvey) record(cells []string, line int) record {
 		m.text = cellAt(rec.cells, m.column)
 		s.open, s.merges = append(s.open, m), s.merges[:n-1]
 	}
+	rec.comment = len(rec.cells) == 1 && isComment(rec.cells[0])
 	return rec
 }
 
