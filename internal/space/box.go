@@ -54,7 +54,7 @@ func (s *Space) Interval(value, step float64) (lo, hi, logSize float64) {
 	d := s.side(value, step)
 	logSize = math.Log(d.width())
 	if s.Geometry == Circle {
-		return d.lo * s.turn(), d.hi * s.turn(), logSize
+		return d.lo * s.toCircle(), d.hi * s.toCircle(), logSize
 	}
 	logSin, logCos := s.logSinCos(d.lo)
 	lo, hi = logSin-logCos, math.Inf(1)
@@ -88,8 +88,8 @@ func (s *Space) Place(dst, value, step, t []float64) (logWeight float64) {
 			logWeight += t[c]
 		}
 		if s.Geometry == Circle {
-			dst[c] = x * s.turn()
-			logWeight += math.Log(s.turn())
+			dst[c] = x * s.toCircle()
+			logWeight += math.Log(s.toCircle())
 		} else {
 			dst[c] = (x - s.Centre[c]) / s.Scale[c]
 			logWeight -= math.Log(s.Scale[c])

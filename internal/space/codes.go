@@ -14,9 +14,9 @@ import (
 )
 
 // Files often mark a missing value with a number, such as -999. Fitted, it becomes a
-// cluster and a mode of its own. Such a code shows in two ways at once: it looks chosen,
-// and it does not belong with the rest of its column. The more it shows the one, the
-// less is asked of the other.
+// cluster and a mode of its own. A number is taken for such a code if it both looks like
+// one and lies apart from the rest of its column. The more it looks like a code, the less
+// far apart it need lie.
 
 // A look says how much a number looks like a code.
 type look int
@@ -49,33 +49,6 @@ func lookOf(x float64) look {
 	return plainLook
 }
 
-// A tally holds the distinct values of a column in rising order, and how often each occurs.
-type tally struct{ values, rows []float64 }
-
-func (o *Observations) tally(column []float64) tally {
-	var t tally
-	sorted := slices.Clone(column)
-	slices.Sort(sorted)
-	for i, x := range sorted {
-		if i == 0 || x != sorted[i-1] {
-			t.values, t.rows = append(t.values, x), append(t.rows, 0)
-		}
-		t.rows[len(t.rows)-1]++
-	}
-	for i, n := range o.Count {
-		k, _ := slices.BinarySearch(t.values, column[i])
-		t.rows[k] += float64(n - 1)
-	}
-	return t
-}
-
-func (t tally) slice(from, to int) tally { return tally{t.values[from:to], t.rows[from:to]} }
-
-// usualRows returns the mean number of rows on a value.
-func (t tally) usualRows() float64 { return floats.Sum(t.rows) / float64(len(t.rows)) }
-
-func (t tally) span() float64 { return t.values[len(t.values)-1] - t.values[0] }
-
 const (
 	// maxCodes is the most codes at one end of a column, as in 997, 998 and 999.
 	maxCodes = 3
@@ -83,14 +56,14 @@ const (
 	neighbours = 10
 	// fewestOthers is the least number of other values against which a code can show.
 	fewestOthers = 3
-	// A heap has at least heapRows rows, and heapFactor times as many as the values near it.
+	// A heap is a value with at least heapRows rows, and heapFactor times as many as the values near it.
 	heapRows, heapFactor = 3, 3
 )
 
 // likelyCodes returns the values of a column that probably stand for no value. For
 // periodic data, turn is the length of a full turn, and otherwise it is 0.
 func (t tally) likelyCodes(turn float64) []float64 {
-	// The codes at one end would hide those at the other, so each end is judged without either's.
+	// Codes at one end widen the range and hide those at the other, so a second pass leaves them out.
 	from, to := 0, len(t.values)
 	for range 2 {
 		from, to = t.slice(0, to).codesAtEnd(false, turn), len(t.values)-t.slice(from, len(t.values)).codesAtEnd(true, turn)
@@ -122,7 +95,8 @@ func (t tally) codesAtEnd(high bool, turn float64) int {
 	return 0
 }
 
-// isOutlyingCode judges a value beyond one end of the rest, of which near is that end.
+// isOutlyingCode reports whether x, which lies beyond the rest of the values, is a code.
+// near holds those of the rest that are nearest to it.
 func isOutlyingCode(x, rows float64, rest, near tally, turn float64) bool {
 	lo, hi := rest.values[0], rest.values[len(rest.values)-1]
 	gap := max(lo-x, x-hi)
@@ -132,7 +106,7 @@ func isOutlyingCode(x, rows float64, rest, near tally, turn float64) bool {
 	onlyNegative := x < 0 && lo >= 0
 	look := lookOf(x)
 	if turn > 0 {
-		// Within one turn a lone bearing is just that: the circle has no far side.
+		// Within one turn, a bearing far from the others is no sign of a code.
 		usesWholeTurn := onlyNegative && hi > turn/2
 		if beyond := math.Abs(x) > turn && hi <= turn && lo >= -turn; beyond || usesWholeTurn {
 			return look == codeLook || gap > turn/2 && beyond || heap && apart || look == roundLook && (rows > 1 || apart)
@@ -190,8 +164,7 @@ func (o *Observations) checkCodes(kept []float64) error {
 		kept = append(slices.Clip(kept), 0) // the boundary, or north
 	}
 	for c, column := range o.Values {
-		t := o.tally(column)
-		if err := o.refuseCodes(c, t.likelyCodes(o.turnOrDegrees()), kept); err != nil {
+		if err := o.refuseCodes(c, o.tally(column).likelyCodes(o.turnOrDegrees()), kept); err != nil {
 			return err
 		}
 	}
@@ -199,16 +172,13 @@ func (o *Observations) checkCodes(kept []float64) error {
 }
 
 // countCode returns the first row whose count is a usual code, far above all others, or -1.
-// Counts vary so widely that nothing less would show one.
+// Counts vary so widely that weaker evidence would refuse real ones.
 func countCode(counts, kept []float64) int {
 	const least, factor = 999, 20
-	code, next := 0.0, 1.0
+	code, next := 0.0, 1.0 // the two largest counts
 	for _, n := range counts {
-		code = max(code, n)
-	}
-	for _, n := range counts {
-		if n < code {
-			next = max(next, n)
+		if n != code {
+			code, next = max(code, n), max(next, min(code, n))
 		}
 	}
 	if code < least || code < factor*next || lookOf(code) != codeLook || slices.Contains(kept, code) {

@@ -12,12 +12,11 @@ const (
 	// through a little arithmetic and 15 written digits, or through single precision.
 	doubleError = 2e-14
 	singleError = 2.5e-7
-	// maxCells is the most decimal steps up to a column's largest value that can be
-	// told from full precision.
+	// A column whose largest value is over maxCells times its last decimal is at full precision.
 	maxCells = 1e11
 	// significant is minus the log of a chance too small for coincidence: about 1e-6.
 	significant = 14
-	// handful is the most distinct values that do not show a lattice by themselves.
+	// A handful of distinct values, or fewer, could lie on a lattice by chance.
 	handful = 5
 	degree  = math.Pi / 180
 )
@@ -34,8 +33,8 @@ type sample struct {
 	turn float64
 }
 
-func (o *Observations) sample(column []float64) sample {
-	s, all := sample{counted: o.Count != nil, turn: o.turnOrDegrees()}, o.tally(column)
+func (o *Observations) sample(all tally) sample {
+	s := sample{counted: o.Count != nil, turn: o.turnOrDegrees()}
 	for i, x := range all.values {
 		if x != 0 && o.clearance(x) > 0 {
 			s.values, s.rows = append(s.values, x), append(s.rows, all.rows[i])
@@ -46,7 +45,7 @@ func (o *Observations) sample(column []float64) sample {
 }
 
 // detect returns the steps to which a column was rounded, coarsest first.
-func (o *Observations) detect(column []float64) []Step {
+func (o *Observations) detect(column tally) []Step {
 	s := o.sample(column)
 	base, found := s.lattice(o.Unit)
 	if found && !o.allowsStep(base.Size) {
@@ -77,7 +76,8 @@ func (s sample) lattice(unit Unit) (step Step, found bool) {
 	if decimal {
 		digit = s.coarsen(digit)
 	}
-	// A lattice that changed its unit lies off the decimals, by the error of storage.
+	// Values converted from another unit miss the decimals, and lie on their own lattice
+	// only to within the error of storage.
 	for _, noise := range []float64{doubleError * s.largest, s.noise()} {
 		if unit == Radians {
 			if step, found = s.degrees(noise); found && step.Size > 1.5*digit.Size {
@@ -101,7 +101,8 @@ func (s sample) sectors(slop float64) (Step, bool) {
 	}
 	for _, count := range []float64{4, 8, 12, 16, 18, 24, 32, 36} {
 		step := Step{Size: s.turn / count, Tolerance: slop * (1 + slack)}
-		// Chance would have to put each value on the lattice, and seldom gives ties.
+		// The evidence is minus the log of the chance that every value falls on the lattice.
+		// Half as much will do if values repeat, which exact ones seldom do.
 		evidence := float64(len(s.values)) * math.Log(step.Size/(2*step.Tolerance))
 		needed := float64(significant)
 		if s.total >= 2*float64(len(s.values)) {
@@ -154,11 +155,13 @@ func (s sample) coarsen(step Step) Step {
 		divisor, spacing = gcd(divisor, cells[i]), gcd(spacing, cells[i]-cells[0])
 	}
 	n := len(slices.Compact(slices.Clone(cells)))
-	shows := func(factor int64, cheaperBy float64) bool {
-		// Chance does not fill a lattice either, with many rows on each of its points, or in a table of counts.
+	// shows reports whether a step factor times as wide is beyond coincidence, where each
+	// value would fit it by chance once in odds. Few values will do if they nearly fill
+	// their range, with many rows on each.
+	shows := func(factor int64, odds float64) bool {
 		span := (cells[len(cells)-1]-cells[0])/factor + 1
 		filled := n >= 4 && int64(4*n) >= 3*span && (s.total >= float64(10*n) || s.counted && s.total >= float64(2*n))
-		return filled || n > handful && float64(n-1)*math.Log(cheaperBy) >= significant
+		return filled || n > handful && float64(n-1)*math.Log(odds) >= significant
 	}
 	switch {
 	case divisor > 0 && spacing == 2*divisor && shows(spacing, 2):
@@ -215,7 +218,7 @@ func (s sample) commonMeasure(noise float64) (Step, bool) {
 		return Step{}, false
 	}
 	gaps := len(lengths)
-	// Ever longer spans narrow the step, until the multiple that each value is of it is clear.
+	// Longer spans fix the step more closely, until it is clear how many steps each value is.
 	for i := 2; i < len(s.values); i *= 2 {
 		lengths = append(lengths, s.values[i]-s.values[0])
 	}
@@ -227,7 +230,7 @@ func (s sample) commonMeasure(noise float64) (Step, bool) {
 		if !r.narrow(lengths, 2*noise) || !r.narrow(s.values, noise) {
 			continue
 		}
-		// The first gap only sets the step, and each divisor is another try.
+		// The first gap sets the step, so it is no evidence. Each divisor tried raises the bar.
 		if float64(gaps-1)*math.Log(r.lo/(4*noise)) < significant+2*math.Log(divisor) {
 			break
 		}

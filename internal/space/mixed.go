@@ -41,8 +41,8 @@ func divides(fine, coarse float64) bool {
 	return math.Abs(ratio-math.Round(ratio)) < 1e-12*ratio
 }
 
-// A level is a lattice, with the share of a column that it holds.
-type level struct {
+// A coverage is a lattice, with the part of a column that lies on it.
+type coverage struct {
 	Step
 	rows     float64
 	distinct int
@@ -51,8 +51,8 @@ type level struct {
 	density float64
 }
 
-func (s sample) level(step, base Step) level {
-	l := level{Step: step, density: max(base.Size, 2*step.Tolerance) / step.Size}
+func (s sample) coverage(step, base Step) coverage {
+	l := coverage{Step: step, density: max(base.Size, 2*step.Tolerance) / step.Size}
 	per, last := 1/step.Size, math.NaN()
 	for i, x := range s.values {
 		if k := math.RoundToEven(x * per); k != 0 && math.Abs(x-k*step.Size) <= step.Tolerance {
@@ -66,21 +66,21 @@ func (s sample) level(step, base Step) level {
 }
 
 // mixed returns those of the candidates, coarsest first, to which a part of the column
-// was rounded. The strongest is taken first, because whole numbers also crowd the
-// lattice of halves, and each later one is judged on the rows between its neighbours.
+// was rounded. Whole numbers also lie on the lattice of halves, so the step with most evidence
+// is taken first. Each later one is judged only on rows that no coarser step explains.
 func (s sample) mixed(base Step, candidates []Step) []Step {
-	var open []level
+	var open []coverage
 	for _, c := range candidates {
-		if l := s.level(c, base); l.distinct >= handful {
+		if l := s.coverage(c, base); l.distinct >= handful {
 			open = append(open, l)
 		}
 	}
 	// The chain runs from a lattice that holds everything to one that holds nothing.
-	chain := []level{{rows: s.total, density: 1}, {Step: Step{Size: math.Inf(1)}}}
+	chain := []coverage{{rows: s.total, density: 1}, {Step: Step{Size: math.Inf(1)}}}
 	for {
-		best, place, strongest := level{}, 0, float64(significant)
+		best, place, strongest := coverage{}, 0, float64(significant)
 		for _, l := range open {
-			k, taken := slices.BinarySearchFunc(chain, l.Size, func(a level, size float64) int { return cmp.Compare(a.Size, size) })
+			k, taken := slices.BinarySearchFunc(chain, l.Size, func(a coverage, size float64) int { return cmp.Compare(a.Size, size) })
 			nested := !taken && (k == 1 || divides(chain[k-1].Size, l.Size)) && (k == len(chain)-1 || divides(l.Size, chain[k].Size))
 			if !nested {
 				continue
@@ -103,7 +103,7 @@ func (s sample) mixed(base Step, candidates []Step) []Step {
 
 // strength returns the log likelihood ratio for an excess on l among the rows that are
 // on the finer lattice and not the coarser, or 0 if the excess is too small.
-func (l level) strength(finer, coarser level) float64 {
+func (l coverage) strength(finer, coarser coverage) float64 {
 	on, off := l.rows-coarser.rows, finer.rows-l.rows
 	if l.heap > coarser.heap {
 		on -= l.heap // one popular value, such as 45 degrees, is not a lattice

@@ -48,7 +48,7 @@ type Observations struct {
 	Rounding   []Rounding
 	// Boundary counts the rows with a value on the boundary of the support.
 	Boundary int
-	// Warnings say which other rows were left out, or used against appearances.
+	// Warnings say which other rows were left out, and which hidden ones were used.
 	Warnings []string
 	// Notes say in words what the reader passed over, and what else to know.
 	Notes []string

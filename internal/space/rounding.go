@@ -17,8 +17,9 @@ const (
 
 // findRounding works out the steps of each column, without yet giving them to rows.
 func (o *Observations) findRounding(notations map[string]table.Notation) error {
-	if err := o.checkStep(); err != nil {
-		return err
+	if step := o.Resolution.Step; o.Resolution.Fixed && step > 0 && !o.allowsStep(step) {
+		lo, hi := o.stepLimits()
+		return input.Errorf("Options.Resolution %v does not suit %s; give a step in the unit of the data, from %.3g to %.3g", step, o.Kind.setting(), lo, hi)
 	}
 	o.Rounding = make([]Rounding, len(o.Columns))
 	for c, column := range o.Values {
@@ -30,8 +31,10 @@ func (o *Observations) findRounding(notations map[string]table.Notation) error {
 		case !o.Resolution.Fixed && compass > 0 && o.allowsStep(compass):
 			r.Steps = []Step{{Size: compass}}
 		case !o.Resolution.Fixed && o.Kind != Values:
-			if r.Steps = o.detect(column); o.Kind.bounded() {
-				r.Levels = o.findLevels(column, r.Steps)
+			// checkCodes made this tally too, but keeping them all would nearly double the peak memory.
+			t := o.tally(column)
+			if r.Steps = o.detect(t); o.Kind.bounded() {
+				r.Levels = t.findLevels(r.Steps)
 			}
 		}
 		spread := o.spread(column)
@@ -39,14 +42,6 @@ func (o *Observations) findRounding(notations map[string]table.Notation) error {
 			r.Steps[k].Negligible = r.Steps[k].Size < negligible*spread
 		}
 		r.Floor = o.floor(column, r.Steps)
-	}
-	return nil
-}
-
-func (o *Observations) checkStep() error {
-	if step := o.Resolution.Step; o.Resolution.Fixed && step > 0 && !o.allowsStep(step) {
-		lo, hi := o.stepLimits()
-		return input.Errorf("Options.Resolution %v does not suit %s; give a step in the unit of the data, from %.3g to %.3g", step, o.Kind.setting(), lo, hi)
 	}
 	return nil
 }
@@ -74,10 +69,10 @@ func (o *Observations) spread(column []float64) float64 {
 	if o.Kind.Periodic() {
 		var x, y float64
 		for i, angle := range column {
-			sin, cos := math.Sincos(angle * o.turn())
+			sin, cos := math.Sincos(angle * o.toCircle())
 			x, y = x+float64(o.CountOf(i))*cos, y+float64(o.CountOf(i))*sin
 		}
-		mean := math.Atan2(y, x) / o.turn()
+		mean := math.Atan2(y, x) / o.toCircle()
 		column = slices.Clone(column)
 		for i, angle := range column {
 			column[i] = math.Remainder(angle-mean, o.Period())
@@ -87,8 +82,8 @@ func (o *Observations) spread(column []float64) float64 {
 	return sd
 }
 
-// floor returns the finest step of a column. Without a lattice it returns the step
-// whose boundary cell ends at the value that is nearest to the boundary.
+// floor returns the step for values on the boundary, which is the column's finest. Without
+// a lattice, it is the step at which a boundary value's interval reaches the nearest other value.
 func (o *Observations) floor(column []float64, steps []Step) float64 {
 	if o.Resolution.Fixed {
 		return o.Resolution.Step
@@ -178,7 +173,8 @@ func (o *Observations) round(x float64, r *Rounding) (value, step float64) {
 		if holds {
 			x = o.reduceCell(point, *s)
 		}
-		// A part that reads 0 is below the finest step, or else it would have shown.
+		// 0 lies on every lattice. As a part it gets the finest step, since more than that would
+		// have been written down.
 		if x == 0 && o.Kind.ScaleFree() && s.Size != r.Floor {
 			continue
 		}

@@ -8,15 +8,13 @@ import (
 	"gonum.org/v1/gonum/integrate/quad"
 )
 
-// The nodes of a rule for a box with three or more sides on the boundary, and the most
-// that any rule has.
 const (
-	scatterNodes = 2048
-	maxNodes     = 4096
+	scatterNodes = 2048 // in the rule for a box with three or more sides on the boundary
+	maxNodes     = 4096 // in any rule
 )
 
-// A node is a point of a rule for some sides of a box: each one's t, as Place takes it,
-// and the log of the weight for integrating over them.
+// A node is a point of a quadrature rule over some sides of a box. It holds the position t
+// along each side, as Place takes it, and the log of its weight.
 type node struct {
 	t         []float64
 	logWeight float64
@@ -69,7 +67,7 @@ func product(a, b []node) []node {
 	nodes := make([]node, 0, len(a)*len(b))
 	for _, x := range a {
 		for _, y := range b {
-			nodes = append(nodes, node{append(x.t[:len(x.t):len(x.t)], y.t...), x.logWeight + y.logWeight})
+			nodes = append(nodes, node{slices.Concat(x.t, y.t), x.logWeight + y.logWeight})
 		}
 	}
 	return nodes

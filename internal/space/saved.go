@@ -38,10 +38,8 @@ func (o *Observations) Fingerprint() string {
 // Validate checks that observations read back from a file are such as Observe returns,
 // so that no later use of them can panic.
 func (o *Observations) Validate() error {
-	for _, check := range []func() error{o.validSpace, o.validShape, o.validCodes, o.validRounding, o.validValues} {
-		if err := check(); err != nil {
-			return input.Errorf("the saved observations are damaged: %w", err)
-		}
+	if _, err := o.pass(o.validSpace, o.validShape, o.validCodes, o.validRounding, o.validValues); err != nil {
+		return input.Errorf("the saved observations are damaged: %w", err)
 	}
 	return nil
 }
@@ -54,11 +52,8 @@ func (o *Observations) validSpace() error {
 	if spec.check(false) != nil || o.Geometry == "" || o.Kind.angular() && o.Unit == "" && o.Turn == 0 {
 		return errors.New("their kind, columns, unit and geometry do not agree")
 	}
-	if o.Kind != Values {
-		return nil
-	}
-	if len(o.Centre) != len(o.Columns) || len(o.Scale) != len(o.Columns) ||
-		!within(o.Centre, -maxMagnitude, maxMagnitude) || !within(o.Scale, 1/maxMagnitude, 2*maxMagnitude) {
+	if o.Kind == Values && (len(o.Centre) != len(o.Columns) || len(o.Scale) != len(o.Columns) ||
+		!within(o.Centre, -maxMagnitude, maxMagnitude) || !within(o.Scale, 1/maxMagnitude, 2*maxMagnitude)) {
 		return errors.New("their centres and scales are out of range")
 	}
 	return nil
@@ -124,11 +119,5 @@ func fits[T any](column []T, n int) bool { return column == nil || len(column) =
 
 // within reports whether every element lies in [lo, hi], as NaN does not.
 func within[T int32 | int64 | float64](xs []T, lo, hi T) bool {
-	for _, x := range xs {
-		if x >= lo && x <= hi {
-			continue
-		}
-		return false
-	}
-	return true
+	return !slices.ContainsFunc(xs, func(x T) bool { return math.IsNaN(float64(x)) || x < lo || x > hi })
 }

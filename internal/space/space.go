@@ -41,7 +41,7 @@ func (k Kind) bounded() bool { return k == Angles || k.ScaleFree() }
 // A Unit measures angles. It is empty for other kinds of data.
 type Unit string
 
-// The units that need no Turn.
+// The units whose full turn is known.
 const (
 	Degrees Unit = "deg"
 	Radians Unit = "rad"
@@ -81,7 +81,7 @@ func (s *Space) Dim() int {
 	return len(s.Columns)
 }
 
-// Dimension returns that of the support: the number of columns that vary freely.
+// Dimension returns the dimension of the support: the number of columns that vary freely.
 func (s *Space) Dimension() int {
 	if s.Kind.ScaleFree() {
 		return len(s.Columns) - 1
@@ -122,8 +122,8 @@ func (s *Space) Period() float64 {
 	return 4 * s.RightAngle()
 }
 
-// turn returns the kernel radians in one input unit on the circle.
-func (s *Space) turn() float64 {
+// toCircle returns the kernel radians in one input unit. Axial angles are doubled.
+func (s *Space) toCircle() float64 {
 	if s.Kind == Axial {
 		return 2 * s.radians()
 	}
@@ -147,9 +147,9 @@ func (s *Space) FromKernel(dst, u []float64) {
 			dst[c] = s.Centre[c] + s.Scale[c]*u[c]
 		}
 	case s.Kind.Periodic():
-		dst[0] = Wrap(u[0]/s.turn(), s.Period())
+		dst[0] = Wrap(u[0]/s.toCircle(), s.Period())
 	case s.Geometry == Circle:
-		dst[0] = u[0] / s.turn()
+		dst[0] = u[0] / s.toCircle()
 	case s.Kind == Angles:
 		tail := u[len(s.Columns)] // log length of the coordinates after c
 		for c := len(s.Columns) - 1; c >= 0; c-- {

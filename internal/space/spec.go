@@ -1,6 +1,7 @@
 package space
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -87,6 +88,7 @@ func (s Spec) Check() error {
 	return s.check(slices.ContainsFunc(s.Columns, func(name string) bool { return strings.Contains(name, ":") }))
 }
 
+// check is Check. mayGrow allows too few columns, since a run has yet to be expanded.
 func (s Spec) check(mayGrow bool) error {
 	n := len(s.Columns)
 	switch {
@@ -121,12 +123,7 @@ func (s Spec) check(mayGrow bool) error {
 	return nil
 }
 
-func (s Spec) geometry() Geometry {
-	if s.Geometry == "" {
-		return s.Kind.geometry()
-	}
-	return s.Geometry
-}
+func (s Spec) geometry() Geometry { return cmp.Or(s.Geometry, s.Kind.geometry()) }
 
 // geometry returns the geometry of the kind's default kernel.
 func (k Kind) geometry() Geometry {

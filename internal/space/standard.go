@@ -9,7 +9,7 @@ import (
 )
 
 // A column's core is the interquartile range of its distinct values, which a code for
-// missing values cannot widen however often it occurs.
+// missing values cannot widen however often it occurs. A stray is an extreme outlier.
 const (
 	// strayCores is the distance from the middle, in cores, beyond which a value is a stray.
 	strayCores = 30
@@ -100,7 +100,7 @@ func findCore(column []float64) (middle, core float64) {
 }
 
 // moments returns the mean and population standard deviation of the values that lie
-// within reach of one of them, origin.
+// within reach of origin, which must be one of them.
 func (o *Observations) moments(column []float64, origin, reach float64) (mean, sd float64) {
 	// Deviations from the origin, in units of the largest, neither overflow nor cancel.
 	unit, total := 0.0, 0.0

@@ -62,7 +62,7 @@ func (o *Observations) share(rows int) string {
 }
 
 // rangeAdvice says what is wrong with a value, and which analysis suits its column. It
-// never offers to drop the rows: those beyond a limit are no random sample.
+// never offers to drop the rows, since dropping values for their size would bias the fit.
 func (o *Observations) rangeAdvice(c, i int) (problem, remedy string) {
 	const slip = "Correct any slips. "
 	lo, hi := slices.Min(o.Values[c]), slices.Max(o.Values[c])

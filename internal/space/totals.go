@@ -12,7 +12,7 @@ import (
 const (
 	// totalRows is how many rows are examined for a total, and fewestTotalRows the least that can show one.
 	totalRows, fewestTotalRows = 60, 5
-	// A total may miss the sum by this share of itself, for rounding, in all but one row in ten.
+	// Rounding may make a total differ from the sum by this share of itself. One row in ten may differ more.
 	wholeSlack, subtotalSlack = 0.025, 0.005
 )
 

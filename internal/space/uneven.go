@@ -1,13 +1,14 @@
 package space
 
 import (
-	"maps"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // Values that were rounded and then transformed, such as the sines of whole degrees,
-// lie on an uneven lattice. Taken as exact, each would draw a cluster of its own.
+// lie on an uneven lattice. Taken as exact, each would attract a component of its own.
 const (
 	minLevels, maxLevels = 10, 2000
 	// Nine rows in ten must share their value with levelRows others or more.
@@ -16,23 +17,17 @@ const (
 
 // findLevels returns the values of a column if they form such a lattice, well
 // coarser than the even steps that were found in it.
-func (o *Observations) findLevels(column []float64, steps []Step) []float64 {
-	rows := map[float64]float64{}
-	for i, x := range column {
-		if rows[x] += float64(o.CountOf(i)); len(rows) > maxLevels {
-			return nil
+func (t tally) findLevels(steps []Step) []float64 {
+	tied := 0.0
+	for _, rows := range t.rows {
+		if rows > levelRows {
+			tied += rows
 		}
 	}
-	levels, tied, total := slices.Sorted(maps.Keys(rows)), 0.0, 0.0
-	for _, x := range levels {
-		if total += rows[x]; rows[x] > levelRows {
-			tied += rows[x]
-		}
-	}
-	if len(levels) < minLevels || tied < 0.9*total || len(steps) > 0 && usualGap(levels) < 2.5*steps[0].Size {
+	if n := len(t.values); n < minLevels || n > maxLevels || tied < 0.9*floats.Sum(t.rows) || len(steps) > 0 && usualGap(t.values) < 2.5*steps[0].Size {
 		return nil
 	}
-	return levels
+	return slices.Clone(t.values)
 }
 
 func usualGap(levels []float64) float64 {

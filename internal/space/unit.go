@@ -41,7 +41,8 @@ func (s *Space) setTurn(turn float64) {
 func (o *Observations) takeUnits(notations map[string]table.Notation, names []string) error {
 	for c, name := range names {
 		var err error
-		switch n := notations[name]; {
+		n := notations[name]
+		switch {
 		case n.Unit == "":
 		case o.Kind.angular():
 			err = o.takeAngleUnit(c, n)
@@ -51,7 +52,7 @@ func (o *Observations) takeUnits(notations map[string]table.Notation, names []st
 		if err != nil {
 			return input.Errorf("%s: column %q %w", o.Source, name, err)
 		}
-		switch n := notations[name]; {
+		switch {
 		case n.Step > 0:
 			o.Notes = append(o.Notes, fmt.Sprintf("read the points of the compass in column %q as degrees clockwise from north", name))
 		case n.Clock && o.Unit != Degrees:
@@ -150,9 +151,13 @@ func (o *Observations) inferUnit(notations map[string]table.Notation) error {
 	case named == table.Degrees && !fitsRadians, named == "" && o.Kind.onlyDegreesFit(lo, hi):
 		o.Unit = Degrees
 	default:
+		advice := ""
+		if looksMilitary(o.Values[0]) {
+			advice = ". If they are times such as 1430, write them as 14:30 instead"
+		}
 		return input.Errorf(`%s: column %q runs from %v to %v, which does not show its unit; set Options.Unit = "deg", Options.Unit = "rad", or one full turn with Options.Period: `+
 			"24 for hours, 12 for months, 365.25 for days of the year, 400 for gradians, 1 for turns or fractions of a day%s",
-			o.Source, o.Columns[0], lo, hi, militaryTimeAdvice(o.Values[0]))
+			o.Source, o.Columns[0], lo, hi, advice)
 	}
 	o.UnitInferred = true
 	return nil
@@ -174,8 +179,8 @@ func (k Kind) onlyDegreesFit(lo, hi float64) bool {
 
 const otherUnit = "other"
 
-// namedUnit returns the unit that the words of a heading name, such as dip_deg or
-// "Phase (rad)". It is "" if they name none, and otherUnit unless they name just one of those two.
+// namedUnit returns the unit that headings name, as dip_deg and "Phase (rad)" do: degrees,
+// radians, or "" for none. It returns otherUnit if they name another unit, or both of those.
 func namedUnit(headings string) string {
 	headings = strings.NewReplacer("°", " deg ", "º", " deg ", "%", " pct ").Replace(strings.ToLower(headings))
 	words := strings.FieldsFunc(headings, func(r rune) bool { return !unicode.IsLetter(r) })
@@ -200,13 +205,6 @@ func namedUnit(headings string) string {
 func looksMilitary(column []float64) bool {
 	notTime := func(x float64) bool { return x != math.Trunc(x) || x < 0 || x > 2400 || math.Mod(x, 100) >= 60 }
 	return !slices.ContainsFunc(column, notTime) && slices.Max(column) > degreesInTurn
-}
-
-func militaryTimeAdvice(column []float64) string {
-	if !looksMilitary(column) {
-		return ""
-	}
-	return ". If they are times such as 1430, write them as 14:30 instead"
 }
 
 // checkSixtieths refuses minutes that are written as hundredths, as in 14.30 or 1430 for
