@@ -36,43 +36,35 @@ func Summarise(chains [][]float64) Summary {
 // or in spread. Values above 1.01 mean that the chains do not yet agree. It needs
 // four draws in each chain.
 func RHat(chains [][]float64) float64 {
-	s, ok := newSample(chains)
-	if !ok {
-		return math.NaN()
-	}
-	order := s.sorted()
-	return s.rHat(order, s.normalScores(order))
+	return measure(chains, func(s sample) float64 {
+		order := s.sorted()
+		return s.rHat(order, s.normalScores(order))
+	})
 }
 
 // BulkESS returns the effective sample size of the draws' ranks, which tells how
 // well the centre of the distribution is known. Aim for 100 for each chain. Like
 // TailESS and MCSE, it needs six draws in each chain.
 func BulkESS(chains [][]float64) float64 {
-	s, ok := newSample(chains)
-	if !ok {
-		return math.NaN()
-	}
-	return s.normalScores(s.sorted()).ess()
+	return measure(chains, func(s sample) float64 { return s.normalScores(s.sorted()).ess() })
 }
 
 // TailESS returns the smaller of the effective sample sizes of the 5% and 95%
 // quantiles, which tells how well an interval's ends are known. It is NaN for a
 // discrete quantity whose 95% quantile is also its largest value.
 func TailESS(chains [][]float64) float64 {
-	s, ok := newSample(chains)
-	if !ok {
-		return math.NaN()
-	}
-	return s.tailESS(s.sorted())
+	return measure(chains, func(s sample) float64 { return s.tailESS(s.sorted()) })
 }
 
 // MCSE returns the Monte Carlo standard error of the mean of the draws.
-func MCSE(chains [][]float64) float64 {
-	s, ok := newSample(chains)
-	if !ok {
-		return math.NaN()
+func MCSE(chains [][]float64) float64 { return measure(chains, sample.mcse) }
+
+// measure returns one measure of the chains, or NaN if they have none.
+func measure(chains [][]float64, of func(sample) float64) float64 {
+	if s, ok := newSample(chains); ok {
+		return of(s)
 	}
-	return s.mcse()
+	return math.NaN()
 }
 
 // A sample holds draws with every chain split in two, so that a drifting chain

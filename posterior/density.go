@@ -1,6 +1,7 @@
 package posterior
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -34,13 +35,7 @@ func (p *Posterior) Density(points [][]float64, group int, level float64) ([]Est
 // GroupDensities is Density for several groups at once, by [group][point]. It is
 // far quicker than a call for each.
 func (p *Posterior) GroupDensities(points [][]float64, groups []int, level float64) ([][]Estimate, error) {
-	if err := p.checkPoints(points, nil); err != nil {
-		return nil, err
-	}
-	if err := p.checkGroups(groups...); err != nil {
-		return nil, err
-	}
-	if err := checkLevel(level); err != nil {
+	if err := cmp.Or(p.checkPoints(points, nil), p.checkGroups(groups...), checkLevel(level)); err != nil {
 		return nil, err
 	}
 	return p.bands(p.densityRows(points, nil), len(groups), level, func(dst []float64, b *block, m *mixture, series int) {
@@ -50,10 +45,7 @@ func (p *Posterior) GroupDensities(points [][]float64, groups []int, level float
 
 // DensityAt is Density with a group for each point. Nil groups means Pooled.
 func (p *Posterior) DensityAt(points [][]float64, groups []int, level float64) ([]Estimate, error) {
-	if err := p.checkPoints(points, groups); err != nil {
-		return nil, err
-	}
-	if err := checkLevel(level); err != nil {
+	if err := cmp.Or(p.checkPoints(points, groups), checkLevel(level)); err != nil {
 		return nil, err
 	}
 	return p.bands(p.densityRows(points, groups), 1, level, func(dst []float64, b *block, m *mixture, _ int) {

@@ -28,7 +28,7 @@ type freshComponents struct {
 }
 
 // freshComponents returns as good an average as the budget allows, given the work for
-// one atom. It is nil under single mixing, where no row starts a component.
+// one atom. It is nil for a single distribution, where no row starts a component.
 func (p *Posterior) freshComponents(atomCost float64) *freshComponents {
 	if !p.model.Mixing.Mixes() {
 		return nil

@@ -11,31 +11,15 @@ import (
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
-// A Layout is the arrangement of a grid's points.
-type Layout string
-
-// The layouts of grids.
-const (
-	// Line is for one column, two parts or two directions. Axes[0] holds the first
-	// column of each point, and rises.
-	Line Layout = "line"
-	// Plane is for two columns: Points[i*len(Axes[1])+j] is {Axes[0][i], Axes[1][j]}.
-	Plane Layout = "plane"
-	// Triangle is for three parts. The points are the centroids of n*n equal
-	// triangles, and there are no Axes.
-	Triangle Layout = "triangle"
-	// Octant is for three directions. It is laid out as Plane, and its Axes are the
-	// two spherical angles in radians.
-	Octant Layout = "octant"
-)
-
 // A Grid is a set of cell midpoints that covers the support, or for values the
 // data and a margin.
 type Grid struct {
-	Layout Layout
 	Points [][]float64 // [point][column], in input units
 	Sizes  []float64   // each cell's measure: the sum of size times density is the integral
-	Axes   [][]float64
+	// In one dimension, Axes[0] holds the first column of each point, and rises. In two,
+	// Points[i*len(Axes[1])+j] lies at Axes[0][i] and Axes[1][j], which for directions are
+	// spherical angles in radians. Three parts have no Axes: their cells are equal triangles.
+	Axes [][]float64
 }
 
 const (
@@ -146,7 +130,7 @@ func (p *Posterior) deviationsAcross(spans []span) float64 {
 }
 
 func (p *Posterior) lineGrid(s span, n int) *Grid {
-	g := &Grid{Layout: Line, Axes: [][]float64{s.midpoints(n)}, Sizes: slices.Repeat([]float64{(s.hi - s.lo) / float64(n)}, n)}
+	g := &Grid{Axes: [][]float64{s.midpoints(n)}, Sizes: slices.Repeat([]float64{(s.hi - s.lo) / float64(n)}, n)}
 	for i, t := range g.Axes[0] {
 		g.Points = append(g.Points, p.pointAt(t))
 		g.Axes[0][i] = g.Points[i][0]
@@ -155,14 +139,11 @@ func (p *Posterior) lineGrid(s span, n int) *Grid {
 }
 
 func (p *Posterior) planeGrid(spans []span, n int) *Grid {
-	g := &Grid{Layout: Plane, Axes: [][]float64{spans[0].midpoints(n), spans[1].midpoints(n)}}
-	if p.obs.Kind == space.Directions {
-		g.Layout = Octant
-	}
+	g := &Grid{Axes: [][]float64{spans[0].midpoints(n), spans[1].midpoints(n)}}
 	area := (spans[0].hi - spans[0].lo) * (spans[1].hi - spans[1].lo) / float64(n*n)
 	for _, x := range g.Axes[0] {
 		size := area
-		if g.Layout == Octant {
+		if p.obs.Kind == space.Directions {
 			size *= math.Sin(x)
 		}
 		for _, y := range g.Axes[1] {
@@ -173,7 +154,7 @@ func (p *Posterior) planeGrid(spans []span, n int) *Grid {
 }
 
 func triangleGrid(n int) *Grid {
-	g := &Grid{Layout: Triangle, Sizes: slices.Repeat([]float64{0.5 / float64(n*n)}, n*n)}
+	g := &Grid{Sizes: slices.Repeat([]float64{0.5 / float64(n*n)}, n*n)}
 	add := func(a, b int) {
 		thirds := float64(3 * n)
 		g.Points = append(g.Points, []float64{float64(a) / thirds, float64(b) / thirds, float64(3*n-a-b) / thirds})

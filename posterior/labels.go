@@ -47,8 +47,8 @@ func (p *Posterior) redrawLabels() *labelSample {
 		l.Clusters = append(l.Clusters, l.mixtures[s].k)
 	}
 	l.Labels = newTable[int32](items, len(l.mixtures))
-	// Labels should leave no component of the draw with fewer than two rows, its loners
-	// apart. That matters only when rows are few, and then trying again is cheap.
+	// A component that held several rows in the draw should get at least two again. Fresh
+	// labels often miss that only when rows are few, and then trying again is cheap.
 	size, tries := rows.blockSize(), 1
 	if items <= fewItems {
 		size, tries = rows.n, max(1, int(labelBudget/(float64(items*len(l.mixtures))*p.components)))
@@ -59,7 +59,7 @@ func (p *Posterior) redrawLabels() *labelSample {
 			b.responsibilities(&l.mixtures[s])
 			for try := 1; ; try++ {
 				l.drawShared(b, s, r)
-				l.seatLoners(c, b, s, r)
+				l.placeSoleRows(c, b, s, r)
 				if try == tries || l.fillsComponents(s) {
 					break
 				}
@@ -116,9 +116,9 @@ func (l *labelSample) drawShared(b *block, s int, r *rng.Rand) {
 	}
 }
 
-// seatLoners gives each component of one in draw s its row, if that is among a block's items.
-func (l *labelSample) seatLoners(c *cells, b *block, s int, r *rng.Rand) {
-	var seated []int
+// placeSoleRows gives each component of one in draw s its row, if that is among a block's items.
+func (l *labelSample) placeSoleRows(c *cells, b *block, s int, r *rng.Rand) {
+	var placed []int
 	for k, row := range l.mixtures[s].Sole {
 		if row < 0 {
 			continue
@@ -131,11 +131,11 @@ func (l *labelSample) seatLoners(c *cells, b *block, s int, r *rng.Rand) {
 		// Any of the cell's rows may be the one, and only the first few are items.
 		first, end := l.starts[b.lo+i], l.starts[b.lo+i+1]
 		item := first + r.IntN(int(c.count[cell]))
-		for tries := len(seated); tries > 0 && slices.Contains(seated, item); tries-- {
+		for tries := len(placed); tries > 0 && slices.Contains(placed, item); tries-- {
 			item = first + (item-first+1)%int(c.count[cell])
 		}
 		if item < end {
-			l.Labels[item][s], seated = int32(k), append(seated, item)
+			l.Labels[item][s], placed = int32(k), append(placed, item)
 		}
 	}
 }

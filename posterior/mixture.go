@@ -7,6 +7,9 @@ import (
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
+// An atom is the parameters of one component. The leftover is the weight outside the
+// occupied components, whose density is the prior predictive.
+
 // Budgets count work, never time, so that answers are repeatable. A unit is
 // roughly one nanosecond of one core.
 const (

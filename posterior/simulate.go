@@ -1,6 +1,7 @@
 package posterior
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sort"
@@ -36,6 +37,14 @@ func (p *Posterior) Simulate(n int, seed uint64) (Sample, error) {
 		return Sample{}, err
 	}
 	return p.sample(p.mixtures(simulateDraws), n, p.groupsInProportion(n), seed, streamSimulate, 0), nil
+}
+
+// SimulateGroup draws n rows from one group's predictive, and returns them by [column][row].
+func (p *Posterior) SimulateGroup(group, n int, seed uint64) ([][]float64, error) {
+	if err := cmp.Or(p.checkGroups(group), p.checkSimulated(1, n)); err != nil {
+		return nil, err
+	}
+	return p.sample(p.mixtures(simulateDraws), n, slices.Repeat([]int32{int32(group)}, n), seed, streamSimulate, 0).Values, nil
 }
 
 // Replicates draws data sets of n rows, each from one draw, for a predictive check.
@@ -152,17 +161,16 @@ type Curve struct{ X, Density []float64 }
 // Marginals returns each column's predictive density at the midpoints of n equal
 // bins, estimated by simulation. Parts are proportions, and directions have length 1.
 func (p *Posterior) Marginals(group, n int) ([]Curve, error) {
-	if err := p.checkGroups(group); err != nil {
-		return nil, err
-	}
 	if n < 1 || n > maxBins {
 		return nil, input.Errorf("a marginal density has from 1 to %d bins, but %d was given", maxBins, n)
 	}
-	groups := slices.Repeat([]int32{int32(group)}, marginalSample)
-	sample := p.sample(p.mixtures(simulateDraws), marginalSample, groups, fixedSeed, streamSimulate, 0)
-	curves := make([]Curve, len(sample.Values))
+	sample, err := p.SimulateGroup(group, marginalSample, fixedSeed)
+	if err != nil {
+		return nil, err
+	}
+	curves := make([]Curve, len(sample))
 	parallel.For(p.threads, len(curves), func(c int) {
-		x, across := sample.Values[c], span{0, p.period()}
+		x, across := sample[c], span{0, p.period()}
 		if across.hi == 0 {
 			across.lo, across.hi = interval(x, 0.998)
 		}

@@ -20,13 +20,13 @@ from 1 by falling size. The Binder loss tends to split off more small clusters.`
 		Example: "  stickbreak clusters birds.sbfit -o clusters.csv",
 		Args:    arguments(false, "FIT"),
 	}
-	partitionOf, out := addLoss(command), a.addOutput(command)
+	loss, out := addLoss(command), a.addOutput(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		fit, err := a.openAnswers(out, args[0])
 		if err != nil {
 			return err
 		}
-		partition, err := partitionOf(fit)
+		partition, err := fit.Posterior().Partition(*loss)
 		if err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/findings"
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/opaque"
+	"github.com/stickbreak/stickbreak/internal/slurm"
 	"github.com/stickbreak/stickbreak/internal/store"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/posterior"
@@ -40,7 +41,11 @@ func (a *app) compareRivals(args []string, analysis *analysisFlags, folder strin
 	}
 	var fits []*stickbreak.Result
 	if analysis.slurm.on {
-		fits, err = a.fitOnSlurm(analysis, args[0], rivalsWork(args[0], folder, out), rivalModels(rivals)...)
+		var models []slurm.Model
+		for _, rival := range rivals {
+			models = append(models, slurm.Model{Name: rival.Name, Options: rival.Options})
+		}
+		fits, err = a.fitOnSlurm(analysis, args[0], rivalsWork(args[0], folder, out), models...)
 	} else {
 		fits, err = a.fitRivals(rivals)
 	}

@@ -16,7 +16,7 @@ import (
 // An ending is what fit, resume and merge do once their fit is saved.
 type ending struct {
 	noSummary bool
-	report    *reportFlag
+	report    string // a path, or empty
 }
 
 func addEnding(command *cobra.Command) *ending {
@@ -32,7 +32,7 @@ func (a *app) announce(e *ending, fit *stickbreak.Result, c stickbreak.Control) 
 	if err := fit.CheckDraws(); err != nil {
 		return &unfinishedError{"some chain has yet to start, so there are no draws. " + resumeAdvice(c.Output)}
 	}
-	if e.report != nil && e.report.path != "" {
+	if e.report != "" {
 		// The page is made in memory, so that a stop leaves no part of a file.
 		var page bytes.Buffer
 		err := a.await("Finishing", "making the report", c.MaxTime, func() error {

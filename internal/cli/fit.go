@@ -35,14 +35,14 @@ The chains run until they converge. Ctrl-C saves the fit, and resume continues i
 	flags.StringVarP(&analysis.opt.Output, "output", "o", "", "save the fit to `FILE` (default: DATA's name with "+fitExtension+", in this folder)")
 	flags.BoolVar(&analysis.opt.Force, "force", false, "replace the output if it exists")
 	ending := addEnding(command)
-	ending.report = addReport(command)
+	flags.StringVar(&ending.report, "report", "", "also write an HTML report to `FILE`")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		opt, err := analysis.options()
 		if err != nil {
 			return err
 		}
 		opt.Output = cmp.Or(opt.Output, defaultOutput(args[0], opt.Chain))
-		if err := cmp.Or(checkFitOutput(opt.Output, args[0], opt.Prior), ending.report.check(opt.Output, args[0], opt.Prior)); err != nil {
+		if err := cmp.Or(checkFitOutput(opt.Output, args[0], opt.Prior), checkReport(ending.report, opt.Output, args[0], opt.Prior)); err != nil {
 			return err
 		}
 		opt.Read = a.announceLosses

@@ -64,34 +64,21 @@ func (a *app) data(path string, format *stickbreak.Format) stickbreak.Data {
 	return data
 }
 
-// level is a flag for the probability of an interval.
-type level float64
-
-func (l *level) Type() string   { return "float" }
-func (l *level) String() string { return fmt.Sprint(float64(*l)) }
-
-func (l *level) Set(text string) error {
-	p, err := strconv.ParseFloat(text, 64)
-	if err != nil || !(p > 0 && p < 1) {
-		return errors.New("give a probability between 0 and 1, such as 0.95")
-	}
-	*l = level(p)
-	return nil
-}
-
 func addLevel(flags *pflag.FlagSet) *float64 {
-	p := new(posterior.DefaultLevel)
-	flags.Var((*level)(p), "level", "the probability `P` of each interval")
-	return p
+	level := new(posterior.DefaultLevel)
+	flags.Func("level", fmt.Sprintf("the probability `P` of each interval (default %v)", *level), func(text string) (err error) {
+		if *level, err = strconv.ParseFloat(text, 64); err != nil || !(*level > 0 && *level < 1) {
+			return errors.New("give a probability between 0 and 1, such as 0.95")
+		}
+		return nil
+	})
+	return level
 }
 
-// addLoss adds --loss, and returns a function that gives the partition that it chose.
-func addLoss(command *cobra.Command) func(*stickbreak.Result) (*posterior.Partition, error) {
-	loss := string(posterior.VI)
-	addChoice(command, &loss, "loss", "the `LOSS` that the partition minimises: %s", loss, string(posterior.Binder))
-	return func(fit *stickbreak.Result) (*posterior.Partition, error) {
-		return fit.Posterior().Partition(posterior.Loss(loss))
-	}
+func addLoss(command *cobra.Command) *posterior.Loss {
+	loss := new(posterior.VI)
+	addChoice(command, (*string)(loss), "loss", "the `LOSS` that the partition minimises: %s", string(posterior.VI), string(posterior.Binder))
+	return loss
 }
 
 // addControl adds the flags that every command that samples has.

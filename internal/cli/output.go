@@ -43,7 +43,7 @@ func (o *output) check(inputs ...string) error {
 	if err := checkDistinct(o.path, inputs...); err != nil {
 		return err
 	}
-	if isRegular(o.path) && store.IsFit(o.path) && !o.force {
+	if isFit(o.path) && !o.force {
 		return input.Errorf("%s is a fit: choose another name with -o, or replace it with --force", o.path)
 	}
 	return store.CheckOutput(o.path, true)
@@ -63,7 +63,7 @@ func (o *output) write(content func(io.Writer) error) error {
 		return content(o.stdout)
 	}
 	return store.WriteFile(o.path, true, func(w io.Writer) error {
-		if mayBeTerminal(o.path) {
+		if hasMode(o.path, os.ModeCharDevice) { // such as /dev/tty
 			w = words.VisibleWriter(w)
 		}
 		return content(w)
@@ -105,21 +105,24 @@ func endRow(w *table.Writer, values ...float64) {
 	w.EndRow()
 }
 
+// hasMode reports whether path exists, and has one of these bits in its mode.
+func hasMode(path string, bits os.FileMode) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&bits != 0
+}
+
 func isRegular(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
 }
 
+// isFit reads only a regular file, since a pipe would lose what was read.
+func isFit(path string) bool { return isRegular(path) && store.IsFit(path) }
+
 // checkDistinct refuses an output that is one of the inputs under any name.
 func checkDistinct(path string, inputs ...string) error {
-	target, err := os.Stat(path)
-	if err != nil {
-		return nil // there is nothing to lose, and writing reports any other fault
-	}
-	for _, source := range inputs {
-		if info, err := os.Stat(source); err == nil && info.Mode().IsRegular() && os.SameFile(info, target) {
-			return input.Errorf("the output %s is also an input: choose another name with -o", path)
-		}
+	if isRegular(path) && slices.ContainsFunc(inputs, func(source string) bool { return store.SameFile(source, path) }) {
+		return input.Errorf("the output %s is also an input: choose another name with -o", path)
 	}
 	return nil
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak/internal/input"
-	"github.com/stickbreak/stickbreak/internal/store"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/report"
 )
@@ -62,7 +61,7 @@ KIND, draw the best one for the data. Several fits of the same data are drawn si
 
 // isKind tells a KIND, perhaps misspelt, from the path of a further fit.
 func isKind(arg string) bool {
-	return !strings.ContainsAny(arg, "."+string(os.PathSeparator)) && (!isRegular(arg) || !store.IsFit(arg))
+	return !strings.ContainsAny(arg, "."+string(os.PathSeparator)) && !isFit(arg)
 }
 
 func (a *app) plot(paths []string, pictures *pictureFlags, opt report.PlotOptions) error {

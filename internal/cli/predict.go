@@ -25,7 +25,7 @@ density: a small p_tail marks an atypical row. DATA has the fit's columns, in it
 		Example: "  stickbreak predict leaves.sbfit next-year.csv -o scores.csv",
 		Args:    arguments(false, "FIT", "DATA"),
 	}
-	partitionOf, format, out := addLoss(command), addFormat(command.Flags()), a.addOutput(command)
+	loss, format, out := addLoss(command), addFormat(command.Flags()), a.addOutput(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		fit, err := a.openAnswers(out, args[0], args[1])
 		if err != nil {
@@ -36,7 +36,7 @@ density: a small p_tail marks an atypical row. DATA has the fit's columns, in it
 			return err
 		}
 		a.noteRows(rows)
-		partition, err := partitionOf(fit)
+		partition, err := fit.Posterior().Partition(*loss)
 		if err != nil {
 			return err
 		}

@@ -93,33 +93,24 @@ func (p *pictureFlags) open(paths []string) (fits []report.Fit, truth *stickbrea
 
 func fitName(path string) string { return strings.TrimSuffix(filepath.Base(path), fitExtension) }
 
-// A reportFlag is the --report of a command that samples.
-type reportFlag struct{ output }
-
-func addReport(command *cobra.Command) *reportFlag {
-	r := new(reportFlag)
-	command.Flags().StringVar(&r.path, "report", "", "also write an HTML report to `FILE`")
-	return r
-}
-
-// check refuses, before any sampling, a report that could not be written or that
+// checkReport refuses, before any sampling, a report that could not be written or that
 // would take the place of anything but an earlier report. --force is for the fit alone.
-func (r *reportFlag) check(fit string, inputs ...string) error {
-	if r.path == "" {
+func checkReport(path, fit string, inputs ...string) error {
+	if path == "" {
 		return nil
 	}
 	// The fit may not exist yet, so the folders are compared, and then the names in them.
-	sameFolder := store.SameFile(filepath.Dir(r.path), filepath.Dir(fit))
-	if r.path == "-" || sameFolder && strings.EqualFold(filepath.Base(r.path), filepath.Base(fit)) {
+	sameFolder := store.SameFile(filepath.Dir(path), filepath.Dir(fit))
+	if path == "-" || sameFolder && strings.EqualFold(filepath.Base(path), filepath.Base(fit)) {
 		return input.Errorf("--report needs a file of its own, such as --report %s", words.ShellPath(fitName(fit)+".html"))
 	}
-	if slices.ContainsFunc(inputs, func(input string) bool { return store.SameFile(r.path, input) }) || isRegular(r.path) && store.IsFit(r.path) {
-		return input.Errorf("--report %s would replace an input or a fit: choose another name", r.path)
+	if slices.ContainsFunc(inputs, func(input string) bool { return store.SameFile(path, input) }) || isFit(path) {
+		return input.Errorf("--report %s would replace an input or a fit: choose another name", path)
 	}
-	if !freeForReport(r.path) {
-		return input.Errorf("--report %s would replace a file that is not a stickbreak report: choose another name, or delete the file", r.path)
+	if !freeForReport(path) {
+		return input.Errorf("--report %s would replace a file that is not a stickbreak report: choose another name, or delete the file", path)
 	}
-	return store.CheckOutput(r.path, true)
+	return store.CheckOutput(path, true)
 }
 
 // The report of every release starts with reportStart, and its title ends with reportTitle.
@@ -144,14 +135,14 @@ func freeForReport(path string) bool {
 }
 
 // alsoReport writes the report of a fit that was just sampled.
-func (a *app) alsoReport(r *reportFlag, page *bytes.Buffer) error {
-	return a.writePicture(&r.output, func(w io.Writer) error {
+func (a *app) alsoReport(path string, page *bytes.Buffer) error {
+	return a.writePicture(&output{path: path}, func(w io.Writer) error {
 		if _, err := page.WriteTo(w); err != nil {
 			return err
 		}
-		// Hours may have passed since check, and this is the last moment before the file is replaced.
-		if !freeForReport(r.path) {
-			return input.Errorf("%s is now a file that is not a stickbreak report, so it is kept. The fit is saved: give it to `stickbreak report`, with another name after -o", r.path)
+		// Hours may have passed since checkReport, and this is the last moment before the file is replaced.
+		if !freeForReport(path) {
+			return input.Errorf("%s is now a file that is not a stickbreak report, so it is kept. The fit is saved: give it to `stickbreak report`, with another name after -o", path)
 		}
 		return nil
 	})

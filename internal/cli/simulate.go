@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/demo"
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/table"
@@ -33,7 +34,7 @@ two have a column "label" with each row's true component.`,
 		seed                 uint64
 	)
 	flags := command.Flags()
-	addChoice(command, &example, "example", "the paper's example `NAME`: %s", "4.1", "4.2", "4.3", "4.4", "4.5")
+	addChoice(command, &example, "example", "the paper's example `NAME`: %s", demo.ExampleNames()...)
 	flags.StringVar(&model, "model", "", "the mixture in the JSON `FILE`")
 	flags.StringVar(&from, "from", "", "the posterior predictive of `FIT`")
 	flags.VarP(positive{&rows}, "rows", "n", "draw `N` rows (default: as many as the example, model or fit has)")

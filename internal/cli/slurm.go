@@ -51,7 +51,7 @@ func (s *slurmFlags) check(opt stickbreak.Options) error {
 // fitOnSlurm fits models to the data at path, keeping the work in folder. The models
 // share their threads and checkpoints.
 func (a *app) fitOnSlurm(analysis *analysisFlags, path, folder string, models ...slurm.Model) ([]*stickbreak.Result, error) {
-	if output := strings.TrimSuffix(folder, workExtension); isDevice(output) {
+	if output := strings.TrimSuffix(folder, workExtension); hasMode(output, os.ModeDevice|os.ModeNamedPipe) {
 		return nil, input.Errorf("--slurm keeps its work beside the output, so %s will not do: give -o a file that the nodes can see", output)
 	}
 	program, err := os.Executable()
@@ -74,9 +74,9 @@ func (a *app) fitOnSlurm(analysis *analysisFlags, path, folder string, models ..
 	if control.Threads > 0 {
 		job.Sbatch = append([]string{fmt.Sprintf("--cpus-per-task=%d", control.Threads)}, job.Sbatch...)
 	}
-	switch info, err := os.Stat(path); {
+	switch {
 	case path == "-":
-	case err == nil && info.IsDir():
+	case hasMode(path, os.ModeDir):
 		job.Data, job.Source = nil, path
 	default:
 		file, err := os.Open(path)
@@ -93,20 +93,6 @@ func (a *app) fitOnSlurm(analysis *analysisFlags, path, folder string, models ..
 		return nil, &unfinishedError{err.Error()}
 	}
 	return fits, err
-}
-
-// isDevice reports whether path is a device or a pipe.
-func isDevice(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode()&(os.ModeDevice|os.ModeNamedPipe) != 0
-}
-
-func rivalModels(rivals []stickbreak.Rival) []slurm.Model {
-	models := make([]slurm.Model, len(rivals))
-	for i, rival := range rivals {
-		models[i] = slurm.Model{Name: rival.Name, Options: rival.Options}
-	}
-	return models
 }
 
 // rivalsWork returns the work folder of the six models: beside their fits, or else

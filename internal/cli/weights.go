@@ -20,13 +20,13 @@ group's weights sum to 1. A fit without groups has the one group "all".`,
 		Example: "  stickbreak weights birds.sbfit --level 0.9",
 		Args:    arguments(false, "FIT"),
 	}
-	partitionOf, level, out := addLoss(command), addLevel(command.Flags()), a.addOutput(command)
+	loss, level, out := addLoss(command), addLevel(command.Flags()), a.addOutput(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		fit, err := a.openAnswers(out, args[0])
 		if err != nil {
 			return err
 		}
-		partition, err := partitionOf(fit)
+		partition, err := fit.Posterior().Partition(*loss)
 		if err != nil {
 			return err
 		}

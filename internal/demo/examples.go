@@ -1,6 +1,8 @@
 package demo
 
 import (
+	"cmp"
+
 	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/space"
@@ -43,21 +45,16 @@ func ExampleNames() []string {
 
 // Examples returns the example of this name, or all of them if it is empty.
 func Examples(name string) ([]Example, error) {
-	if name != "" {
-		if _, err := stickbreak.PaperExample(name); err != nil {
-			return nil, err
-		}
-	}
 	var chosen []Example
 	for _, e := range examples {
-		if name != "" && name != e.Name {
-			continue
-		}
 		var err error
-		if e.Truth, err = stickbreak.PaperExample(e.Name); err != nil {
+		// An unknown name fails here.
+		if e.Truth, err = stickbreak.PaperExample(cmp.Or(name, e.Name)); err != nil {
 			return nil, err
 		}
-		chosen = append(chosen, e)
+		if name == "" || name == e.Name {
+			chosen = append(chosen, e)
+		}
 	}
 	return chosen, nil
 }

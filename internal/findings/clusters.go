@@ -20,11 +20,11 @@ func (f *Findings) addClusters() (err error) {
 		})
 		return nil
 	}
-	if f.Partition, err = f.fit.Posterior().Partition(posterior.VI); err != nil {
+	if f.partition, err = f.fit.Posterior().Partition(posterior.VI); err != nil {
 		return err
 	}
 	f.add(f.clusters())
-	if index, err := f.Partition.AdjustedRand(f.obs.Labels); err == nil {
+	if index, err := f.partition.AdjustedRand(f.obs.Labels); err == nil {
 		f.add(document.Section{
 			Topic: document.Labels, Claim: "Adjusted Rand index against " + f.obs.LabelColumn + ": " + words.Fixed(index, 3) + ".",
 			Details: []string{"1 means that the clusters match those labels exactly, and 0 is what chance would give."},
@@ -33,7 +33,7 @@ func (f *Findings) addClusters() (err error) {
 	if f.obs.Groups == nil {
 		return nil
 	}
-	if f.weights, err = f.Partition.Weights(posterior.DefaultLevel); err == nil && f.stable != nil {
+	if f.weights, err = f.partition.Weights(posterior.DefaultLevel); err == nil && f.stable != nil {
 		f.add(f.groups())
 	}
 	return err
@@ -44,7 +44,7 @@ func (f *Findings) clusters() document.Section {
 	var fleetingRows int64
 	var shown []int
 	total := float64(f.obs.Total())
-	for k, c := range f.Partition.Clusters {
+	for k, c := range f.partition.Clusters {
 		if c.Transient {
 			fleeting, fleetingRows = append(fleeting, strconv.Itoa(k+1)), fleetingRows+c.Size
 		} else {
@@ -72,7 +72,7 @@ func (f *Findings) clusters() document.Section {
 	}
 	p := f.fit.Posterior()
 	count, prior := p.ComponentCount(), p.PriorComponentCount()
-	if f.Partition.Coarse() {
+	if f.partition.Coarse() {
 		say("The model uses about %d components, but they overlap so much that this partition joins many of them. "+
 			"`stickbreak clusters --loss binder` tends to give a finer one.", count.Mode())
 	} else if len(shares) > max(len(p.Modes().Peaks), 1) {
@@ -93,7 +93,7 @@ func (f *Findings) clusterTable(shown []int) [][]document.Cell {
 	columns := f.dataColumns()
 	table := [][]document.Cell{slices.Concat(document.Cells("cluster", "rows", "weight", "in draws"), columns)}
 	for _, k := range first(shown, f.room.rows) {
-		cluster := f.Partition.Clusters[k]
+		cluster := f.partition.Clusters[k]
 		row := []document.Cell{clusterCell(k), {Text: words.Int(cluster.Size)}, weightCell(cluster.Share), {Text: words.Percent(cluster.Support)}}
 		if cluster.Transient {
 			row[0].Detail = "fleeting"

@@ -51,13 +51,12 @@ var (
 // Findings are what a fit says.
 type Findings struct {
 	Sections []document.Section
-	// Partition holds the clusters that the sections describe. It is nil if none were sought.
-	Partition *posterior.Partition
 
-	fit  *Fit
-	obs  *space.Observations
-	room Room
-	// stable holds the indices of the clusters that are worth interpreting.
+	fit       *Fit
+	obs       *space.Observations
+	room      Room
+	partition *posterior.Partition
+	// stable holds the indices of its clusters that are worth interpreting.
 	stable  []int
 	weights []posterior.GroupWeights
 	// scales holds the result of scale for each column that has been shown.

@@ -40,6 +40,9 @@ type Sample struct {
 	Label []int32
 }
 
+// Space says what the mixture's columns are.
+func (m *Mixture) Space() space.Space { return m.space }
+
 // Draw returns n rows, group after group. Each group has its share of them, to the nearest row.
 func (m *Mixture) Draw(n int, seed uint64) Sample {
 	s := Sample{Values: make([][]float64, len(m.Columns))}
