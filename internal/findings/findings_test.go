@@ -1,0 +1,71 @@
+package findings_test
+
+import (
+	"context"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/document"
+	"github.com/stickbreak/stickbreak/internal/findings"
+	"github.com/stickbreak/stickbreak/internal/opaque"
+	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/run"
+)
+
+// twoLumps fits a lump that north and south share, and one that only south has. Its
+// diagnostics are the given ones.
+func twoLumps(t *testing.T, mixing string, d run.Diagnostics) *findings.Fit {
+	t.Helper()
+	var x []float64
+	var site []string
+	r := rng.New(1)
+	for i := range 90 {
+		x, site = append(x, 30*float64(i/60)+r.Normal()), append(site, []string{"north", "south", "south"}[i/30])
+	}
+	result, err := stickbreak.Fit(context.Background(), stickbreak.Columns(map[string][]float64{"x": x}, map[string][]string{"site": site}),
+		stickbreak.Options{Kind: stickbreak.Values, Columns: []string{"x"}, Group: "site", Mixing: mixing, Chains: 2, Draws: 200})
+	if err != nil {
+		t.Fatal(err)
+	}
+	fit := *opaque.Get(result)
+	fit.Diagnostics = func() run.Diagnostics { return d }
+	return &fit
+}
+
+// wantText checks a fit's text for some phrases, and for the lack of those that start with !.
+func wantText(t *testing.T, fit *findings.Fit, room findings.Room, phrases ...string) {
+	t.Helper()
+	found, err := fit.Interpret(room)
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := document.Text(found.Sections...)
+	for _, phrase := range phrases {
+		if part, unwanted := strings.CutPrefix(phrase, "!"); strings.Contains(strings.Join(strings.Fields(text), " "), part) == unwanted {
+			t.Errorf("the text fails %q:\n%s", phrase, text)
+		}
+	}
+}
+
+func TestSharingIsClaimedOnlyWhereGroupsCanDiffer(t *testing.T) {
+	wantText(t, twoLumps(t, "hdp", run.Diagnostics{}), findings.Terminal,
+		"Not every cluster is found in every group", "Cluster 1 is shared by all 2 groups, and weighs most in north", "Cluster 2 is found only in south")
+	wantText(t, twoLumps(t, "dp", run.Diagnostics{}), findings.Terminal, "gives every group the same distribution", "!is shared by")
+}
+
+func TestGrades(t *testing.T) {
+	densityOnly := run.Diagnostics{Density: true}
+	wantText(t, twoLumps(t, "dp", run.Diagnostics{Clusters: true}), findings.Terminal, "Warning: this fit has not converged", "Do not rely")
+	wantText(t, twoLumps(t, "dp", densityOnly), findings.Terminal, "!Warning", "Treat the clusters as provisional", "components has NOT converged")
+	wantText(t, twoLumps(t, "single", densityOnly), findings.Terminal, "The computation has settled", "No clusters were sought", "!number of components")
+}
+
+func TestMovesAreShownIfRecorded(t *testing.T) {
+	moves := []run.Move{{Name: "split and merge", Acceptance: 0.12, TimeShare: 0.7}, {Name: "labels", Acceptance: math.NaN(), TimeShare: 0.3}}
+	fit := twoLumps(t, "dp", run.Diagnostics{Moves: moves})
+	wantText(t, fit, findings.Page, "split and merge 12% 70% labels n/a 30%")
+	wantText(t, fit, findings.Terminal, "!share of time")
+	wantText(t, twoLumps(t, "dp", run.Diagnostics{}), findings.Page, "bulk ESS", "!share of time")
+}
