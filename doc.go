@@ -11,6 +11,10 @@
 //	if err != nil { ... }
 //	modes := fit.Posterior().Modes()
 //
+// [Result.Findings] and [Result.WriteSummary] put those answers into words, and [Compare]
+// ranks several fits. A component is one kernel of the mixture, and a cluster is a set of
+// rows in the reported partition.
+//
 // A Result can be saved, opened again with [Open], continued with [Result.Resume],
 // and joined to others with [Merge]. One seed gives the same draws at any number of
 // threads, however a run is interrupted or divided.

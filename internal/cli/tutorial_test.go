@@ -114,3 +114,27 @@ func TestTutorial(t *testing.T) {
 		}
 	})
 }
+
+// The README's first command is one `go run`, since a pipe would start two cold builds at once.
+func TestREADME(t *testing.T) {
+	page := readText(t, filepath.Join(testenv.Root(), "README.md"))
+	first := regexp.MustCompile("```sh\ngo run ./cmd/stickbreak ([^|\n]+)\n").FindStringSubmatch(page)
+	figure := regexp.MustCompile("That figure is `stickbreak (.+) -o docs/(.+)`").FindStringSubmatch(page)
+	if first == nil || figure == nil {
+		t.Fatal("the README lacks its first command or that of its figure")
+	}
+	fit := strings.Fields(first[1])
+	fit[1] = filepath.Join(testenv.Root(), fit[1])
+	t.Chdir(t.TempDir())
+	var out strings.Builder
+	for _, args := range [][]string{fit, append(strings.Fields(figure[1]), "-o", figure[2])} {
+		if Main(args, nil, &out, &out) != exitDone {
+			t.Fatalf("%s failed: %s", args, &out)
+		}
+	}
+	for _, want := range []string{"500 rows", "has 3 peaks", "The density has converged", "Wrote " + figure[2]} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("the output lacks %q: %s", want, &out)
+		}
+	}
+}
