@@ -6,12 +6,12 @@ import (
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
-type mixtureBox = opaque.Box[*simulate.Mixture]
+type mixtureBox = opaque.Box[*simulate.Mixture] //nolint:unused // package opaque reads it
 
 // A Mixture is a known finite mixture, from which to simulate data and against whose
 // density to check a fit. [PaperExample] and [ParseMixture] make one.
 type Mixture struct {
-	mixtureBox
+	mixtureBox //nolint:unused // package opaque reads it
 	// Columns names the coordinates of a row, and Groups the groups if there are any.
 	Columns, Groups []string
 	// Rows is the sample size that its description suggests, or 0.

@@ -27,15 +27,15 @@ const (
 	Exhausted  Outcome = "exhausted"  // stopped by itself with the density unconverged
 )
 
-type fitBox = opaque.Box[*findings.Fit]
+type fitBox = opaque.Box[*findings.Fit] //nolint:unused // package opaque reads it
 
 // A Result is a fitted model: its data, settings, draws and chains. It is safe for
 // concurrent use. Treat what its methods return as read-only.
 type Result struct {
-	fitBox
-	fit   *store.Fit
-	path  string
-	saved atomic.Pointer[store.Edition]
+	fitBox //nolint:unused // package opaque reads it
+	fit    *store.Fit
+	path   string
+	saved  atomic.Pointer[store.Edition]
 }
 
 func newResult(fit *store.Fit, threads int) *Result {

@@ -7,12 +7,12 @@ import (
 	"github.com/stickbreak/stickbreak/internal/space"
 )
 
-type rowsBox = opaque.Box[*space.Observations]
+type rowsBox = opaque.Box[*space.Observations] //nolint:unused // package opaque reads it
 
 // Observations are a read-only view of rows that a fit has read. Package stickbreak makes
 // them, in Result.Data, Result.ReadRows and Result.ReadPoints.
 type Observations struct {
-	rowsBox
+	rowsBox //nolint:unused // package opaque reads it
 	// Source is the name of the data.
 	Source string
 	// Columns names the coordinates of a row, and Groups the groups if there are any.

@@ -8,9 +8,9 @@ import (
 )
 
 // A Box holds the value. A public type embeds it under an unexported alias.
-type Box[T any] struct{ value T }
+type Box[T any] struct{ value T } //nolint:unused // the linter cannot follow a generic interface
 
-func (b *Box[T]) slot() *T { return &b.value }
+func (b *Box[T]) slot() *T { return &b.value } //nolint:unused // the linter cannot follow a generic interface
 
 // Get returns the value that a public type carries.
 func Get[T any](holder interface{ slot() *T }) T { return *holder.slot() }
