@@ -25,7 +25,7 @@ func eachSource(t *testing.T, exempt []string, visit func(*token.FileSet, *ast.F
 			return err
 		case entry.IsDir() && (slices.Contains(exempt, filepath.ToSlash(name)) || name != "." && name[0] == '.'):
 			return filepath.SkipDir
-		case !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || slices.Contains(exempt, name):
+		case !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go"):
 			return nil
 		}
 		file, err := parser.ParseFile(files, name, nil, parser.SkipObjectResolution)
@@ -43,7 +43,7 @@ func eachSource(t *testing.T, exempt []string, visit func(*token.FileSet, *ast.F
 func TestLibraryNamesNoFlags(t *testing.T) {
 	flag := regexp.MustCompile(`(^|[\s(])(--[a-z%]|-o\b)`)
 	exempt := []string{"internal/cli", "internal/slurm", "internal/input", "internal/testenv", "internal/vec/gen", "bench"}
-	exempt = append(exempt, "merge.go", "internal/kernel", "internal/model", "internal/run", "internal/sampler", "internal/store")
+	exempt = append(exempt, "internal/run", "internal/sampler")
 	eachSource(t, exempt, func(files *token.FileSet, file *ast.File) {
 		check := func(n ast.Node) bool {
 			if literal, ok := n.(*ast.BasicLit); ok && literal.Kind == token.STRING {
