@@ -129,7 +129,12 @@ func resume(t *testing.T, run program, fit string) int {
 }
 
 func TestFixturesAnswerAsWhenTheyWereMade(t *testing.T) {
-	eachFixture(t, func(t *testing.T, fit, answers string) { wantAnswers(t, thisBuild, fit, answers) })
+	eachFixture(t, func(t *testing.T, fit, answers string) {
+		if testing.Short() && strings.Contains(answers, "format2") && !strings.Contains(answers, "values") {
+			t.Skip("predictions of angles are slow on an emulated processor, and its format-1 twin has the same model")
+		}
+		wantAnswers(t, thisBuild, fit, answers)
+	})
 }
 
 func TestFixturesResume(t *testing.T) {
