@@ -84,7 +84,10 @@ func (b Base) Prior(k Kernel) (Prior, error) {
 }
 
 // The positive numbers of a Base lie in this range, so that their products are finite.
-const MinSetting, MaxSetting = 1e-100, 1e100
+const (
+	MinSetting = 1e-100
+	MaxSetting = 1e100
+)
 
 func positive(xs ...float64) bool { return between(MinSetting, MaxSetting, xs...) }
 

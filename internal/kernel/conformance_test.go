@@ -72,7 +72,7 @@ func TestLogMassAgreesWithQuadrature(t *testing.T) {
 	})
 }
 
-func TestCentreIsNearTheModeOfAllButWideClusters(t *testing.T) {
+func TestCentreIsNearTheModeOfAllButWideComponents(t *testing.T) {
 	eachAtom(t, func(t *testing.T, s subject, _ Kernel, a Atom) {
 		heights, centre := s.logDensity(a, s.draws(a, 500)...), s.centre(a)
 		slices.Sort(heights)

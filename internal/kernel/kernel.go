@@ -26,8 +26,8 @@ type Kernel interface {
 	Params() int
 	// Size is the length of an atom.
 	Size() int
-	// Embedding names the run of features in which a component is roughly Gaussian.
-	// Proposals are built from their moments.
+	// Embedding returns the range of features in which a component looks roughly Gaussian.
+	// Proposals are built from the mean and covariance of those features.
 	Embedding() (first, count int)
 	// Encode writes the features of point x.
 	Encode(dst, x []float64)
@@ -134,12 +134,12 @@ type Periodic interface {
 	Periodic()
 }
 
-// A Radial kernel projects a density on a cone, and can restore the lost radius.
+// A Radial kernel is the direction of a random vector, and can draw the length that was lost.
 type Radial interface {
 	// Lift draws the radius of one point and scales its features by it.
 	Lift(features []float64, a Atom, r *rng.Rand)
-	// Nudge adds step to coordinate i of a system that suits lifted points, in which
-	// volumes are the same as in the free coordinates. It does not prepare the atom.
+	// Nudge takes a step along axis i of coordinates that suit lifted points. The change
+	// from the free coordinates has Jacobian 1. It does not prepare the atom.
 	Nudge(a Atom, i int, step float64)
 	// LiftedLogDensity returns the log density of n lifted points from the sums of their features.
 	LiftedLogDensity(a Atom, sums []float64, n float64) float64

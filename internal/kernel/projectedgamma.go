@@ -205,7 +205,8 @@ func (k projectedGamma) Lift(features []float64, a Atom, r *rng.Rand) {
 	}
 }
 
-// Nudge moves one location or one log tₖ. Radii fix the first shape far more tightly than the others.
+// Nudge moves one location or one log tₖ. Each tₖ moves alone because, once the radii are
+// known, the first shape is far more certain than the others.
 func (k projectedGamma) Nudge(a Atom, i int, step float64) {
 	if i < k.d-1 {
 		a[i] += step

@@ -31,7 +31,7 @@ func readJSON(text []byte, known keys) error {
 	}
 	if fault, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
 		line := 1 + bytes.Count(text[:fault.Offset-1], []byte("\n"))
-		return fmt.Errorf("it is not JSON (line %d: %v): check its quotes, commas and brackets", line, fault)
+		return fmt.Errorf("it is not JSON (line %d: %w): check its quotes, commas and brackets", line, fault)
 	}
 	return known.read(text, "")
 }

@@ -27,7 +27,7 @@ const allGroups = -1
 
 // A ProbeRule says which rows become probes.
 type ProbeRule struct {
-	// Pooled rows are spread evenly in rank. Where groups differ, so many Groups add their middle row.
+	// Pooled rows are spread evenly in rank. Where groups differ, Groups of them add their middle row.
 	Pooled, Groups int
 	// Candidates is the most rows that are sorted to choose them.
 	Candidates int

@@ -20,7 +20,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/run"
 )
 
-// maxExpansion is more than Snappy can pack (3 bytes for 64), so a reader's memory
+// maxExpansion is more than Snappy's best ratio (64 bytes in 3), so a reader's memory
 // is bounded by a multiple of the file's size.
 const maxExpansion = 24
 

@@ -31,7 +31,7 @@ type Fit struct {
 // ignore unknown keys and leave absent ones zero, so a key may be added. To rename or
 // retype one takes a new Version.
 
-// headKeys is the first item. So many chains follow it.
+// headKeys is the first item, which says how many chains follow.
 func headKeys(f *Fit, chains *int) object {
 	m, r, p := f.Model, f.Run, &f.Run.Plan
 	return object{
@@ -112,7 +112,7 @@ func baseKeys(b *kernel.Base) object {
 	}
 }
 
-// chainKeys is the head of a chain. So many drawItems follow it.
+// chainKeys is the head of a chain, which says how many drawItems follow.
 func chainKeys(c *run.Record, draws *int) object {
 	return object{
 		"Index": &c.Index, "Sweeps": &c.Sweeps, "Work": &c.Work, "Provisional": &c.Provisional,

@@ -4,7 +4,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/draw"
 )
 
-// A Size estimates the bytes of a fit file by what they hold. It allows nothing for packing.
+// A Size estimates the bytes of a fit file by what they hold. It ignores compression.
 type Size struct {
 	// Rows is the data and the chains' states, which grow with the rows.
 	Rows float64
@@ -23,11 +23,11 @@ const (
 	drawBytes        = 60
 )
 
-// EstimateSize returns the size of a fit's file once each chain has at least so many
-// draws like its latest. Its cost does not grow with the fit.
+// EstimateSize returns the size of a fit's file once each chain has at least this many
+// draws, each as large as its latest. Its cost does not grow with the fit.
 func EstimateSize(fit *Fit, draws int) Size {
 	obs := fit.Model.Obs
-	// The steps of rounded values are few, and pack to almost nothing.
+	// The steps of rounded values are few, and compress to almost nothing.
 	size := Size{Rows: float64(obs.Len() * (rowBytes + packedBytes*len(obs.Values)))}
 	for _, c := range fit.Run.Chains {
 		if c.State == nil {

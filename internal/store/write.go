@@ -13,7 +13,7 @@ import (
 // Version is the format that this release writes, and the newest that it reads.
 const Version = 2
 
-// A file is: magic, the version, the packed items, a SHA-256 of all that, endMark.
+// A file is: magic, the version, the compressed items, a SHA-256 of all that, endMark.
 // As in PNG, the magic shows up a transfer that treated the file as text.
 const (
 	magic      = "\x89SBFIT\r\n"
@@ -40,18 +40,18 @@ func Write(w io.Writer, fit *Fit) error {
 	return seal(w, func(items io.Writer) error { return encode(items, fit) })
 }
 
-// seal wraps what body writes in the header, the packing and the footer.
+// seal wraps what body writes in the header, the compression and the footer.
 func seal(w io.Writer, body func(io.Writer) error) error {
 	sum := sha256.New()
 	summed := io.MultiWriter(w, sum)
 	if _, err := summed.Write(binary.LittleEndian.AppendUint32([]byte(magic), Version)); err != nil {
 		return err
 	}
-	packer := s2.NewWriter(summed, s2.WriterSnappyCompat(), s2.WriterConcurrency(1))
-	if err := body(packer); err != nil {
+	compressor := s2.NewWriter(summed, s2.WriterSnappyCompat(), s2.WriterConcurrency(1))
+	if err := body(compressor); err != nil {
 		return err
 	}
-	if err := packer.Close(); err != nil {
+	if err := compressor.Close(); err != nil {
 		return err
 	}
 	_, err := w.Write(append(sum.Sum(nil), endMark...))
