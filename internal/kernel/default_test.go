@@ -121,9 +121,14 @@ func TestDefaultsSurviveOneDistinctRow(t *testing.T) {
 	})
 }
 
+// Format-1 fits find their floors with this code when they are opened, so its answers must not change.
 func TestTieScatter(t *testing.T) {
 	type list = []float64
 	coarse := append(slices.Repeat(list{10, 12, 14}, 5), 0, 0.1, 0.2, 0.3, 0.4, 0.5)
+	heaped := list{0, -1000, 1000}
+	for i := 1.0; i <= 20; i++ {
+		heaped = append(heaped, -i, i)
+	}
 	for _, c := range []struct {
 		name    string
 		x       list
@@ -140,6 +145,7 @@ func TestTieScatter(t *testing.T) {
 		{name: "rounded values are not tied", x: list{2, 2, 0, 4}, counts: list{3, 4}, rounded: 2},
 		{name: "nothing is exact", x: list{2, 2}, rounded: 2},
 		{name: "a locally coarse lattice", x: coarse, want: 5},
+		{name: "a heap spreads over as many rows on each side", x: heaped, counts: list{8}, want: 8 * (0.8 * 16) * (0.8 * 16)},
 	} {
 		s := Sample{Counts: slices.Repeat(list{1}, len(c.x)), Exact: slices.Repeat([]bool{true}, len(c.x))}
 		copy(s.Counts, c.counts)
