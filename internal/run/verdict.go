@@ -43,11 +43,11 @@ type Quantity struct {
 type Diagnostics struct {
 	Density, Clusters bool
 	Quantities        []Quantity
-	// Moves is empty for a run that is still in warm-up, or that format 1 saved.
+	// Moves is empty for a run that format 1 saved.
 	Moves []Move
 }
 
-// A Move is how one of the sampler's moves has fared since warm-up, over all chains.
+// A Move is how one of the sampler's moves has fared over all sweeps of all chains.
 type Move struct {
 	Name string
 	// Acceptance is the share of its proposals that were accepted. It is NaN for a move
@@ -64,6 +64,9 @@ func moves(r *Run) []Move {
 	work := 0.0
 	for _, c := range r.Chains {
 		for _, s := range c.State.Moves {
+			if s.Work == 0 {
+				continue
+			}
 			i := slices.IndexFunc(sums, func(sum sampler.MoveStats) bool { return sum.Name == s.Name })
 			if i < 0 {
 				i, sums = len(sums), append(sums, sampler.MoveStats{Name: s.Name})

@@ -3,88 +3,128 @@ package sampler
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"testing"
 )
 
-// A fault is a plausible mistake in one move, and the test that must notice it.
-type fault struct{ name, file, right, wrong, test string }
+// A fault is a plausible mistake in one move, and the test that must notice it. It names
+// only functions, so that it survives the renaming of any variable.
+type fault struct {
+	name string
+	// in is a file below internal and a function in it, and call a function that this one
+	// calls. "Log#2" is its second call of Log.
+	in, call string
+	// wrong replaces that call. In it, {call} is the call, {f} its function, and {1} its first argument.
+	wrong, test string
+}
 
 const (
 	joint   = "TestJointDistribution/^"
 	exact   = "TestExactPosteriors/^"
 	counted = "TestCountedRowsHaveTheExactPosterior/^"
+
+	dropped  = "0*{call}"
+	believed = "{f}(0*({1}))" // for Accept
 )
 
 var faults = []fault{
-	{"light rows are relabelled", "allocate.go", "c.labels[i], a.live[i] = int32(c.heavy+k), 1", "a.live[i], _ = 1, k", joint + "allocation$"},
-	{"heavy atoms are missed", "chain.go", "for left > c.threshold {", "for left > 4*c.threshold {", joint + "allocation$"},
-	{"cells are seated with the wrong chance", "cells.go", "c.rand.Binomial(rows, 1-running[l]/running[l+1])", "c.rand.Binomial(rows, 1-running[l]/running[k])", joint + "allocation-cells$"},
-	{"a split ignores the choice of anchors", "splitmerge.go", "(na+nb)*(na+nb-1)/(na*nb)", "(na+nb)/(na*nb)", joint + "splitmerge$"},
-	{"a merge ignores the deal", "splitmerge.go", "margin += s.deal(", "margin += 0 * s.deal(", joint + "splitmerge-groups$"},
-	{"an HDP's split ignores its weights", "../mixing/hdp.go", "odds + logBeta(ta, tb) -", "odds -", joint + "splitmerge-groups$"},
-	{"an atom's proposal is taken as flat", "laplace.go", "logProposal := logStudent(f.distance(a, f.mode), p, f.freedom)", "logProposal := 0 * float64(p)", joint + "projected-gamma-single$"},
-	{"a funnel's second stage is taken as flat", "fewrows.go", "logProposal += f.stage(", "f.stage(", joint + "splitmerge-funnel$"},
-	{"a walk ignores the rows in cells", "laplace.go", "ratio += cl.pooled[i] * (", "ratio += 0 * (", joint + "walk-cells$"},
-	{"a conjugate atom ignores the rows' scatter", "../kernel/niw.go", "drawWishartFactor(l, p.nu+n,", "drawWishartFactor(l, p.nu,", joint + "gaussian-single$"},
-	{"a birth ignores its weight's proposal", "birth.go", "math.Log(child/c.threshold)/birthReach", "0", joint + "births$"},
-	{"a birth ignores its guidance", "birth.go", "return special.LogAddExp(", "return 0 * special.LogAddExp(", joint + "births-guided$"},
-	{"a guided birth ignores the locations' prior", "birth.go", "-s.guide.LogTilt(a)", "", joint + "births-shifted$"},
-	{"minor atoms forget that few rows were chosen", "minor.go", "m.chain.plan.minorShare*m.scale,", "m.scale,", joint + "minor$"},
-	{"a minor load costs nothing", "minor.go", "proposed - current - (m.loads[k] - old)", "proposed - current", joint + "minor-smooth$"},
-	{"a pair has no Jacobian", "pair.go", "*jacobian/proposal", "*(jacobian/jacobian)/proposal", joint + "pairs$"},
-	{"a shift is blind to the rows", "shift.go", "vec.DotLog(counts, trial) - vec.DotLog(counts, mix)", "0*vec.Sum(counts)", joint + "shifts$"},
-	{"a trajectory forgets the marks", "hamiltonian.go", "- load + math.Log(markChance(load)) -", "- load -", joint + "trajectories$"},
-	{"a trajectory is always accepted", "hamiltonian.go", "ratio = t.logDensity() - start", "ratio = 0 * start", joint + "trajectories-rough$"},
-	{"an approximate view is believed", "marginal.go", "final.heavy - m.logLik - before", "0*before", joint + "cells-coarse$"},
-	{"a latent value's walk has no Jacobian", "latent.go", "b.T[s] *= math.Exp(logRatio)", "b.T[s] *= math.Exp(logRatio)\nlogRatio = 0", joint + "boxes$"},
-	{"a latent value's draw has no Jacobian", "latent.go", "logRatio += t[s] - b.T[s]", "logRatio += 0", joint + "boxes-gaussian$"},
-	{"tables are not drawn", "../mixing/hdp.go", "s.picks += float64(r.Tables(n, p.Alpha*s.Weight))", "s.picks++", joint + "allocation-groups$"},
+	{"frozen rows lose their component", "state/finite.go Close", "int32", dropped, joint + "allocation$"},
+	{"active components are missed", "move/activate.go Step", "breakSticks", "{f}(4*{1})", joint + "allocation$"},
+	{"cells are labelled with the wrong chance", "state/cells.go labelCell", "Binomial", "{f}({1}, 0.8*({2}))", joint + "allocation-cells$"},
+	{"tables are not drawn", "mixing/hdp.go Update", "Tables", "min({call}, 1)", joint + "allocation-groups$"},
+
+	{"a split ignores the choice of anchors", "move/splitmerge.go logSplitOdds", "logAnchorOdds", dropped, joint + "splitmerge$"},
+	{"a merge ignores the allocation", "move/splitmerge.go merge", "allocate", dropped, joint + "splitmerge-groups$"},
+	{"a split of intervals ignores the allocation", "move/splitmerge.go split", "allocate", dropped, joint + "splitmerge-intervals$"},
+	{"an HDP's split ignores its weights", "mixing/hdp.go LogSplitOdds", "logBeta", dropped, joint + "splitmerge-groups$"},
+
+	{"an atom's proposal is taken as flat", "move/laplace.go propose", "logStudent", dropped, joint + "projected-gamma-single$"},
+	{"a funnel's second stage is taken as flat", "move/funnel.go proposeInStages", "stage#2", dropped, joint + "splitmerge-funnel$"},
+	{"an atom ignores the rows in intervals", "move/laplace.go logPosterior", "logLikOfIntervals", dropped, joint + "atoms-cells$"},
+	{"a walk is always accepted", "move/walk.go walk", "Accept", believed, joint + "walk$"},
+	{"a conjugate atom has the wrong degrees of freedom", "kernel/niw.go DrawPosterior", "drawWishartFactor", "{f}({1}, 2+({2})/4, {3}, {4}, {5})", joint + "gaussian-single$"},
+
+	{"a birth ignores its weight's proposal", "move/birth.go logWeightProposal", "Log#2", dropped, joint + "births$"},
+	{"a birth ignores its guidance", "move/birth.go logGuidance", "LogAddExp", dropped, joint + "births-guided$"},
+	{"a guided birth ignores the locations' prior", "move/birth.go logGuidance", "LogTilt", dropped, joint + "births-shifted$"},
+	{"small components forget that few rows were chosen", "move/small.go gather", "LogMixture", "{f}({1}, {2}, {3}, 2*{4}, {5})", joint + "small$"},
+	{"a small jump costs nothing", "move/small.go walkJumps", "logJumpOdds", dropped, joint + "small-smooth$"},
+	{"a pair has no Jacobian", "move/pair.go logSplitOdds", "logPairJacobian", dropped, joint + "pairs$"},
+	{"a shift is blind to the rows", "move/shift.go Step", "Accept", believed, joint + "shifts$"},
+	{"a trajectory forgets the selection", "move/trajectory.go logDensity", "selectChance", "1+" + dropped, joint + "trajectories$"},
+	{"a trajectory is always accepted", "move/trajectory.go Step", "Accept", believed, joint + "trajectories-rough$"},
+	{"approximate bins are believed", "move/correction.go Step", "Accept", believed, joint + "cells-coarse$"},
+	{"a latent value's walk has no Jacobian", "move/latent.go Do", "proposeAtBoundary", dropped, joint + "boxes$"},
+	{"a latent value's draw has no Jacobian", "move/latent.go Do", "proposeInterior", dropped, joint + "boxes-gaussian$"},
+
 	// Counted rows.
-	{"a conjugate atom ignores the counts", "conjugate.go", "f.moments.Add(x, count)", "f.moments.Add(x, 1)", counted + "plane$"},
-	{"a smooth atom ignores the counts", "laplace.go", "vec.Dot(f.counts[lo:hi], f.logs[:hi-lo])", "vec.Sum(f.logs[:hi-lo])", counted + "angle-atoms$"},
-	{"the moves without labels double the counts", "view.go", "append(v.counts, float64(d.cells[cell].count))", "append(v.counts, float64(2*d.cells[cell].count))", counted + "line$"},
-	{"points are missing from among the spots", "marginal.go", "nodes[m.view.pointEntry[i]] = x", "_, _, _ = nodes, i, x", joint + "spots-and-boxes$"},
-	{"a Gaussian interval has no lower end", "../kernel/gaussian.go", "return below + math.Log(-math.Expm1(min(special.LogNormalCDF(lo)-below, 0)))", "return below", joint + "intervals-gaussian$"},
-	{"an anchor ignores the sizes of the lots", "lots.go", "c.rand.Float64()*float64(rows)", "c.rand.Float64()*float64(min(rows, int64(len(lots))))", counted + "plane-splits$"},
-	{"a lot is dealt whole", "lots.go", "second = c.rand.Binomial(n, odds/(1+odds))", "second = n * c.rand.Binomial(1, odds/(1+odds))", counted + "plane-splits$"},
-	{"a merge of lots ignores the deal", "lots.go", "margin += s.dealLots(", "margin += 0 * s.dealLots(", joint + "lots-groups$"},
+	{"a conjugate atom ignores the counts", "move/conjugate.go measure", "Add", "{f}({1}, 1)", counted + "plane$"},
+	{"a smooth atom ignores the counts", "move/laplace.go logPosterior", "Dot", "vec.Sum({2}[:len({1})])", counted + "angle-atoms$"},
+	{"the moves without labels double the counts", "state/bins.go exactBins", "float64", "2*{call}", counted + "line$"},
+	{"points are missing from among the values", "state/marginal.go setNodes", "Col", "{call}[:0]", joint + "values-and-boxes$"},
+	{"a Gaussian interval has no lower end", "kernel/gaussian.go logNormalMass", "Expm1", "(-1+" + dropped + ")", joint + "intervals-gaussian$"},
+	{"anchors come from the first rows", "move/allocation.go pickAnchor", "Float64", "0.1*{call}", counted + "plane-splits$"},
+	{"a cell's rows are allocated together", "move/allocation.go choose", "Binomial", "{1}*{f}(1, {2})", counted + "plane-splits$"},
+	{"a merge of counts ignores the allocation", "move/splitmerge.go merge", "allocate", dropped, joint + "splitmerge-counts-groups$"},
+
 	// The mistakes of the two papers.
-	{
-		"M is drawn given the slice bound", "paper_slice.go", "Sticks(last+1, s.logLeft[last], &c.rand)",
-		"Sticks(needed+0*last, -c.rand.Exp()/(c.process.Current().Gamma+1)-math.Log(c.data.total)/2, &c.rand)", exact + "dp_pg_gamma$/paper",
-	},
-	{
-		"the weights are drawn given the old gamma", "../mixing/values.go", "v.drawGamma(prior, len(shares), picks, r)", "defer v.drawGamma(prior, len(shares), picks, r)",
-		exact + "hdp_niw_gamma$/paper",
-	},
+	{"M counts sticks beyond the last occupied one", "sampler/paper/slice.go Step", "DrawGivenSticks", "{f}({1}+2, {2}, {3})", exact + "dp_pg_gamma$/paper"},
+	{"the weights are drawn given the old gamma", "mixing/values.go drawTop", "drawGamma", "defer {call}", exact + "hdp_niw_gamma$/paper"},
+}
+
+// plant returns the path of the fault's file, and its text with the fault in it.
+func (f fault) plant(t *testing.T) (path string, broken []byte) {
+	file, function, _ := strings.Cut(f.in, " ")
+	path = must(filepath.Abs(filepath.Join("..", file)))
+	source := must(os.ReadFile(path))
+	tree := must(parser.ParseFile(token.NewFileSet(), path, source, parser.SkipObjectResolution))
+	text := func(from, to token.Pos) string { return string(source[from-tree.FileStart : to-tree.FileStart]) }
+	callee, nth, _ := strings.Cut(f.call+"#1", "#")
+	var calls []*ast.CallExpr
+	ast.Inspect(tree, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncDecl:
+			return n.Name.Name == function
+		case *ast.CallExpr:
+			if strings.HasSuffix("."+text(n.Fun.Pos(), n.Fun.End()), "."+callee) {
+				calls = append(calls, n)
+			}
+		}
+		return true
+	})
+	i := must(strconv.Atoi(nth[:1])) - 1
+	if i >= len(calls) {
+		t.Fatalf("%s has no call %s", f.in, f.call)
+	}
+	call := calls[i]
+	parts := []string{"{call}", text(call.Pos(), call.End()), "{f}", text(call.Fun.Pos(), call.Fun.End())}
+	for i, argument := range call.Args {
+		parts = append(parts, fmt.Sprintf("{%d}", i+1), text(argument.Pos(), argument.End()))
+	}
+	return path, []byte(text(tree.FileStart, call.Pos()) + strings.NewReplacer(parts...).Replace(f.wrong) + text(call.End(), tree.FileEnd))
 }
 
 // TestBrokenMovesAreCaught builds the package once with each fault, so it runs only on request.
 func TestBrokenMovesAreCaught(t *testing.T) {
 	for _, f := range faults {
 		t.Run(f.name, func(t *testing.T) {
-			path, err := filepath.Abs(f.file)
-			if err != nil {
-				t.Fatal(err)
-			}
-			source, err := os.ReadFile(path)
-			if err != nil || bytes.Count(source, []byte(f.right)) != 1 {
-				t.Fatalf("%s must hold %q once (%v)", f.file, f.right, err)
-			}
+			path, source := f.plant(t)
 			if os.Getenv("STICKBREAK_BREAK_MOVES") == "" {
 				t.Skip("set STICKBREAK_BREAK_MOVES=1 to run")
 			}
 			t.Parallel()
 			dir := t.TempDir()
 			broken, overlay := filepath.Join(dir, "broken.go"), filepath.Join(dir, "overlay.json")
-			listing, err := json.Marshal(map[string]any{"Replace": map[string]string{path: broken}})
-			if err != nil {
-				t.Fatal(err)
-			}
-			for name, text := range map[string][]byte{broken: bytes.Replace(source, []byte(f.right), []byte(f.wrong), 1), overlay: listing} {
+			listing := must(json.Marshal(map[string]any{"Replace": map[string]string{path: broken}}))
+			for name, text := range map[string][]byte{broken: source, overlay: listing} {
 				if err := os.WriteFile(name, text, 0o600); err != nil {
 					t.Fatal(err)
 				}

@@ -1,167 +1,141 @@
+// Package sampler runs one Markov chain on the posterior of a model. Every move leaves that
+// posterior exactly invariant. There is no truncation and no cap on the components.
+//
+// table.go says which moves a sweep makes, and how often. They are in package move, and
+// what they change is in package state.
 package sampler
 
 import (
 	"context"
 
-	"github.com/stickbreak/stickbreak/internal/halt"
-	"github.com/stickbreak/stickbreak/internal/kernel"
-	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/model"
-	"github.com/stickbreak/stickbreak/internal/rng"
-	"github.com/stickbreak/stickbreak/internal/vec"
+	"github.com/stickbreak/stickbreak/internal/move"
+	"github.com/stickbreak/stickbreak/internal/state"
 )
 
 // A Chain is one Markov chain. It is not safe for concurrent use.
 type Chain struct {
-	model  *Target
-	data   *data
-	kernel kernel.Kernel
-	plan   plan
-	// paper selects the papers' samplers. held stops the base measure from learning.
-	paper, held bool
-
-	// stop, if not nil, abandons the chain when it is done. See StopWith.
-	stop context.Context
+	state    *state.State
+	marginal *state.Marginal
+	moves    []*scheduled
+	// queue holds the steps of shuffled moves that are yet to be made.
+	queue []*scheduled
 
 	index, warmup, sweeps int
-	rand                  rng.Rand
-	prior                 kernel.Prior
-	process               mixing.Process
-	mixing                mixing.Prior
-	tuning                tuning
 	work                  float64
-	logLik                float64
-
-	// clusters lists the occupied clusters between sweeps. labels and seats index it.
-	clusters []*cluster
-	labels   []int32
-	seats    []seat
-	// features are the data's, or a copy that follows the latent values.
-	features vec.Matrix
-	// latent holds each rounded point's place in its box, as space.Place takes it.
-	latent []float64
-
-	// heavy is how many of the clusters are heavy, while they are listed first.
-	heavy     int
-	threshold float64
-
-	team       team
-	grouping   grouping
-	allocation allocation
-	latentMove latentMove
-	atomUpdate atomUpdate
-	splitter   splitter
-	marginal   marginal
-	minor      minorMove
-	paperWork  paperScratch
-	spare      []*cluster
-	shares     []*mixing.Share
-	atoms      []kernel.Atom
 }
+
+// A scheduled is a row of a table, with its move and what that has done.
+type scheduled struct {
+	row
+	move.Move
+	stats MoveStats
+}
+
+// MoveStats count what one move has done in a chain, warm-up included.
+type MoveStats struct {
+	Name string
+	// Accepted counts those of the Proposed changes that were made. Both are 0 for a
+	// move that draws from a conditional distribution.
+	Proposed, Accepted int64
+	// Work is that of all its Steps, in the units of Chain.Work.
+	Steps int64
+	Work  float64
+	// Rate is the expected number of steps in a sweep that warm-up added to the fixed ones.
+	Rate float64
+}
+
+const (
+	// leastTuning is the fewest sweeps in which a chain tunes its moves, whatever its warm-up.
+	leastTuning = 20
+	// recentSweeps is the memory of the running mean of the number of components.
+	recentSweeps = 20
+)
 
 // NewChain returns a chain that tunes its moves during its first warmup sweeps.
 // Chains with different indices draw independently and start far apart.
-func NewChain(m *Target, seed uint64, index, warmup int) *Chain {
-	c := newChain(m, m.data, m.Mixing)
-	c.index, c.warmup = index, warmup
-	c.rand.Seed(seed, uint64(index))
-	c.paper = m.Spec.Sampler == model.Paper
+func NewChain(d *state.Data, seed uint64, index, warmup int) *Chain {
+	s := state.New(d)
+	s.Rand.Seed(seed, uint64(index))
+	s.Tuning.LogStep = move.FirstLogStep
+	c := &Chain{state: s, marginal: &state.Marginal{Finite: state.NewFinite(s)}, index: index, warmup: warmup}
+	if d.Spec.Sampler == model.Paper {
+		c.use(paperTable)
+	} else {
+		c.use(defaultTable)
+	}
 	return c
 }
 
-func newChain(m *Target, d *data, spec mixing.Prior) *Chain {
-	c := &Chain{
-		model: m, data: d, kernel: m.Kernel,
-		prior: m.Prior.Clone(), process: spec.Start(d.sizes), mixing: spec, tuning: newTuning(),
-		labels: make([]int32, d.points()), features: d.features,
+// use makes the chain's sweep those of a table's moves that apply to it.
+func (c *Chain) use(t moveTable) {
+	c.moves = nil
+	for _, r := range t {
+		if m := r.build(c.marginal); m != nil {
+			c.moves = append(c.moves, &scheduled{r, m, MoveStats{Name: r.name}})
+		}
 	}
-	if len(d.rounded) > 0 {
-		c.latent = make([]float64, len(d.rounded)*len(m.Obs.Columns))
-	}
-	c.SetThreads(1)
-	return c
 }
 
 // StopWith lets ctx abandon the chain in the middle of a sweep or a draw, which must
 // then run under halt.Catch. Such a chain is of no more use: restore an earlier Snapshot.
-func (c *Chain) StopWith(ctx context.Context) { c.stop = ctx }
+func (c *Chain) StopWith(ctx context.Context) { c.state.Stop = ctx }
 
-// Sweeps returns the number of sweeps made, warm-up included.
-func (c *Chain) Sweeps() int { return c.sweeps }
+// SetThreads lets the chain use up to n threads. It never changes the draws.
+func (c *Chain) SetThreads(n int) { c.state.SetThreads(n) }
 
 // Work returns a deterministic estimate of the nanoseconds spent so far.
 func (c *Chain) Work() float64 { return c.work }
 
 // Sweep advances the chain by one sweep. The first also finds the chain's start.
 func (c *Chain) Sweep() {
-	if c.clusters == nil {
+	if c.state.Components == nil {
 		c.start()
 	}
-	halt.Check(c.stop)
 	c.sweeps++
-	c.moveLatents()
-	if c.paper {
-		c.paperSweep()
-		return
-	}
-	if c.warmingUp() || c.tuning.clusters == 0 {
-		c.tuning.adaptClusters(len(c.clusters))
-		c.replan()
-	}
-	for range c.times(c.plan.splitMerges) {
-		c.splitOrMerge()
-	}
-	c.updateAtoms()
-	c.learn()
-	for range c.plan.extraUpdates + 1 {
-		c.process.Update(c.listShares(), &c.rand)
-	}
-	c.findHeavy()
-	c.process.DrawLocal(c.listShares(), &c.rand)
-	c.moveMinor()
-	c.moveAndAllocate()
-	c.regroup()
-	c.work += 3000 + float64(len(c.clusters))*(1000+100*float64(c.data.groups()))
-}
-
-func (c *Chain) warmingUp() bool { return c.sweeps <= c.warmup }
-
-// times rounds an expected number of repeats at random.
-func (c *Chain) times(expected float64) int { return int(expected + c.rand.Float64()) }
-
-func (c *Chain) learn() {
-	if c.held {
-		return
-	}
-	c.atoms = c.atoms[:0]
-	for _, cl := range c.clusters {
-		c.atoms = append(c.atoms, cl.atom)
-	}
-	c.prior.Learn(c.atoms, &c.rand)
-}
-
-// heavyRows is the weight above which an atom is heavy, as a fraction of one row's.
-const heavyRows = 0.25
-
-// findHeavy lists the heavy atoms first, adding those that hold no row. Their number
-// is finite, and none can hide in a remainder that is itself below the threshold.
-func (c *Chain) findHeavy() {
-	p := c.process.Current()
-	c.threshold = heavyRows * c.process.RowWeight()
-	left := p.Rest
-	p.Rest = 0
-	for left > c.threshold {
-		var stick float64
-		if stick, left = p.Break(left, &c.rand); stick <= c.threshold {
-			p.Rest += stick
-			continue
+	c.tune()
+	p, r := c.problem(), &c.state.Rand
+	for _, m := range c.moves {
+		for !m.shuffled && len(c.queue) > 0 {
+			i := r.IntN(len(c.queue))
+			c.step(c.queue[i])
+			c.queue[i] = c.queue[len(c.queue)-1]
+			c.queue = c.queue[:len(c.queue)-1]
 		}
-		halt.Check(c.stop)
-		cl := c.newCluster()
-		cl.Weight = stick
-		c.prior.Draw(cl.atom, &c.rand)
-		c.clusters = append(c.clusters, cl)
+		for range int(m.fixed(p) + m.stats.Rate + r.Float64()) {
+			if !m.shuffled {
+				c.step(m)
+			} else if c.marginal.Bins != nil {
+				c.queue = append(c.queue, m)
+			}
+		}
 	}
-	p.Rest += left
-	c.allocation.setAside(c)
+}
+
+func (c *Chain) problem() problem { return problem{c.state.Data, c.state.Tuning.Components} }
+
+func (c *Chain) step(m *scheduled) {
+	before := c.state.Work()
+	outcome := m.Step()
+	work, s := c.state.Work()-before, &m.stats
+	s.Steps, s.Proposed, s.Accepted = s.Steps+1, s.Proposed+outcome.Proposed, s.Accepted+outcome.Accepted
+	s.Work, c.work = s.Work+work, c.work+work
+}
+
+// tune sets the rates of the moves, and tells the moves whether they may tune themselves.
+func (c *Chain) tune() {
+	t := &c.state.Tuning
+	counted := c.moves[len(c.moves)-1].stats.Steps // a table ends with a move that is made once
+	if t.Sweep = 0; c.sweeps > c.warmup && counted >= leastTuning {
+		return
+	}
+	t.Sweep = c.sweeps
+	t.Components += (float64(len(c.state.Components)) - t.Components) / float64(min(counted+1, recentSweeps))
+	p, fixedWork := c.problem(), 0.0
+	for _, m := range c.moves {
+		fixedWork += m.fixed(p) * m.stats.Work / float64(max(m.stats.Steps, 1))
+	}
+	for _, m := range c.moves {
+		m.stats.Rate = extraSteps(m.worth(p), fixedWork, m.stats)
+	}
 }

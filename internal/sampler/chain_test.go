@@ -13,10 +13,11 @@ import (
 	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/state"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
-// A scene is five separated clusters in the given form.
+// A scene is five separated components in the given form.
 type scene struct {
 	kernel                string
 	rows, columns, groups int
@@ -26,7 +27,7 @@ type scene struct {
 	count int64
 }
 
-func (s scene) model(t testing.TB) *Target {
+func (s scene) model(t testing.TB) *state.Data {
 	r, columns := rng.New(3), make([][]float64, s.columns)
 	var groups []int32
 	for i := range s.rows {
@@ -64,7 +65,7 @@ var scenes = []scene{
 	{kernel: pg, rows: 600, columns: 1, groups: 3, step: math.Pi / 60},
 	{kernel: pg, rows: 100, columns: 2, groups: 2, step: math.Pi / 60},
 	{kernel: kernel.GaussianName, rows: 100, columns: 3, groups: 4},
-	{kernel: kernel.GaussianName, rows: marginalLimit + 1, columns: 2},
+	{kernel: kernel.GaussianName, rows: state.MaxBins + 1, columns: 2},
 	{kernel: kernel.VonMisesName, rows: 100, columns: 1},
 	{kernel: kernel.TruncatedProjectedNormalName, rows: 100, columns: 1, step: math.Pi / 30},
 	{kernel: pg, rows: 50, columns: 1, sampler: model.Paper},
@@ -108,12 +109,12 @@ func TestRestoreRefusesDamagedStates(t *testing.T) {
 	m := scenes[1].model(t)
 	c := sweep(NewChain(m, 1, 0, 0), 2)
 	for name, damage := range map[string]func(*Snapshot){
-		"a lost row":         func(s *Snapshot) { s.CellCounts = s.CellCounts[3:] },
-		"an unknown cluster": func(s *Snapshot) { s.CellCounts[1] = 1000 },
-		"a short atom":       func(s *Snapshot) { s.Params = s.Params[1:] },
-		"a missing number":   func(s *Snapshot) { s.Hyper[0] = math.NaN() },
-		"a stray label":      func(s *Snapshot) { s.Labels = []int32{0} },
-		"an unknown view":    func(s *Snapshot) { s.Level = maxLevel + 1 },
+		"a lost row":           func(s *Snapshot) { s.CellCounts = s.CellCounts[3:] },
+		"an unknown component": func(s *Snapshot) { s.CellCounts[1] = 1000 },
+		"a short atom":         func(s *Snapshot) { s.Params = s.Params[1:] },
+		"a missing number":     func(s *Snapshot) { s.Hyper[0] = math.NaN() },
+		"a stray label":        func(s *Snapshot) { s.Labels = []int32{0} },
+		"an unknown view":      func(s *Snapshot) { s.Level = state.MaxLevel + 1 },
 	} {
 		s := c.Snapshot()
 		damage(&s)
@@ -124,7 +125,7 @@ func TestRestoreRefusesDamagedStates(t *testing.T) {
 }
 
 func TestThreadsDoNotChangeDraws(t *testing.T) {
-	const rows = 3 * rowsPerThread
+	const rows = 3 * state.RowsPerThread
 	for _, s := range []scene{
 		{kernel: kernel.GaussianName, rows: rows, columns: 2, groups: 3, step: 0.01},
 		{kernel: pg, rows: rows, columns: 1},
@@ -132,7 +133,7 @@ func TestThreadsDoNotChangeDraws(t *testing.T) {
 	} {
 		m := s.model(t)
 		one, many := NewChain(m, 1, 0, 2), NewChain(m, 1, 0, 2)
-		if many.SetThreads(8); len(many.team.workers) < 3 {
+		if many.SetThreads(8); len(many.state.Workers()) < 3 {
 			t.Fatal("too few rows to use the threads")
 		}
 		if !reflect.DeepEqual(sweep(one, 4).Snapshot(), sweep(many, 4).Snapshot()) {
@@ -147,10 +148,9 @@ func TestLogLikelihoodIsRightBesideAFarOutlier(t *testing.T) {
 	c := sweep(NewChain(mustModel(t, m.Obs, m.Spec), 1, 1, 20), 20)
 	for range 100 {
 		// The sweep's figure also counts the atoms that hold no row, which add a little.
-		recorded := sweep(c, 1).logLik
-		c.heavy = len(c.clusters)
-		if direct := c.likelihood(c.features).all; recorded < direct-1e-6 || recorded > direct+10 {
-			t.Fatalf("sweep %d recorded %g, but its clusters give %g", c.sweeps, recorded, direct)
+		recorded := sweep(c, 1).state.LogLik
+		if direct := c.state.LogLikAt(c.state.Features); recorded < direct-1e-6 || recorded > direct+10 {
+			t.Fatalf("sweep %d recorded %g, but its components give %g", c.sweeps, recorded, direct)
 		}
 	}
 }
@@ -164,8 +164,8 @@ func TestSweepDoesNotAllocate(t *testing.T) {
 		c := sweep(NewChain(s.model(t), 1, 1, 50), 60)
 		start, fewest := c.Snapshot(), uint64(math.MaxUint64)
 		for i := 0; i < replays && fewest > 0; i++ {
-			c.release(c.clusters...)
-			c.clusters, c.seats = c.clusters[:0], c.seats[:0]
+			c.state.Release(c.state.Components...)
+			c.state.Components, c.state.CellCounts = c.state.Components[:0], c.state.CellCounts[:0]
 			c.load(start)
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
@@ -215,12 +215,12 @@ func BenchmarkSweep(b *testing.B) {
 			c := NewChain(e.model(b), 1, 0, 30)
 			c.SetThreads(e.threads)
 			sweep(c, 30)
-			clusters := 0
+			components := 0
 			for b.Loop() {
-				clusters += len(sweep(c, 1).clusters)
+				components += len(sweep(c, 1).state.Components)
 			}
 			b.ReportMetric((heapInUse()-before)/1e6, "MB")
-			b.ReportMetric(float64(clusters)/float64(b.N), "clusters")
+			b.ReportMetric(float64(components)/float64(b.N), "components")
 			runtime.KeepAlive(c)
 		})
 	}
@@ -233,18 +233,18 @@ func heapInUse() float64 {
 	return float64(stats.HeapAlloc)
 }
 
-// BenchmarkAllocate times the sampler's own allocation, its log likelihood included.
+// BenchmarkAllocate times the sampler's own labelling, its log likelihood included.
 func BenchmarkAllocate(b *testing.B) {
 	c := sweep(NewChain(scene{kernel: pg, columns: 1, rows: 4000}.model(b), 1, 0, 30), 30)
-	c.heavy = len(c.clusters)
+	c.marginal.Open(0)
 	defer vec.UsePortable(false)
 	for _, path := range []string{"vector", "portable"} {
 		b.Run(path, func(b *testing.B) {
 			vec.UsePortable(path == "portable")
 			for b.Loop() {
-				c.allocate()
+				c.marginal.Label()
 			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N*c.data.points()*len(c.clusters)), "ns/row/cluster")
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*c.state.Points()*len(c.marginal.Active)), "ns/row/component")
 		})
 	}
 }

@@ -10,11 +10,12 @@ import (
 	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/state"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // Exact rows never tie when they are drawn from the prior, so no joint-distribution test
-// reaches a count above 1 at a spot. These tests sum over every partition of three counted
+// reaches a count above 1 at an exact value. These tests sum over every partition of three counted
 // lines instead.
 
 const (
@@ -23,7 +24,7 @@ const (
 	countedConcentration = 1.5
 )
 
-// A holding is how many rows of each line a cluster has.
+// A holding is how many rows of each line a component has.
 type holding [countedLines]int
 
 func (h holding) size() int { return h[0] + h[1] + h[2] }
@@ -44,15 +45,15 @@ type countedCase struct {
 	name, kernel, base string
 	columns            [][]float64
 	counts             holding
-	// plan, if set, picks the moves under test.
-	plan *plan
+	// rates, if set, picks the moves under test.
+	rates rates
 }
 
 func TestCountedRowsHaveTheExactPosterior(t *testing.T) {
 	const (
 		line  = `{"m0": [0], "kappa0": 0.5, "nu0": 5, "psi0": [[2]]}`
 		plane = `{"m0": [0, 0], "kappa0": 0.5, "nu0": 6, "psi0": [[3, 0], [0, 3]]}`
-		// Under this prior many tied rows are still in doubt between one cluster and several.
+		// Under this prior many tied rows are still in doubt between one component and several.
 		broad   = `{"m0": [0, 0], "kappa0": 0.5, "nu0": 30, "psi0": [[14, 0], [0, 14]]}`
 		angular = `{"alpha": {"shape": 4, "rate": 1}, "beta": {"shape": 4, "rate": 4}}`
 	)
@@ -62,9 +63,9 @@ func TestCountedRowsHaveTheExactPosterior(t *testing.T) {
 	for _, e := range []countedCase{
 		{"line", kernel.GaussianName, line, values[:1], few, nil},
 		{"plane", kernel.GaussianName, plane, values, few, nil},
-		{"plane-splits", kernel.GaussianName, broad, values, many, &plan{splitMerges: 10}},
+		{"plane-splits", kernel.GaussianName, broad, values, many, rates{"split and merge": 10}},
 		{"angle", pg, angular, angles[:1], few, nil},
-		{"angle-atoms", pg, angular, angles[:1], few, &plan{}},
+		{"angle-atoms", pg, angular, angles[:1], few, rates{}},
 		{"two-angles", pg, angular, angles, few, nil},
 	} {
 		t.Run(e.name, func(t *testing.T) {
@@ -96,16 +97,16 @@ func (e countedCase) check(t *testing.T) {
 		}
 	}
 	c, draws := sweep(NewChain(m, 1, 0, 100), 100), effort(5000)
-	if e.plan != nil {
-		c.plan = *e.plan
+	if e.rates != nil {
+		c.freeze(e.rates)
 	}
 	seen := newTallies(draws)
 	for range draws {
 		c.Sweep()
 		sums := map[string]float64{}
-		for _, cl := range c.clusters {
-			h := holding{int(cl.pooled[0]), int(cl.pooled[1]), int(cl.pooled[2])}
-			for name, value := range clusterStatistics(h, atomStatistics(m.Kernel, cl.atom)) {
+		for _, component := range c.state.Components {
+			h := holding{int(component.Pooled[0]), int(component.Pooled[1]), int(component.Pooled[2])}
+			for name, value := range componentStatistics(h, atomStatistics(m.Kernel, component.Atom)) {
 				sums[name] += value
 			}
 		}
@@ -124,10 +125,10 @@ func atomStatistics(k kernel.Kernel, a kernel.Atom) [2]float64 {
 	return [2]float64{math.Tanh(a[0]), math.Tanh(a[k.Params()-1])}
 }
 
-// clusterStatistics are summed over the clusters of a state. They are linear in those of the atom.
-func clusterStatistics(h holding, atom [2]float64) map[string]float64 {
+// componentStatistics are summed over the components of a state. They are linear in those of the atom.
+func componentStatistics(h holding, atom [2]float64) map[string]float64 {
 	return map[string]float64{
-		"clusters": 1, "singletons": indicator(h.size() == 1),
+		"components": 1, "singletons": indicator(h.size() == 1),
 		"pairs within line 1": float64(h[0] * (h[0] - 1)), "pairs of lines 1 and 3": float64(h[0] * h[2]),
 		"first coordinate at line 1": float64(h[0]) * atom[0], "last coordinate": float64(h.size()) * atom[1],
 	}
@@ -135,7 +136,7 @@ func clusterStatistics(h holding, atom [2]float64) map[string]float64 {
 
 // integrateAtom returns the marginal likelihood of a holding, and the posterior means of
 // atomStatistics. Atoms from the prior serve only for few rows, so it avoids them where it can.
-func integrateAtom(m *Target, h holding, r *rng.Rand) (likelihood float64, means [2]float64) {
+func integrateAtom(m *state.Data, h holding, r *rng.Rand) (likelihood float64, means [2]float64) {
 	const fromPosterior, fromPrior = 10, 4000
 	atom, prior := make(kernel.Atom, m.Kernel.Size()), m.Prior.Clone()
 	average := func(atoms int, draw func() (weight float64)) float64 {
@@ -154,7 +155,7 @@ func integrateAtom(m *Target, h holding, r *rng.Rand) (likelihood float64, means
 	if conjugate, ok := prior.(kernel.Conjugate); ok {
 		moments, x := kernel.NewMoments(m.Kernel.Features()), make([]float64, m.Kernel.Features())
 		for line, n := range counts {
-			m.data.spots.Row(x, line)
+			m.Values.Row(x, line)
 			moments.Add(x, n)
 		}
 		average(fromPosterior, func() float64 {
@@ -166,34 +167,34 @@ func integrateAtom(m *Target, h holding, r *rng.Rand) (likelihood float64, means
 	logs := make([]float64, countedLines)
 	likelihood = average(fromPrior, func() float64 {
 		prior.Draw(atom, r)
-		m.Kernel.LogDensity(logs, atom, m.data.spots, 0)
+		m.Kernel.LogDensity(logs, atom, m.Values, 0)
 		return math.Exp(vec.Dot(counts, logs))
 	})
 	return likelihood, means
 }
 
-// sumOverPartitions returns the posterior means of the sums of clusterStatistics.
-func sumOverPartitions(m *Target, counts holding, r *rng.Rand) map[string]float64 {
+// sumOverPartitions returns the posterior means of the sums of componentStatistics.
+func sumOverPartitions(m *state.Data, counts holding, r *rng.Rand) map[string]float64 {
 	parts := counts.within()[1:]
 	likelihood, atomMeans := make([]float64, len(parts)), make([][2]float64, len(parts))
 	for p, h := range parts {
 		likelihood[p], atomMeans[p] = integrateAtom(m, h, r)
 	}
-	// weight is a cluster's factor in the posterior of a partition, over the orders of its
+	// weight is a component's factor in the posterior of a partition, over the orders of its
 	// rows. total sums the products of those over the partitions of a holding.
 	weight, total := map[holding]float64{}, map[holding]float64{{}: 1}
 	less := func(a, b holding) holding { return holding{a[0] - b[0], a[1] - b[1], a[2] - b[2]} }
 	factorial := func(n int) float64 { return math.Gamma(float64(n + 1)) }
 	for p, h := range parts {
 		weight[h] = countedConcentration * factorial(h.size()-1) * likelihood[p] / (factorial(h[0]) * factorial(h[1]) * factorial(h[2]))
-		for _, first := range h.within()[1:] { // the cluster of a row picked at random
+		for _, first := range h.within()[1:] { // the component of a row picked at random
 			total[h] += float64(first.size()) / float64(h.size()) * weight[first] * total[less(h, first)]
 		}
 	}
 	means := map[string]float64{}
 	for p, h := range parts {
-		expected := weight[h] * total[less(counts, h)] / total[counts] // the number of such clusters
-		for name, value := range clusterStatistics(h, atomMeans[p]) {
+		expected := weight[h] * total[less(counts, h)] / total[counts] // the number of such components
+		for name, value := range componentStatistics(h, atomMeans[p]) {
 			means[name] += expected * value
 		}
 	}

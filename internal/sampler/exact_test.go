@@ -12,6 +12,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/state"
 	"github.com/stickbreak/stickbreak/internal/testenv"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -31,7 +32,7 @@ type exactCase struct {
 	Predictive          [][]float64
 }
 
-func (e exactCase) model(t *testing.T, sampler string) *Target {
+func (e exactCase) model(t *testing.T, sampler string) *state.Data {
 	name, kind := kernel.GaussianName, space.Values
 	if e.Kernel == "pg" {
 		name, kind = kernel.ProjectedGammaName, space.Angles
@@ -50,21 +51,21 @@ func (e exactCase) model(t *testing.T, sampler string) *Target {
 
 // densityAt returns the density of a group at x, with a fresh atom for the leftover weight.
 func densityAt(c *Chain, group int, x []float64, r *rng.Rand) float64 {
-	b, fresh := model.NewBox(c.model.Obs, c.kernel.Features()), make(kernel.Atom, c.kernel.Size())
-	logJacobian := c.model.Obs.ToKernel(b.X, x)
-	c.kernel.Encode(b.Features, b.X)
+	b, fresh := model.NewBox(c.state.Obs, c.state.Kernel.Features()), make(kernel.Atom, c.state.Kernel.Size())
+	logJacobian := c.state.Obs.ToKernel(b.X, x)
+	c.state.Kernel.Encode(b.Features, b.X)
 	density := func(a kernel.Atom) float64 {
-		return math.Exp(c.team.lead().logDensityAt(c.kernel, a, b.Features) + logJacobian)
+		return math.Exp(c.state.Lead().LogDensityAt(a, b.Features) + logJacobian)
 	}
 	sum, left := 0.0, 1.0
-	for _, cl := range c.clusters {
-		sum, left = sum+cl.Local[group]*density(cl.atom), left-cl.Local[group]
+	for _, component := range c.state.Components {
+		sum, left = sum+component.Local[group]*density(component.Atom), left-component.Local[group]
 	}
-	if p, ok := c.prior.(kernel.Predictor); ok {
+	if p, ok := c.state.Base.(kernel.Predictor); ok {
 		p.LogPredictive(b.T[:1], vec.Matrix{Data: b.Features, Rows: 1, Stride: 1})
 		return sum + left*math.Exp(b.T[0]+logJacobian)
 	}
-	c.prior.Draw(fresh, r)
+	c.state.Base.Draw(fresh, r)
 	return sum + left*density(fresh)
 }
 
@@ -97,16 +98,16 @@ func (e exactCase) check(t *testing.T, c *Chain, draws, thin int) {
 		value func() float64
 	}
 	r, labels := rng.New(2), make([]int32, len(e.Data))
-	quantities := []quantity{{"mean K", e.MeanK, func() float64 { return float64(len(c.clusters)) }}}
+	quantities := []quantity{{"mean K", e.MeanK, func() float64 { return float64(len(c.state.Components)) }}}
 	for k, p := range e.PK {
 		if p*float64(draws) > 100 { // rarer counts have no normal error
-			quantities = append(quantities, quantity{fmt.Sprintf("P(K = %d)", k+1), p, func() float64 { return indicator(len(c.clusters) == k+1) }})
+			quantities = append(quantities, quantity{fmt.Sprintf("P(K = %d)", k+1), p, func() float64 { return indicator(len(c.state.Components) == k+1) }})
 		}
 	}
 	for name, want := range e.ConcentrationMean {
-		value := &c.process.Current().Gamma
+		value := &c.state.Process.Current().Gamma
 		if name == "alpha" {
-			value = &c.process.Current().Alpha
+			value = &c.state.Process.Current().Alpha
 		}
 		quantities = append(quantities, quantity{name, want, func() float64 { return *value }})
 	}
@@ -132,8 +133,8 @@ func (e exactCase) check(t *testing.T, c *Chain, draws, thin int) {
 		for range thin {
 			c.Sweep()
 		}
-		for i, k := range c.labels {
-			labels[c.data.source[i]] = k
+		for i, k := range c.state.Labels {
+			labels[c.state.Source[i]] = k
 		}
 		for _, q := range quantities {
 			seen.of(q.name).add(q.value())
@@ -152,12 +153,12 @@ func TestExample41(t *testing.T) {
 	densities := map[float64]float64{0.2: 0.712, 0.7: 0.930, 1.0: 0.752, 1.3: 0.974}
 	draws, c, r := effort(15_000), NewChain(m, 1, 1, 200), rng.New(2)
 	seen := newTallies(draws)
-	for c.Sweeps() < 200+draws {
-		if c.Sweep(); c.warmingUp() {
+	for c.sweeps < 200+draws {
+		if c.Sweep(); c.sweeps <= c.warmup {
 			continue
 		}
 		for k := range chances {
-			seen.of(fmt.Sprint(k)).add(indicator(len(c.clusters) == k))
+			seen.of(fmt.Sprint(k)).add(indicator(len(c.state.Components) == k))
 		}
 		for _, x := range []float64{0.2, 0.7, 1.0, 1.3} {
 			seen.of(fmt.Sprint(x)).add(densityAt(c, 0, []float64{x}, r))

@@ -10,6 +10,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/state"
 )
 
 // These are joint-distribution tests (Geweke 2004). A state and data drawn from the
@@ -32,8 +33,10 @@ type jointCase struct {
 	paper bool
 	// pooled holds every row in a cell that can be, as for counted data.
 	pooled bool
-	// plan, if set, picks the moves under test.
-	plan       *plan
+	// rates, if set, picks the moves under test.
+	rates rates
+	// without, if set, names a move to leave out.
+	without    string
 	replicates int
 	// pathStep, if set, is a step size large enough that trajectories need their correction.
 	pathStep float64
@@ -47,32 +50,35 @@ const (
 )
 
 func jointCases() []jointCase {
-	splits := &plan{splitMerges: 4}
-	births := &plan{rounds: 1, births: 10}
-	pairs := &plan{rounds: 1, pairs: 20}
-	paths := &plan{rounds: 2, trajectories: 1, steps: 5}
-	minor := &plan{minorLimit: 6, minorShare: 0.6}
+	splits := rates{"split and merge": 4}
+	births := rates{"birth and death": 20}
+	pairs := rates{"matched pairs": 40}
+	paths := rates{"trajectories": 2}
+	small := rates{"small components": 1}
 	cases := []jointCase{
-		{name: "allocation", columns: 1, rows: 6, plan: &plan{}, replicates: 6000},
-		{name: "allocation-groups", columns: 1, rows: 12, mixing: mixing.HDP, plan: &plan{}, replicates: 6000},
-		{name: "allocation-cells", columns: 1, rows: 100, step: 2 * sixth, prior: gammas, plan: &plan{}},
-		{name: "walk-cells", columns: 1, rows: 30, step: sixth, mixing: mixing.Single, plan: &plan{}},
-		{name: "splitmerge", columns: 1, rows: 20, plan: splits},
-		{name: "splitmerge-funnel", columns: 3, rows: 10, plan: splits},
-		{name: "splitmerge-doubted", kernel: kernel.GaussianName, columns: 2, rows: 50, plan: splits},
-		{name: "splitmerge-groups", kernel: kernel.GaussianName, columns: 2, rows: 20, mixing: mixing.HDP, plan: splits},
-		{name: "births", columns: 1, rows: 8, plan: births},
-		{name: "births-guided", kernel: kernel.GaussianName, columns: 2, rows: 8, plan: births},
-		{name: "births-shifted", columns: 2, rows: 8, plan: births},
-		{name: "births-groups", kernel: kernel.GaussianName, columns: 2, rows: 18, mixing: mixing.HDP, plan: births},
-		{name: "minor", kernel: kernel.GaussianName, columns: 2, rows: 40, plan: minor},
-		{name: "minor-smooth", columns: 2, rows: 30, prior: gammas, plan: minor},
-		{name: "pairs", columns: 1, rows: 15, plan: pairs},
-		{name: "pairs-groups", kernel: kernel.VonMisesName, kind: space.Circular, columns: 1, rows: 15, mixing: mixing.HDP, plan: pairs},
-		{name: "shifts", columns: 1, rows: 18, mixing: mixing.HDP, plan: &plan{rounds: 1, shifts: 5}},
-		{name: "trajectories", columns: 1, rows: 12, prior: gammas, plan: &plan{rounds: 6, trajectories: 1, steps: 3}, replicates: 3000},
-		{name: "trajectories-groups", columns: 1, rows: 30, mixing: mixing.HDP, plan: paths},
-		{name: "trajectories-rough", columns: 1, rows: 20, prior: gammas, plan: paths, pathStep: 1},
+		{name: "allocation", columns: 1, rows: 6, rates: rates{}, replicates: 6000},
+		{name: "allocation-groups", columns: 1, rows: 12, mixing: mixing.HDP, rates: rates{}, replicates: 6000},
+		{name: "allocation-cells", columns: 1, rows: 100, step: 2 * sixth, prior: gammas, rates: rates{}},
+		{name: "atoms-cells", columns: 1, rows: 30, step: sixth, mixing: mixing.Single, rates: rates{}},
+		{name: "walk", columns: 2, rows: 5, mixing: mixing.Single, rates: rates{}, without: atomsMove},
+		{name: "splitmerge", columns: 1, rows: 20, rates: splits},
+		{name: "splitmerge-funnel", columns: 3, rows: 10, rates: splits},
+		{name: "splitmerge-doubted", kernel: kernel.GaussianName, columns: 2, rows: 50, rates: splits},
+		{name: "splitmerge-groups", kernel: kernel.GaussianName, columns: 2, rows: 20, mixing: mixing.HDP, rates: splits},
+		{name: "splitmerge-intervals", columns: 1, rows: 20, step: sixth, prior: gammas, rates: splits},
+		{name: "splitmerge-intervals-and-points", columns: 1, rows: 20, step: sixth, mixed: true, mixing: mixing.HDP, rates: splits},
+		{name: "births", columns: 1, rows: 8, rates: births},
+		{name: "births-guided", kernel: kernel.GaussianName, columns: 2, rows: 8, rates: births},
+		{name: "births-shifted", columns: 2, rows: 8, rates: births},
+		{name: "births-groups", kernel: kernel.GaussianName, columns: 2, rows: 18, mixing: mixing.HDP, rates: births},
+		{name: "small", kernel: kernel.GaussianName, columns: 2, rows: 40, rates: small},
+		{name: "small-smooth", columns: 2, rows: 30, prior: gammas, rates: small},
+		{name: "pairs", columns: 1, rows: 15, rates: pairs},
+		{name: "pairs-groups", kernel: kernel.VonMisesName, kind: space.Circular, columns: 1, rows: 15, mixing: mixing.HDP, rates: pairs},
+		{name: "shifts", columns: 1, rows: 18, mixing: mixing.HDP, rates: rates{"group shifts": 10}},
+		{name: "trajectories", columns: 1, rows: 12, prior: gammas, rates: rates{"trajectories": 6}, replicates: 3000},
+		{name: "trajectories-groups", columns: 1, rows: 30, mixing: mixing.HDP, rates: paths},
+		{name: "trajectories-rough", columns: 1, rows: 20, prior: gammas, rates: paths, pathStep: 1},
 		{name: "cells-coarse", kernel: kernel.VonMisesName, kind: space.Circular, columns: 1, rows: 40, step: math.Pi / 2, replicates: 500},
 		{name: "two-angles", columns: 2, rows: 12, prior: gammas},
 		{name: "three-angles", columns: 3, rows: 12},
@@ -86,13 +92,13 @@ func jointCases() []jointCase {
 		{name: "boxes-gaussian", kernel: kernel.GaussianName, columns: 2, rows: 8, step: 1.5},
 		{name: "gaussian-line", kernel: kernel.GaussianName, columns: 1, rows: 15},
 		{name: "gaussian-paper", kernel: kernel.GaussianName, columns: 3, rows: 9, mixing: mixing.HDP, paper: true},
-		{name: "spots", kernel: kernel.GaussianName, columns: 2, rows: 10, pooled: true, replicates: 600},
-		{name: "spots-smooth", columns: 1, rows: 12, mixing: mixing.HDP, pooled: true, replicates: 500},
-		{name: "spots-and-boxes", kernel: kernel.GaussianName, columns: 2, rows: 18, mixing: mixing.HDP, step: 1.5, mixed: true, pooled: true, plan: births},
-		{name: "spots-and-intervals", kernel: kernel.GaussianName, columns: 1, rows: 20, step: 1, mixed: true, pooled: true, replicates: 600},
-		{name: "intervals-gaussian", kernel: kernel.GaussianName, columns: 1, rows: 40, step: 1.5, pooled: true, plan: &plan{}},
-		{name: "lots", columns: 2, rows: 12, prior: heavier, step: sixth, mixed: true, pooled: true, plan: splits, replicates: 600},
-		{name: "lots-groups", kernel: kernel.GaussianName, columns: 2, rows: 20, mixing: mixing.HDP, pooled: true, plan: splits},
+		{name: "values", kernel: kernel.GaussianName, columns: 2, rows: 10, pooled: true, replicates: 600},
+		{name: "values-smooth", columns: 1, rows: 12, mixing: mixing.HDP, pooled: true, replicates: 500},
+		{name: "values-and-boxes", kernel: kernel.GaussianName, columns: 2, rows: 18, mixing: mixing.HDP, step: 1.5, mixed: true, pooled: true, rates: births},
+		{name: "values-and-intervals", kernel: kernel.GaussianName, columns: 1, rows: 20, step: 1, mixed: true, pooled: true, replicates: 600},
+		{name: "intervals-gaussian", kernel: kernel.GaussianName, columns: 1, rows: 40, step: 1.5, pooled: true, rates: rates{}},
+		{name: "splitmerge-counts", columns: 2, rows: 12, prior: heavier, step: sixth, mixed: true, pooled: true, rates: splits, replicates: 600},
+		{name: "splitmerge-counts-groups", kernel: kernel.GaussianName, columns: 2, rows: 20, mixing: mixing.HDP, pooled: true, rates: splits},
 	}
 	// Every kernel under every mixing, with one of the three rounded.
 	for i, name := range kernel.Names() {
@@ -124,7 +130,7 @@ type forward struct {
 	jointCase
 	t      *testing.T
 	rand   *rng.Rand
-	model  *Target
+	model  *state.Data
 	prior  kernel.Prior
 	groups []int32
 }
@@ -165,7 +171,7 @@ func newForward(t *testing.T, c jointCase) *forward {
 	}
 	f.model = mustModel(t, observations(t, f.kernel, f.kind, columns, f.groups), spec)
 	if c.prior == "" {
-		f.model.Mixing, _ = mixing.New(f.mixing, mixing.Concentration{Shape: 2, Rate: 2}, mixing.Concentration{Shape: 1, Rate: 1}) // more clusters than the default gives
+		f.model.Mixing, _ = mixing.New(f.mixing, mixing.Concentration{Shape: 2, Rate: 2}, mixing.Concentration{Shape: 1, Rate: 1}) // more components than the default gives
 	}
 	f.prior = f.model.Prior.Clone()
 	for range 200 {
@@ -184,7 +190,7 @@ func (f *forward) drawHyper() {
 	}
 }
 
-// A truth is a state drawn from the prior, with its clusters in the order of their sticks.
+// A truth is a state drawn from the prior, with its components in the order of their sticks.
 type truth struct {
 	gamma, alpha float64
 	weights      []float64
@@ -270,43 +276,42 @@ func (f *forward) chain() *Chain {
 	if obs == nil {
 		return f.chain()
 	}
-	m := &Target{Model: &model.Model{Obs: obs, Spec: f.model.Spec, Kernel: f.model.Kernel, Prior: f.prior, Mixing: f.model.Mixing, Sizes: f.model.Sizes}, spread: f.model.spread}
-	sample, logJacobians := model.Centres(f.t.Context(), obs, obs.Len())
-	m.layout = newLayout(m.Model)
-	m.data = newData(f.t.Context(), m, sample, logJacobians)
-	c := NewChain(m, f.rand.Uint64(), 0, 0)
-	// The plan must not depend on the state under test.
-	c.tuning.clusters = 3
-	if c.replan(); f.plan != nil {
-		c.plan = *f.plan
+	m := *f.model.Model
+	m.Obs, m.Prior = obs, f.prior
+	data := state.NewData(f.t.Context(), &m)
+	data.Spread = f.model.Spread
+	c := NewChain(data, f.rand.Uint64(), 0, 0)
+	if f.without != "" {
+		c.use(defaultTable.without(f.without))
 	}
+	c.freeze(f.rates)
 	if f.pathStep > 0 {
-		c.tuning.logStep = math.Log(f.pathStep)
+		c.state.Tuning.LogStep = math.Log(f.pathStep)
 	}
-	c.process.Current().Gamma, c.process.Current().Alpha, c.process.Current().Rest = s.gamma, s.alpha, 1
+	c.state.Process.Current().Gamma, c.state.Process.Current().Alpha, c.state.Process.Current().Rest = s.gamma, s.alpha, 1
 	for k, atom := range s.atoms {
-		cl := c.newCluster()
-		cl.atom, cl.Weight, cl.stick = atom, s.weights[k], k
-		c.clusters, c.process.Current().Rest = append(c.clusters, cl), max(0, c.process.Current().Rest-cl.Weight)
+		component := c.state.NewComponent()
+		component.Atom, component.Weight, component.Stick = atom, s.weights[k], k
+		c.state.Components, c.state.Process.Current().Rest = append(c.state.Components, component), max(0, c.state.Process.Current().Rest-component.Weight)
 	}
-	for i, source := range c.data.source {
-		c.labels[i] = s.labels[source]
+	for i, source := range c.state.Source {
+		c.state.Labels[i] = s.labels[source]
 	}
 	for i, k := range s.labels {
-		if at := slices.IndexFunc(c.data.cells, func(e cell) bool {
-			return int(e.source) == i || int(e.group) == m.GroupOf(i) && obs.Values[0][e.source] == obs.Values[0][i] && !isExact(obs, i)
+		if at := slices.IndexFunc(c.state.Cells, func(e state.Cell) bool {
+			return int(e.Source) == i || int(e.Group) == m.GroupOf(i) && obs.Values[0][e.Source] == obs.Values[0][i] && obs.Steps != nil && obs.Steps[0][i] > 0 && obs.Steps[0][e.Source] > 0
 		}); at >= 0 {
-			c.seats = append(c.seats, seat{int32(at), k, 1})
+			c.state.CellCounts = append(c.state.CellCounts, state.CellCount{Cell: int32(at), Component: k, Count: 1})
 		}
 	}
-	for i, point := range c.data.rounded {
+	for i, point := range c.state.Rounded {
 		for column, values := range exact {
-			row := c.data.source[point]
-			c.latentOf(i)[column] = f.logFraction(values[row], obs.Values[column][row])
+			row := c.state.Source[point]
+			c.state.LatentOf(i)[column] = f.logFraction(values[row], obs.Values[column][row])
 		}
 	}
-	c.placeLatents()
-	c.regroup()
+	c.state.PlaceLatents()
+	c.state.Regroup()
 	return c
 }
 
@@ -320,37 +325,37 @@ func (f *forward) logFraction(exact, rounded float64) float64 {
 
 // statistics are bounded or light-tailed functions of a state and its data, blind to labels.
 func statistics(c *Chain) map[string]float64 {
-	s := map[string]float64{"clusters": float64(len(c.clusters)), "gamma": c.process.Current().Gamma, "alpha": c.process.Current().Alpha}
-	if hyper := c.prior.Hyper(); len(hyper) > 0 {
+	s := map[string]float64{"components": float64(len(c.state.Components)), "gamma": c.state.Process.Current().Gamma, "alpha": c.state.Process.Current().Alpha}
+	if hyper := c.state.Base.Hyper(); len(hyper) > 0 {
 		s["hyperparameter"] = math.Asinh(hyper[0])
 	}
-	w, fit := c.team.lead(), func(logDensity float64) float64 { return math.Asinh(logDensity) / c.data.total }
-	for _, cl := range c.clusters {
-		share := float64(cl.Size) / c.data.total
-		s["singletons"] += indicator(cl.Size == 1)
+	w, fit := c.state.Lead(), func(logDensity float64) float64 { return math.Asinh(logDensity) / c.state.Total }
+	for _, component := range c.state.Components {
+		share := float64(component.Size) / c.state.Total
+		s["singletons"] += indicator(component.Size == 1)
 		s["sum of squared shares"] += share * share
-		s["groups per cluster"] += float64(len(cl.Counts)-countZeros(cl.Counts)) / float64(len(c.clusters))
-		if c.mixing.GroupsDiffer() {
-			s["top-level weight"] += share * cl.Weight
+		s["groups per component"] += float64(len(component.Counts)-countZeros(component.Counts)) / float64(len(c.state.Components))
+		if c.state.Mixing.GroupsDiffer() {
+			s["top-level weight"] += share * component.Weight
 		}
-		for name, i := range map[string]int{"first": 0, "middle": c.kernel.Params() / 2, "last": c.kernel.Params() - 1} {
-			v := math.Asinh(cl.atom[i])
-			if _, periodic := c.kernel.(kernel.Periodic); periodic && i == 0 {
-				v = math.Sin(cl.atom[i])
+		for name, i := range map[string]int{"first": 0, "middle": c.state.Kernel.Params() / 2, "last": c.state.Kernel.Params() - 1} {
+			v := math.Asinh(component.Atom[i])
+			if _, periodic := c.state.Kernel.(kernel.Periodic); periodic && i == 0 {
+				v = math.Sin(component.Atom[i])
 			}
 			s[name+" coordinate"] += share * v
 			s[name+" coordinate squared"] += share * v * v
-			s[name+" coordinate, unweighted"] += v / float64(len(c.clusters))
+			s[name+" coordinate, unweighted"] += v / float64(len(c.state.Components))
 		}
-		for _, i := range cl.rows {
-			c.features.Row(w.box.Features, int(i))
-			s["fit"] += fit(w.logDensityAt(c.kernel, cl.atom, w.box.Features))
+		for _, i := range component.Points {
+			c.state.Features.Row(w.Box.Features, int(i))
+			s["fit"] += fit(w.LogDensityAt(component.Atom, w.Box.Features))
 		}
 	}
-	for _, seat := range c.seats {
-		s["fit"] += float64(seat.count) * fit(c.logMassOf(c.clusters[seat.cluster])[c.data.cells[seat.cell].site])
+	for _, n := range c.state.CellCounts {
+		s["fit"] += float64(n.Count) * fit(w.LogMass(c.state.Components[n.Component])[c.state.Cells[n.Cell].Value])
 	}
-	for _, t := range c.latent {
+	for _, t := range c.state.Latent {
 		s["latent place"] += math.Exp(t)
 	}
 	return s

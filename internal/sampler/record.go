@@ -8,37 +8,30 @@ import (
 
 // Draw returns a record of the latest sweep. It does not affect the chain.
 func (c *Chain) Draw() draw.Draw {
-	c.atoms = c.atoms[:0]
-	for _, cl := range c.clusters {
-		c.atoms = append(c.atoms, cl.atom)
-	}
-	k, p := len(c.clusters), c.kernel.Params()
+	s := c.state
+	k, p, top := len(s.Components), s.Kernel.Params(), s.Process.Current()
 	d := draw.Draw{
-		Sweep: c.sweeps, LogLik: c.logLik, Gamma: c.process.Current().Gamma, Alpha: c.process.Current().Alpha,
-		Hyper: slices.Clone(c.prior.Hyper()), Probes: c.model.ProbeDensities(c.atoms, c.listShares()),
+		Sweep: c.sweeps, LogLik: s.RecordedLogLik(), Gamma: top.Gamma, Alpha: top.Alpha,
+		Hyper: slices.Clone(s.Base.Hyper()), Probes: s.ProbeDensities(s.Atoms(), s.Shares()),
 		Params: make([]float64, 0, k*p), Sizes: make([]int64, k), Sole: make([]int32, k), Weights: make([]float64, k),
 	}
-	if len(c.latent) > 0 {
-		d.LogLik = c.boxLogLik()
-	}
-	d.LogLik += c.data.logJacobian
-	for i, cl := range c.clusters {
-		d.Params = append(d.Params, cl.atom[:p]...)
-		d.Sizes[i], d.Weights[i], d.Sole[i] = cl.Size, cl.Weight, -1
-		if cl.Size == 1 && len(cl.rows) == 1 {
-			d.Sole[i] = c.data.source[cl.rows[0]]
+	for i, component := range s.Components {
+		d.Params = append(d.Params, component.Atom[:p]...)
+		d.Sizes[i], d.Weights[i], d.Sole[i] = component.Size, component.Weight, -1
+		if component.Size == 1 && len(component.Points) == 1 {
+			d.Sole[i] = s.Source[component.Points[0]]
 		}
 	}
-	for _, s := range c.seats {
-		if d.Sizes[s.cluster] == 1 {
-			d.Sole[s.cluster] = c.data.cells[s.cell].source
+	for _, n := range s.CellCounts {
+		if d.Sizes[n.Component] == 1 {
+			d.Sole[n.Component] = s.Cells[n.Cell].Source
 		}
 	}
-	if c.mixing.GroupsDiffer() {
-		d.GroupWeights, d.Present = make([]float32, k*c.data.groups()), make([]bool, k*c.data.groups())
-		for i, cl := range c.clusters {
-			for j, w := range cl.Local {
-				d.GroupWeights[j*k+i], d.Present[j*k+i] = float32(w), cl.Counts[j] > 0
+	if s.Mixing.GroupsDiffer() {
+		d.GroupWeights, d.Present = make([]float32, k*s.Groups()), make([]bool, k*s.Groups())
+		for i, component := range s.Components {
+			for j, w := range component.Local {
+				d.GroupWeights[j*k+i], d.Present[j*k+i] = float32(w), component.Counts[j] > 0
 			}
 		}
 	}

@@ -1,180 +1,127 @@
 package sampler
 
 import (
-	"context"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/stickbreak/stickbreak/internal/halt"
-	"github.com/stickbreak/stickbreak/internal/model"
-	"github.com/stickbreak/stickbreak/internal/rng"
-	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/move"
+	"github.com/stickbreak/stickbreak/internal/state"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
-// A chain starts from a short run on its own random subsample, with the groups
-// pooled. That run begins with one cluster in the first chain, many in the second,
-// and so on. On large data it is repeated on growing subsamples, as clusters are
+// A chain starts from a short pilot run on its own random subsample, with the groups
+// pooled. That run begins with one component in the first chain, many in the second,
+// and so on. On large data it is repeated on growing subsamples, as components are
 // found far more cheaply among few rows.
 const (
 	firstSubsample  = 2000
 	lastSubsample   = 200_000
 	subsampleGrowth = 8
-	// heldSweeps are made before the base measure may learn; see seed.
-	heldSweeps  = 40
-	startSweeps = 30
+	pilotSweeps     = 30
+
+	// The first pilot learns the base measure for learningSweeps, on a partition into
+	// at most mostSeeds parts, and then holds it for heldSweeps.
+	learningSweeps = 20
+	mostSeeds      = 120
+	heldSweeps     = 40
 )
 
 func (c *Chain) start() {
-	spec := c.mixing.Pooled()
-	size := c.data.total
-	if c.data.spots.Rows > 0 { // a subsample must cost less than the counted rows themselves
-		size = float64(c.data.points() + len(c.data.cells))
+	s, size := c.state, c.state.Total
+	if s.Values.Rows > len(s.Intervals) { // a subsample must cost less than the counted rows themselves
+		size = float64(s.Points() + len(s.Cells))
 	}
 	var pilot *Chain
 	for rows := firstSubsample; pilot == nil || rows <= lastSubsample && float64(2*rows) < size; rows *= subsampleGrowth {
-		next := newChain(c.model, c.model.subsample(c.stop, rows, &c.rand), spec)
-		next.StopWith(c.stop)
-		next.rand.Seed(c.rand.Uint64(), 0)
-		next.warmup = math.MaxInt
-		next.SetThreads(len(c.team.workers))
-		if pilot == nil {
-			next.seed(c.index)
+		next := NewChain(s.Subsample(s.Stop, rows, &s.Rand), s.Rand.Uint64(), c.index, math.MaxInt)
+		next.StopWith(s.Stop)
+		if next.SetThreads(len(s.Workers())); pilot == nil {
+			next.seed()
 		} else {
 			next.inherit(pilot)
 		}
-		for range startSweeps {
-			next.Sweep()
-		}
+		next.run(defaultTable, pilotSweeps)
 		pilot = next
 	}
-	for i := range c.latent {
-		halt.Every(c.stop, i)
-		c.latent[i] = -c.rand.Exp()
+	for i := range s.Latent {
+		halt.Every(s.Stop, i)
+		s.Latent[i] = -s.Rand.Exp()
 	}
-	c.placeLatents()
+	s.PlaceLatents()
 	c.inherit(pilot)
 }
 
-// inherit takes over another chain's mixture, and labels the rows by it.
-func (c *Chain) inherit(from *Chain) {
-	c.prior.SetHyper(from.prior.Hyper())
-	c.process.Current().Gamma, c.process.Current().Rest, c.work = from.process.Current().Gamma, from.process.Current().Rest, c.work+from.work
-	c.tuning.logStep = from.tuning.logStep
-	for k, old := range from.clusters {
-		cl := c.newCluster()
-		copy(cl.atom, old.atom)
-		cl.Weight, cl.stick = old.Weight, k
-		vec.Fill(cl.Local, old.Weight)
-		c.clusters = append(c.clusters, cl)
-	}
-	c.heavy = len(c.clusters)
-	c.allocate()
-	c.regroup()
-}
-
-// subsample returns up to n rows as exact points in one group, each placed at random in its box.
-func (m *Target) subsample(ctx context.Context, n int, r *rng.Rand) *data {
-	total := m.Obs.Total()
-	n = int(min(int64(n), total))
-	d := &data{starts: []int{0, n}, sizes: []float64{float64(n)}, total: float64(n)}
-	d.makeRoom(m.Kernel, n)
-	b := model.NewBox(m.Obs, m.Kernel.Features())
-	i, passed := 0, m.Obs.CountOf(0)
-	for at := range n {
-		halt.Every(ctx, at)
-		// One row from each of n equal stretches.
-		lo, hi := total*int64(at)/int64(n), total*int64(at+1)/int64(n)
-		for row := lo + int64(r.Float64()*float64(hi-lo)); passed <= row; passed += m.Obs.CountOf(i) {
-			i++
-		}
-		b.Load(m.Obs, i)
-		for s := range b.T {
-			b.T[s] = -r.Exp()
-		}
-		m.Obs.Place(b.X, b.Value, b.Step, b.T)
-		d.setPoint(at, i, m.Kernel, &b)
-	}
-	return d
-}
-
-// embeddingSpread returns the variance of each column of the embedding. It leaves out
-// strays, beside which a start would see no structure in the other rows.
-func embeddingSpread(ctx context.Context, m *Target) []float64 {
-	first, d := m.Kernel.Embedding()
-	features := m.subsample(ctx, firstSubsample, rng.New(0)).features.From(first)
-	spread := make([]float64, d)
-	for k := range spread {
-		spread[k] = max(stat.PopVariance(space.DropStrays(features.Col(k)), nil), 1e-20)
-	}
-	return spread
-}
-
-// seed gives the first run its partition. Every chain first learns the base measure
-// from a fine partition, and holds it for a while. Learned from one broad cluster, it
-// would expect only broad ones, and many tight clusters could never be found.
-func (c *Chain) seed(index int) {
-	many := min(int(3*math.Sqrt(c.data.total)), c.data.points()/4, 120)
-	if !c.mixing.Mixes() {
-		c.partition(1)
-		return
-	}
-	c.partition(many)
-	for range 20 {
-		c.updateAtoms()
-		c.learn()
-	}
-	c.partition([]int{1, many, 3, many / 2}[index%4])
-	c.held = true
-	for range heldSweeps {
+func (c *Chain) run(t moveTable, sweeps int) {
+	c.use(t)
+	for range sweeps {
 		c.Sweep()
 	}
-	c.held = false
+}
+
+// inherit takes over a pilot's mixture, and labels the rows by it.
+func (c *Chain) inherit(pilot *Chain) {
+	s, from := c.state, pilot.state
+	s.Base.SetHyper(from.Base.Hyper())
+	top, old := s.Process.Current(), from.Process.Current()
+	top.Gamma, top.Rest, s.Tuning.LogStep, c.work = old.Gamma, old.Rest, from.Tuning.LogStep, pilot.work
+	for k, old := range from.Components {
+		component := s.NewComponent()
+		copy(component.Atom, old.Atom)
+		component.Weight, component.Stick = old.Weight, k
+		vec.Fill(component.Local, old.Weight)
+		s.Components = append(s.Components, component)
+	}
+	c.marginal.Open(0)
+	c.marginal.Label()
+	c.marginal.Close()
+}
+
+// seed gives the first pilot its partition. Every chain first learns the base measure
+// from a fine partition, and holds it for a while. Learned from one broad component, it
+// would expect only broad ones, and many tight components could never be found.
+func (c *Chain) seed() {
+	if !c.state.Mixing.Mixes() {
+		partition(c.state, 1)
+		return
+	}
+	many := min(int(3*math.Sqrt(c.state.Total)), c.state.Points()/4, mostSeeds)
+	partition(c.state, many)
+	c.run(defaultTable.only(atomsMove, walkMove, baseMove), learningSweeps)
+	partition(c.state, []int{1, many, 3, many / 2}[c.index%4])
+	c.run(defaultTable.without(baseMove), heldSweeps)
 }
 
 // partition labels each point by the nearest of up to k points, chosen far apart as
-// in k-means++, and gives each cluster an atom.
-func (c *Chain) partition(k int) {
-	first, _ := c.kernel.Embedding()
-	n := c.data.points()
-	nearest, distance := make([]float64, n), make([]float64, n)
+// in k-means++, and gives each component an atom.
+func partition(s *state.State, k int) {
+	first, _ := s.Kernel.Embedding()
+	nearest, distance := make([]float64, s.Points()), make([]float64, s.Points())
 	vec.Fill(nearest, math.MaxFloat64)
-	c.release(c.clusters...)
-	c.clusters = c.clusters[:0]
-	for centre := c.rand.IntN(n); ; centre = c.rand.Categorical(nearest) {
-		halt.Check(c.stop)
+	s.Release(s.Components...)
+	s.Components = s.Components[:0]
+	for centre := s.Rand.IntN(s.Points()); ; centre = s.Rand.Categorical(nearest) {
+		halt.Check(s.Stop)
 		clear(distance)
-		for column, spread := range c.model.spread {
-			x := c.features.Col(first + column)
+		for column, spread := range s.Spread {
+			x := s.Features.Col(first + column)
 			for i, v := range x {
 				distance[i] += (v - x[centre]) * (v - x[centre]) / spread
 			}
 		}
 		for i, v := range distance {
 			if v < nearest[i] {
-				nearest[i], c.labels[i] = v, int32(len(c.clusters))
+				nearest[i], s.Labels[i] = v, int32(len(s.Components))
 			}
 		}
-		c.clusters = append(c.clusters, c.newCluster())
-		if len(c.clusters) >= k || slices.Max(nearest) == 0 {
+		s.Components = append(s.Components, s.NewComponent())
+		if len(s.Components) >= k || slices.Max(nearest) == 0 {
 			break
 		}
 	}
-	c.regroup()
-	for _, cl := range c.clusters {
-		cl.Weight = float64(cl.Size) / c.data.total
-		c.seedAtom(cl)
+	s.Regroup()
+	for _, c := range s.Components {
+		c.Weight = float64(c.Size) / s.Total
 	}
-}
-
-// seedAtom draws an atom under which the cluster's rows are possible.
-func (c *Chain) seedAtom(cl *cluster) {
-	fit := c.team.lead().fitter
-	evidence := fit.evidence(cl.rows, nil, cl.atom, &c.rand)
-	for try := 0; try < 100 && !(evidence > math.Inf(-1)); try++ {
-		c.prior.Draw(cl.atom, &c.rand)
-		evidence = fit.evidence(cl.rows, nil, cl.atom, nil)
-	}
+	move.SeedAtoms(s)
 }

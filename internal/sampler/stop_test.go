@@ -10,16 +10,17 @@ import (
 	"github.com/stickbreak/stickbreak/internal/halt"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/model"
+	"github.com/stickbreak/stickbreak/internal/state"
 	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
 // Chains share a model and its caches, in which an abandoned chain must leave nothing half made.
 func TestAbandonedChainsLeaveTheModelAsItWas(t *testing.T) {
 	const sweeps, threads = 3, 2
-	for _, s := range append([]scene{{kernel: pg, rows: 2 * rowsPerThread, columns: 1}}, scenes...) {
+	for _, s := range append([]scene{{kernel: pg, rows: 2 * state.RowsPerThread, columns: 1}}, scenes...) {
 		t.Run(fmt.Sprint(s), func(t *testing.T) {
 			t.Parallel()
-			run := func(ctx context.Context, m *Target) (c *Chain, finished bool) {
+			run := func(ctx context.Context, m *state.Data) (c *Chain, finished bool) {
 				c = NewChain(m, 1, 1, sweeps)
 				c.SetThreads(threads)
 				c.StopWith(ctx)
@@ -35,7 +36,7 @@ func TestAbandonedChainsLeaveTheModelAsItWas(t *testing.T) {
 					if !reflect.DeepEqual(c.Snapshot(), want.Snapshot()) {
 						t.Fatal("a stop changed a later chain")
 					}
-				} else if left == asks && c.Sweeps() > 0 {
+				} else if left == asks && c.sweeps > 0 {
 					t.Fatal("the start was not abandoned")
 				}
 			}
@@ -57,7 +58,7 @@ func TestAbandonedBuildLeavesTheOutlineAsItWas(t *testing.T) {
 		if errors.Is(err, context.Canceled) {
 			continue
 		}
-		if err != nil || asks < 5 || !reflect.DeepEqual(sweep(NewChain(NewTarget(t.Context(), m), 1, 0, 0), 2).Snapshot(), sweep(NewChain(want, 1, 0, 0), 2).Snapshot()) {
+		if err != nil || asks < 5 || !reflect.DeepEqual(sweep(NewChain(state.NewData(t.Context(), m), 1, 0, 0), 2).Snapshot(), sweep(NewChain(want, 1, 0, 0), 2).Snapshot()) {
 			t.Errorf("after %d stops the model differs (%v)", asks, err)
 		}
 		return

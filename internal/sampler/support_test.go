@@ -7,7 +7,9 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/model"
+	"github.com/stickbreak/stickbreak/internal/move"
 	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/state"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/testenv"
 )
@@ -72,13 +74,13 @@ func example41(t testing.TB) *space.Observations {
 		space.Spec{Kind: space.Angles, Columns: []string{"theta"}, Unit: space.Radians, Resolution: space.Resolution{Fixed: true}})
 }
 
-func mustModel(t testing.TB, obs *space.Observations, spec model.Spec) *Target {
+func mustModel(t testing.TB, obs *space.Observations, spec model.Spec) *state.Data {
 	t.Helper()
 	m, err := model.New(obs, spec)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return NewTarget(t.Context(), m)
+	return state.NewData(t.Context(), m)
 }
 
 // A tally estimates a mean, with a standard error from the means of batches.
@@ -139,4 +141,29 @@ func effort(n int) int {
 		return n / 5
 	}
 	return n
+}
+
+// rates gives the steps in a sweep of each move that has no fixed number of them. The others make none.
+type rates map[string]float64
+
+// freeze ends a chain's tuning with settings that do not depend on its state. With nil
+// rates, each move has its worth as its rate.
+func (c *Chain) freeze(r rates) {
+	c.warmup, c.state.Tuning.Components = 0, 3
+	for _, m := range c.moves {
+		m.stats.Steps, m.stats.Rate = leastTuning, r[m.name]
+		if r == nil {
+			m.stats.Rate = m.worth(c.problem())
+		}
+		if small, ok := m.Move.(*move.Small); ok {
+			small.Limit, small.Chance = 6, 0.6 // to suit a few dozen rows
+		}
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }

@@ -2,6 +2,8 @@
 // portable twin, and the AVX2+FMA version is chosen at run time.
 package vec
 
+import "slices"
+
 // Matrix is a view of numbers held column by column: column k starts at
 // Data[k*Stride] and has Rows entries.
 type Matrix struct {
@@ -43,3 +45,21 @@ func (m Matrix) Row(dst []float64, i int) {
 		dst[k] = m.Data[k*m.Stride+i]
 	}
 }
+
+// Reshape returns a matrix of the given size in m's storage, where it can. Its contents are arbitrary.
+func (m Matrix) Reshape(rows, cols int) Matrix {
+	return Matrix{Data: Resize(m.Data, rows*cols), Rows: rows, Stride: rows}
+}
+
+// Gather fills the first cols columns of m with the given rows of src.
+func (m Matrix) Gather(src Matrix, cols int, rows []int32) {
+	for k := range cols {
+		to, from := m.Col(k), src.Col(k)
+		for i, row := range rows {
+			to[i] = from[row]
+		}
+	}
+}
+
+// Resize returns s with length n, keeping its storage, but not its contents, where it can.
+func Resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

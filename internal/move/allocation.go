@@ -1,0 +1,334 @@
+package move
+
+import (
+	"math"
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/state"
+	"github.com/stickbreak/stickbreak/internal/tri"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+// An allocation divides rows between two sides, each of which starts from an anchor row.
+// It works in batches that grow by a fixed ratio. A batch takes every row that is left with
+// the same chance, so the rows of a cell are counted and never listed. Each of its rows
+// picks a side by that side's count, and by a Student t fitted to that side's earlier rows.
+type allocation struct {
+	*state.State
+	// points and lots hold the rows that are left. The last component to be added has
+	// lastRows of them, from lastPoint and lastLot on.
+	points             []int32
+	lots               []lot
+	left, lastRows     int64
+	lastPoint, lastLot int
+	anchors, batch     []piece
+	sides              [2]side
+
+	// predictor, if not nil, gives the sides' densities. Otherwise they start from wholeCov.
+	predictor                kernel.Conjugate
+	whole                    *kernel.Moments
+	wholeCov, mean, cov, row []float64
+	block                    vec.Matrix
+}
+
+// A lot is the rows of one cell that one component holds.
+type lot struct {
+	state.CellCount // its Count is the rows that are left
+	given           [2]int64
+}
+
+// A piece is a point, or some rows of a lot. second of its rows go to the second side.
+type piece struct {
+	index, group int32
+	inLot        bool
+	rows, second int64
+}
+
+type side struct {
+	*state.Component
+	points  []int32
+	moments *kernel.Moments
+	// narrow scales the whole's covariance to give this side's before it has rows.
+	narrow float64
+	// density was fitted to the first fitted rows.
+	density *kernel.Student
+	fitted  float64
+	// For each piece of a block: the chance of this side, and the rows that took it.
+	chances, taken [kernel.Block]float64
+}
+
+const (
+	// batchGrowth is a batch's size, as a share of the rows allocated before it.
+	batchGrowth = 0.4
+	// A conjugate prior's predictive is mostly the best density to allocate by. But where the
+	// prior expects far wider components than the rows form, as beside a gross outlier or
+	// among tied rows, it cannot tell the sides apart. So points use it with this chance.
+	predictorChance = 0.8
+	// atRandom asks for a new allocation, and not the chance of a given one.
+	atRandom = -1
+)
+
+func newAllocation(s *state.State) *allocation {
+	_, d := s.Kernel.Embedding()
+	a := &allocation{
+		State: s, whole: kernel.NewMoments(d), wholeCov: make([]float64, d*d), cov: make([]float64, d*d),
+		mean: make([]float64, d), row: make([]float64, s.Kernel.Features()), block: vec.NewMatrix(kernel.Block, d),
+	}
+	for i := range a.sides {
+		a.sides[i].moments, a.sides[i].density = kernel.NewMoments(d), kernel.NewStudent(d)
+	}
+	return a
+}
+
+func (a *allocation) reset() {
+	a.points, a.lots, a.anchors, a.left = a.points[:0], a.lots[:0], a.anchors[:0], 0
+}
+
+// add takes in the rows of component k.
+func (a *allocation) add(k int) {
+	c := a.Components[k]
+	a.Spend(state.Entry, len(c.Points)+3*len(a.CellCounts))
+	a.lastPoint, a.lastLot, a.lastRows, a.left = len(a.points), len(a.lots), c.Size, a.left+c.Size
+	a.points = append(a.points, c.Points...)
+	for _, n := range a.CellCounts {
+		if int(n.Component) == k {
+			a.lots = append(a.lots, lot{CellCount: n})
+		}
+	}
+}
+
+// pickAnchor takes a row of the last component to be added, as the anchor of the next side.
+func (a *allocation) pickAnchor() {
+	row, points := min(int64(a.Rand.Float64()*float64(a.lastRows)), a.lastRows-1), a.points[a.lastPoint:]
+	a.lastRows--
+	var anchor piece
+	if row < int64(len(points)) {
+		points[row], points[len(points)-1] = points[len(points)-1], points[row]
+		anchor = a.takePoint()
+	} else {
+		i := a.lastLot
+		for row -= int64(len(points)); row >= a.lots[i].Count; i++ {
+			row -= a.lots[i].Count
+		}
+		anchor = a.takeRows(i, 1)
+	}
+	anchor.second = int64(len(a.anchors))
+	a.anchors = append(a.anchors, anchor)
+}
+
+// takePoint takes the last point.
+func (a *allocation) takePoint() piece {
+	point := a.points[len(a.points)-1]
+	a.points, a.left = a.points[:len(a.points)-1], a.left-1
+	return piece{index: point, group: int32(a.GroupOfPoint(int(point))), rows: 1}
+}
+
+// takeRows takes rows of lot i.
+func (a *allocation) takeRows(i int, rows int64) piece {
+	a.lots[i].Count, a.left = a.lots[i].Count-rows, a.left-rows
+	return piece{index: int32(i), group: a.Cells[a.lots[i].Cell].Group, inLot: true, rows: rows}
+}
+
+// features returns a piece's features, which last until the next call.
+func (a *allocation) features(p *piece) []float64 {
+	if p.inLot {
+		a.Values.Row(a.row, int(a.Cells[a.lots[p.index].Cell].Value))
+	} else {
+		a.Features.Row(a.row, int(p.index))
+	}
+	return a.row
+}
+
+func (a *allocation) embedding(p *piece) []float64 {
+	first, d := a.Kernel.Embedding()
+	return a.features(p)[first:][:d]
+}
+
+func (a *allocation) firstAnchor() []float64 { return a.features(&a.anchors[0]) }
+
+// allocate gives the rows to two empty components, whose top-level weights add up to weight,
+// and returns the log probability of doing so. Unless replay is atRandom, the second gets
+// the rows that now have that label.
+func (a *allocation) allocate(first, second *state.Component, weight float64, replay int32) (logChance float64) {
+	a.Spend(state.Row, 2*len(a.points))
+	for i := range a.points {
+		j := a.Rand.IntN(i + 1)
+		a.points[i], a.points[j] = a.points[j], a.points[i]
+	}
+	a.begin(first, second)
+	// Where groups differ, each borrows some rows' worth from the others, so that it can join
+	// a side on which it has no row yet.
+	const leastBorrowed = 0.5
+	borrowed := 0.0
+	if a.Groups() > 1 {
+		borrowed = max(a.Process.LocalShape(weight), leastBorrowed)
+	}
+	for a.left > 0 {
+		a.takeBatch(min(batchGrowth*float64(first.Size+second.Size-1)/float64(a.left), 1))
+		for block := range slices.Chunk(a.batch, kernel.Block) {
+			logChance += a.choose(block, borrowed, replay)
+		}
+		a.give(a.batch)
+	}
+	first.Points, second.Points = a.sides[0].points, a.sides[1].points
+	return logChance
+}
+
+// begin gives the sides their anchors, and decides how their densities will be fitted.
+func (a *allocation) begin(first, second *state.Component) {
+	for i, c := range [2]*state.Component{first, second} {
+		s := &a.sides[i]
+		s.Component, s.points, s.fitted = c, s.points[:0], 0
+		s.moments.Reset()
+	}
+	a.give(a.anchors)
+	a.predictor, _ = a.Base.(kernel.Conjugate)
+	if a.predictor != nil && a.Rand.Float64()*float64(a.left) <= predictorChance*float64(len(a.points)) {
+		return
+	}
+	a.predictor = nil
+	a.measureWhole()
+	for i := range a.sides {
+		// A side that starts narrow can peel a tight component off a broad one.
+		const usual, rare, rareChance, least = 0.4, 2.0, 0.3, 1e-5
+		meanLog := usual
+		if a.Rand.Float64() < rareChance {
+			meanLog = rare
+		}
+		a.sides[i].narrow = max(math.Exp(-meanLog*a.Rand.Exp()), least)
+	}
+}
+
+// measureWhole sets wholeCov. The points are shuffled, so the first few hundred stand for all.
+func (a *allocation) measureWhole() {
+	first, d := a.Kernel.Embedding()
+	sample := a.points[:min(len(a.points), kernel.Block)]
+	a.Spend(state.Moment, len(sample)/vectorGain+len(a.lots))
+	a.whole.Reset()
+	a.whole.AddRows(a.Lead().Gather(a.Features.From(first), d, sample))
+	sampled := float64(len(sample)+1) / float64(len(a.points)+1)
+	for i, l := range a.lots {
+		a.whole.Add(a.embedding(&piece{index: int32(i), inLot: true}), sampled*float64(l.Count))
+	}
+	a.whole.Merge(a.sides[0].moments)
+	a.whole.Merge(a.sides[1].moments)
+	a.whole.Scatter(a.mean, a.wholeCov)
+	for i := range a.wholeCov {
+		a.wholeCov[i] /= a.whole.N
+	}
+	for i := range d { // few or tied rows must not leave it singular
+		a.wholeCov[i*d+i] = a.wholeCov[i*d+i]*(1+float64(d)/a.whole.N) + 1e-11*a.Spread[i]
+	}
+}
+
+// takeBatch takes each row that is left with the given chance.
+func (a *allocation) takeBatch(chance float64) {
+	a.Spend(state.Variate, 1+len(a.lots))
+	a.batch = a.batch[:0]
+	for range a.Rand.Binomial(int64(len(a.points)), chance) {
+		a.batch = append(a.batch, a.takePoint())
+	}
+	for i, l := range a.lots {
+		if rows := a.Rand.Binomial(l.Count, chance); rows > 0 {
+			a.batch = append(a.batch, a.takeRows(i, rows))
+		}
+	}
+}
+
+// refit fits a side's density to its rows so far.
+func (a *allocation) refit(s *side) {
+	if s.fitted == s.moments.N {
+		return
+	}
+	a.Spend(state.Atom, 1)
+	if s.fitted = s.moments.N; a.predictor != nil {
+		a.predictor.Predictive(s.density, s.moments)
+		return
+	}
+	d, n := len(a.mean), s.moments.N
+	s.moments.Scatter(a.mean, a.cov)
+	priorRows := float64(d + 1)
+	vec.Axpy(a.cov, priorRows*s.narrow, a.wholeCov)
+	tri.Cholesky(a.cov, d) // a failure spoils only the proposal, whose odds are kept in range
+	s.density.Set(a.mean, a.cov, n*(n+priorRows-1)/((n+1)*(n+3)), n+3)
+}
+
+// odds returns the ratio of the second side's density to the first's at each piece.
+func (a *allocation) odds(block []piece) []float64 {
+	const logRange = 30
+	a.Spend(state.Density, 2*len(block))
+	x := a.block.Slice(0, len(block))
+	for i := range block {
+		x.SetRow(i, a.embedding(&block[i]))
+	}
+	for i := range a.sides {
+		a.refit(&a.sides[i])
+		a.sides[i].density.LogDensity(a.sides[i].chances[:len(block)], x)
+	}
+	odds := a.sides[1].chances[:len(block)]
+	for i := range odds {
+		if odds[i] = min(odds[i]-a.sides[0].chances[i], logRange); !(odds[i] > -logRange) { // also catches not-a-number
+			odds[i] = -logRange
+		}
+	}
+	vec.Exp(odds, odds)
+	return odds
+}
+
+// choose divides each piece between the sides, and returns the log probability of doing so.
+func (a *allocation) choose(block []piece, borrowed float64, replay int32) float64 {
+	first, second := &a.sides[0], &a.sides[1]
+	borrowed /= float64(first.Size + second.Size)
+	for i, odds := range a.odds(block) {
+		p := &block[i]
+		toFirst := float64(first.Counts[p.group]) + borrowed*float64(first.Size)
+		toSecond := (float64(second.Counts[p.group]) + borrowed*float64(second.Size)) * odds
+		first.chances[i], second.chances[i] = toFirst/(toFirst+toSecond), toSecond/(toFirst+toSecond)
+		switch {
+		case replay == atRandom && p.inLot:
+			p.second = a.Rand.Binomial(p.rows, second.chances[i])
+		case replay == atRandom && a.Rand.Float64() < second.chances[i],
+			p.inLot && a.lots[p.index].Component == replay, !p.inLot && a.Labels[p.index] == replay:
+			p.second = p.rows
+		}
+		first.taken[i], second.taken[i] = float64(p.rows-p.second), float64(p.second)
+	}
+	return vec.DotLog(first.taken[:len(block)], first.chances[:]) + vec.DotLog(second.taken[:len(block)], second.chances[:])
+}
+
+// give adds the pieces' rows to their sides.
+func (a *allocation) give(pieces []piece) {
+	for i := range pieces {
+		p := &pieces[i]
+		for to, rows := range [2]int64{p.rows - p.second, p.second} {
+			if rows == 0 {
+				continue
+			}
+			s := &a.sides[to]
+			s.moments.Add(a.embedding(p), float64(rows))
+			s.Size, s.Counts[p.group] = s.Size+rows, s.Counts[p.group]+rows
+			if !p.inLot {
+				s.points = append(s.points, p.index)
+				continue
+			}
+			l := &a.lots[p.index]
+			l.given[to] += rows
+			s.Pooled[a.Cells[l.Cell].Value] += float64(rows)
+		}
+	}
+	a.Spend(state.Moment, len(pieces))
+	a.Spend(state.Row, 8*len(pieces))
+}
+
+// appendCounts appends the cell counts of the two sides, under the given labels.
+func (a *allocation) appendCounts(counts []state.CellCount, first, second int) []state.CellCount {
+	for _, l := range a.lots {
+		for to, label := range [2]int{first, second} {
+			if l.given[to] > 0 {
+				counts = append(counts, state.CellCount{Cell: l.Cell, Component: int32(label), Count: l.given[to]})
+			}
+		}
+	}
+	return counts
+}

@@ -1,0 +1,332 @@
+package move
+
+import (
+	"math"
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/state"
+	"github.com/stickbreak/stickbreak/internal/tri"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+// Trajectory moves the weights and atoms together by Hamiltonian Monte Carlo (Neal 2011), along
+// the long ridges that overlapping components give the posterior. The auxiliary draws of
+// steps 1 to 3 scale it, so that only its step size needs tuning.
+//
+//  1. Multiply each group's weights by a Gamma total. That turns them into independent jumps s,
+//     measured in rows, with density Π s^(shape − 1) e^(−s) × likelihood. Then 2√s has unit mass.
+//  2. Select each jump with a chance that grows with it. Only selected jumps and their atoms
+//     move, which leaves out the tiny components whose posterior is a funnel.
+//  3. Draw a noisy copy of each such atom and of its total jump: its reference. The atom's mass
+//     is the Fisher information there, since a mass may not depend on the position itself.
+//  4. Draw momenta, take leapfrog steps, and accept by the change in the Hamiltonian.
+type Trajectory struct {
+	*state.Marginal
+	smooth kernel.Smooth
+	prior  kernel.SmoothPrior
+
+	jumps, slopes []float64 // by group and component; a slope is the log likelihood's derivative
+	selected      []selected
+	movers        []mover
+	// pull holds, for each mover and bin, Σ over groups of jump × count / mixture.
+	pull          vec.Matrix
+	ratio, row    []float64
+	reference     kernel.Atom
+	work, scratch []float64
+	kept          []float64 // each group's total weight on the active components
+}
+
+// A selected is a jump that moves.
+type selected struct {
+	at, mover      int
+	root, momentum float64
+	power          float64 // of the jump in the density of the root
+}
+
+// A mover is an atom that moves. jump is its total over the groups.
+type mover struct {
+	k                                      int
+	atom                                   kernel.Atom
+	reference, factor, momentum, force     []float64
+	jump, logReferenceJump, referenceSlope float64
+}
+
+const (
+	// evenJump is the jump that is selected half the time.
+	evenJump = 4.0
+	// referenceSD is the standard deviation of a reference's noise, in logs.
+	referenceSD        = 0.5
+	referencePrecision = 1 / (referenceSD * referenceSD)
+
+	// A ridge's length, in units of the posterior given labels, grows as the root of a component's rows.
+	fewestSteps, stepsPerRoot, mostRows = 3, 0.6, 1e6
+	// Warm-up tunes the step size, within these limits, towards the target acceptance.
+	firstStep, leastStep, mostStep, targetAcceptance = 0.4, 0.02, 1.0, 0.7
+	// A momentum whose mean square exceeds divergent shows that the steps have gone astray.
+	divergent = 1e3
+)
+
+// FirstLogStep is the Tuning's LogStep before any trajectory has tuned it.
+var FirstLogStep = math.Log(firstStep)
+
+// NewTrajectory needs a Smooth kernel.
+func NewTrajectory(m *state.Marginal) Move {
+	k, ok := m.Kernel.(kernel.Smooth)
+	if !ok {
+		return nil
+	}
+	return &Trajectory{
+		Marginal: m, smooth: k, prior: m.Base.(kernel.SmoothPrior),
+		reference: make(kernel.Atom, k.Size()), work: kernel.NewWork(k), scratch: make([]float64, k.Params()),
+	}
+}
+
+// Step implements Move.
+func (t *Trajectory) Step() Stats {
+	if t.drawJumps(); !t.chooseMovers() {
+		return Stats{}
+	}
+	ratio := t.leapfrog()
+	t.tune(ratio)
+	outcome := accepted
+	if !t.Rand.Accept(ratio) || !t.commit() {
+		outcome = rejected
+		for _, v := range t.movers {
+			t.Evaluate(v.k, t.Active[v.k].Atom)
+		}
+	}
+	t.Remix()
+	return outcome
+}
+
+// leapfrog returns the log acceptance ratio. Its steps vary in size and number, so that they cannot resonate.
+func (t *Trajectory) leapfrog() float64 {
+	k := max(t.Tuning.Components, 1)
+	length := fewestSteps + stepsPerRoot*math.Sqrt(min(t.Total, mostRows)/k)*(1-1/k) // one component has no ridge
+	step, steps := math.Exp(t.Tuning.LogStep)*(0.5+t.Rand.Float64()), 1+int(length*(0.5+t.Rand.Float64()))
+	t.findForces()
+	start := t.logDensity()
+	for range steps {
+		if t.kick(step / 2); !t.drift(step) {
+			return math.Inf(-1)
+		}
+		t.findForces()
+		t.kick(step / 2)
+	}
+	return t.logDensity() - start
+}
+
+func (t *Trajectory) tune(logRatio float64) {
+	if t.Tuning.Sweep == 0 {
+		return
+	}
+	chance, gain := 0.0, max(0.05, 2/float64(t.Tuning.Sweep+6))
+	if !math.IsNaN(logRatio) {
+		chance = math.Exp(min(logRatio, 0))
+	}
+	t.Tuning.LogStep = min(max(t.Tuning.LogStep+gain*(chance-targetAcceptance), math.Log(leastStep)), math.Log(mostStep))
+}
+
+func (t *Trajectory) drawJumps() {
+	k, groups := len(t.Active), t.Groups()
+	t.jumps, t.slopes, t.kept = vec.Resize(t.jumps, k*groups), vec.Resize(t.slopes, k*groups), vec.Resize(t.kept, groups)
+	shape := t.Process.LocalShape(t.Sum(byWeight))
+	for _, p := range t.Bins.Parts {
+		jumps := t.jumps[p.Group*k:][:k]
+		for l, c := range t.Active {
+			jumps[l] = c.Local[p.Group]
+		}
+		t.kept[p.Group] = vec.Sum(jumps)
+		rows := vec.Sum(t.Counts[p.Entry:][:p.N])
+		if rows == 0 { // the group's weights stay as they are
+			t.kept[p.Group] = 0
+			clear(jumps)
+			continue
+		}
+		scale := t.Rand.Gamma(rows+shape) / t.kept[p.Group]
+		for l := range jumps {
+			jumps[l] *= scale
+		}
+	}
+}
+
+// selectChance is the probability that a jump is selected.
+func selectChance(jump float64) float64 {
+	cube := jump * jump * jump
+	return cube / (cube + evenJump*evenJump*evenJump)
+}
+
+// chooseMovers selects jumps and draws the references and momenta. It reports whether to go on.
+func (t *Trajectory) chooseMovers() bool {
+	t.Spend(state.Row, 4*len(t.jumps))
+	t.selected, t.movers = t.selected[:0], t.movers[:0]
+	for l, c := range t.Active {
+		before, total := len(t.selected), 0.0
+		for at := l; at < len(t.jumps); at += len(t.Active) {
+			if total += t.jumps[at]; t.Rand.Float64() < selectChance(t.jumps[at]) {
+				t.selected = append(t.selected, selected{
+					at: at, mover: len(t.movers), root: 2 * math.Sqrt(t.jumps[at]),
+					momentum: t.Rand.Normal(), power: t.Process.LocalShape(c.Weight) - 0.5,
+				})
+			}
+		}
+		if len(t.selected) > before && !t.addMover(l, total) {
+			return false
+		}
+	}
+	t.ratio, t.row, t.pull = vec.Resize(t.ratio, len(t.Mix)), vec.Resize(t.row, t.Density.Rows), t.pull.Reshape(t.Bins.Count, len(t.movers))
+	return len(t.movers) > 0
+}
+
+func (t *Trajectory) addMover(k int, jump float64) bool {
+	t.Spend(state.Atom, 2)
+	r, p, locations := &t.Rand, t.Kernel.Params(), t.smooth.Locations()
+	t.movers = slices.Grow(t.movers, 1)[:len(t.movers)+1] // keeps the storage of earlier movers
+	v := &t.movers[len(t.movers)-1]
+	v.k, v.atom = k, append(v.atom[:0], t.Active[k].Atom...)
+	v.reference, v.factor, v.momentum, v.force = vec.Resize(v.reference, p), vec.Resize(v.factor, p*p), vec.Resize(v.momentum, p), vec.Resize(v.force, p)
+	v.logReferenceJump = math.Log(jump) + referenceSD*r.Normal()
+	clear(v.factor)
+	for i := range p {
+		// The information hardly depends on the locations, so they need no reference.
+		v.reference[i], v.momentum[i] = 0, r.Normal()
+		if i >= locations {
+			v.reference[i], v.factor[i*p+i] = v.atom[i]+referenceSD*r.Normal(), referencePrecision
+		}
+	}
+	copy(t.reference, v.reference)
+	t.Kernel.Prepare(t.reference)
+	t.smooth.Information(v.factor, t.reference, math.Exp(v.logReferenceJump), t.work)
+	t.prior.Curvature(v.factor, t.reference)
+	return tri.Cholesky(v.factor, p)
+}
+
+// findForces mixes the atoms under the jumps, and sets the slopes and forces.
+func (t *Trajectory) findForces() {
+	const negligibleJump = 1e-6
+	k := len(t.Active)
+	t.SpendOnEntries(3 + k)
+	t.Spend(state.Row, 5*len(t.selected))
+	clear(t.pull.Data)
+	for _, p := range t.Bins.Parts {
+		jumps, density := t.jumps[p.Group*k:][:k], t.Density.Slice(p.Bin, p.Bin+p.N)
+		mix, ratio := t.Mix[p.Entry:][:p.N], t.ratio[p.Entry:][:p.N]
+		vec.Affine(mix, 1e-300, jumps, density) // the constant keeps 0/0 out of empty entries
+		vec.Div(ratio, t.Counts[p.Entry:][:p.N], mix)
+		vec.Dots(t.slopes[p.Group*k:][:k], ratio, density)
+		for i := range t.movers {
+			if jump := jumps[t.movers[i].k]; jump > negligibleJump {
+				vec.Axpy(t.pull.Col(i)[p.Bin:][:p.N], jump, ratio)
+			}
+		}
+	}
+	for i := range t.movers {
+		t.findForce(&t.movers[i], t.pull.Col(i))
+	}
+}
+
+func (t *Trajectory) findForce(v *mover, pull []float64) {
+	t.Spend(state.Density, 2*len(t.row)/3)
+	t.Spend(state.Atom, 1)
+	density := t.Density.Col(v.k)
+	vec.Mul(t.row[:len(pull)], pull, density[:len(pull)])
+	for e, bin := range t.Bins.ExtraNodes {
+		t.row[len(pull)+e] = pull[bin] * density[len(pull)+e]
+		t.row[bin] -= t.row[len(pull)+e]
+	}
+	clear(v.force)
+	for lo := 0; lo < len(t.row); lo += kernel.Block {
+		hi := min(lo+kernel.Block, len(t.row))
+		t.smooth.Score(v.force, v.atom, t.Nodes.Slice(lo, hi), t.row[lo:hi], t.work)
+	}
+	t.prior.Score(v.force, v.atom)
+	for i := t.smooth.Locations(); i < len(v.force); i++ {
+		v.force[i] -= (v.atom[i] - v.reference[i]) * referencePrecision
+	}
+	tri.Solve(v.force, v.factor) // momenta are kept whitened
+	v.jump = 0
+	for at := v.k; at < len(t.jumps); at += len(t.Active) {
+		v.jump += t.jumps[at]
+	}
+	v.referenceSlope = (v.logReferenceJump - math.Log(v.jump)) * referencePrecision / v.jump
+}
+
+func (t *Trajectory) kick(step float64) {
+	for i := range t.movers {
+		vec.Axpy(t.movers[i].momentum, step, t.movers[i].force)
+	}
+	for i := range t.selected {
+		e := &t.selected[i]
+		jump := t.jumps[e.at]
+		slope := t.slopes[e.at] - 1 + (e.power+3*(1-selectChance(jump)))/jump + t.movers[e.mover].referenceSlope
+		e.momentum += step * slope * e.root / 2
+	}
+}
+
+// drift moves the position, and reports whether it is still of any use. Giving up
+// is valid because the reversed trajectory would give up at the same place.
+func (t *Trajectory) drift(step float64) bool {
+	for i := range t.selected {
+		e := &t.selected[i]
+		e.root += step * e.momentum
+		if t.jumps[e.at] = e.root * e.root / 4; !(e.root > 0) {
+			return false
+		}
+	}
+	for i := range t.movers {
+		v := &t.movers[i]
+		if !(vec.Dot(v.momentum, v.momentum) < divergent*float64(len(v.momentum))) {
+			return false
+		}
+		copy(t.scratch, v.momentum)
+		tri.SolveT(t.scratch, v.factor)
+		vec.Axpy(v.atom[:len(t.scratch)], step, t.scratch)
+		t.Kernel.Prepare(v.atom)
+		t.Evaluate(v.k, v.atom)
+	}
+	return true
+}
+
+// logDensity returns minus the Hamiltonian, just after findForces.
+func (t *Trajectory) logDensity() float64 {
+	sum := vec.DotLog(t.Counts, t.Mix)
+	for _, e := range t.selected {
+		jump := t.jumps[e.at]
+		sum += e.power*math.Log(jump) - jump + math.Log(selectChance(jump)) - e.momentum*e.momentum/2
+	}
+	for _, v := range t.movers {
+		gap := math.Log(v.jump) - v.logReferenceJump
+		squares := gap * gap
+		for i := t.smooth.Locations(); i < len(v.reference); i++ {
+			squares += (v.atom[i] - v.reference[i]) * (v.atom[i] - v.reference[i])
+		}
+		sum += t.prior.LogDensity(v.atom) - squares*referencePrecision/2 - vec.Dot(v.momentum, v.momentum)/2
+	}
+	return sum
+}
+
+// commit adopts the end of the trajectory, unless a component would no longer be active.
+func (t *Trajectory) commit() bool {
+	k := len(t.Active)
+	for j, kept := range t.kept {
+		weights := t.jumps[j*k:][:k]
+		scale := kept / vec.Sum(weights)
+		for l, c := range t.Active {
+			if weights[l] *= scale; kept == 0 {
+				weights[l] = c.Local[j]
+			}
+			if t.Process.TopWeight(&c.Share, weights[l]) <= t.Threshold {
+				return false
+			}
+		}
+	}
+	for at, weight := range t.jumps {
+		c := t.Active[at%k]
+		c.Local[at/k], c.Weight = weight, t.Process.TopWeight(&c.Share, weight)
+	}
+	for _, v := range t.movers {
+		copy(t.Active[v.k].Atom, v.atom)
+	}
+	return true
+}

@@ -1,0 +1,138 @@
+package sampler
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stickbreak/stickbreak/diagnostics"
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/model"
+	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/state"
+	"github.com/stickbreak/stickbreak/internal/testenv"
+)
+
+// An ablated problem is data with the moves and special paths whose worth it shows.
+type ablated struct {
+	name    string
+	data    func(testing.TB) *state.Data
+	without []string
+}
+
+// realData reads a public data set as the command would at its defaults.
+func realData(file string, kind space.Kind, columns, group string) func(testing.TB) *state.Data {
+	return func(t testing.TB) *state.Data {
+		spec := model.Spec{Kernel: pg, Mixing: mixing.DP, Sampler: model.Default, Prior: model.Default}
+		if kind == space.Values {
+			spec.Kernel = kernel.GaussianName
+		}
+		if group != "" {
+			spec.Mixing = mixing.HDP
+		}
+		names := strings.Split(columns, ",")
+		rows := space.Spec{Kind: kind, Columns: names, Group: group, Geometry: must(kernel.Geometry(spec.Kernel, kind, len(names))), WithoutStrays: true}
+		return mustModel(t, readObservations(t, testenv.Shared(t, "data/"+file), rows), spec)
+	}
+}
+
+// The special paths, which a kernel or a prior opens by what it implements.
+const (
+	guidePath  = "guided births"
+	funnelPath = "two-stage proposals"
+)
+
+func ablatedProblems() []ablated {
+	const (
+		splits, births, pairs, shifts, paths = "split and merge", "birth and death", "matched pairs", "group shifts", "trajectories"
+		birds                                = "bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g"
+	)
+	return []ablated{
+		{"Example 4.1", func(t testing.TB) *state.Data {
+			return mustModel(t, example41(t), model.Spec{Kernel: pg, Mixing: mixing.DP, Sampler: model.Default, Prior: model.Paper})
+		}, []string{splits, walkMove, births, pairs, paths}},
+		{"penguins", realData("penguins.csv", space.Values, birds, ""), []string{splits, births, guidePath}},
+		{"penguins by island", realData("penguins.csv", space.Values, birds, "island"), []string{splits, births, guidePath, shifts}},
+		{"lake", realData("arctic_lake.csv", space.Parts, "sand,silt,clay", ""), []string{splits, walkMove, births, guidePath, funnelPath, paths}},
+		{"tills", realData("glacial_tills.csv", space.Parts, "Red.Sandstone,Gray.Sandstone,Crystalline,Miscellaneous", ""),
+			[]string{splits, walkMove, births, guidePath, funnelPath, paths}},
+		{"leaves", realData("leaf_falster.csv", space.Angles, "angle_deg", ""), []string{splits, walkMove, births, pairs, paths}},
+		{"leaves by species", realData("leaf_falster.csv", space.Angles, "angle_deg", "species"), []string{splits, births, pairs, shifts, paths}},
+		{"200,000 rows", scene{kernel: kernel.GaussianName, rows: 200_000, columns: 4}.model, []string{splits, "small components"}},
+	}
+}
+
+// These hide the interfaces that open the special paths.
+type (
+	plainKernel    struct{ kernel.Smooth }
+	plainConjugate struct{ kernel.Conjugate }
+	plainSmooth    struct{ kernel.SmoothPrior }
+)
+
+func (p plainConjugate) Clone() kernel.Prior {
+	return plainConjugate{p.Conjugate.Clone().(kernel.Conjugate)}
+}
+
+func (p plainSmooth) Clone() kernel.Prior {
+	return plainSmooth{p.SmoothPrior.Clone().(kernel.SmoothPrior)}
+}
+
+func closePath(m *model.Model, path string) {
+	switch conjugate, isConjugate := m.Prior.(kernel.Conjugate); {
+	case path == funnelPath:
+		m.Kernel = plainKernel{m.Kernel.(kernel.Smooth)}
+	case path == guidePath && isConjugate:
+		m.Prior = plainConjugate{conjugate}
+	case path == guidePath:
+		m.Prior = plainSmooth{m.Prior.(kernel.SmoothPrior)}
+	}
+}
+
+// BenchmarkAblation reports effective draws a second after warm-up, with every move and
+// then without one at a time. It also reports how the counted work compares with the clock.
+func BenchmarkAblation(b *testing.B) {
+	for _, p := range ablatedProblems() {
+		for _, name := range append([]string{"nothing"}, p.without...) {
+			b.Run(fmt.Sprintf("%s/without %s", p.name, name), func(b *testing.B) {
+				data := p.data(b)
+				closePath(data.Model, name)
+				measureChains(b, data, defaultTable.without(name))
+			})
+		}
+	}
+}
+
+func measureChains(b *testing.B, data *state.Data, t moveTable) {
+	chains, warmup, work := make([]*Chain, 4), Warmup(data.Model), 0.0
+	for i := range chains {
+		chains[i] = NewChain(data, 1, i, warmup)
+		chains[i].run(t, warmup)
+		work -= chains[i].Work()
+	}
+	// traces holds the number of components, the log likelihood and each probe, by chain.
+	traces := make([][][]float64, 2+len(data.ProbeNames()))
+	for q := range traces {
+		traces[q] = make([][]float64, len(chains))
+	}
+	for b.Loop() {
+		for i, c := range chains {
+			d := sweep(c, 1).Draw()
+			for q, value := range slices.Concat([]float64{float64(d.Components()), d.LogLik}, d.Probes) {
+				traces[q][i] = append(traces[q][i], value)
+			}
+		}
+	}
+	density := math.Inf(1)
+	for _, trace := range traces[1:] {
+		density = min(density, diagnostics.Summarise(trace).BulkESS)
+	}
+	for _, c := range chains {
+		work += c.Work()
+	}
+	b.ReportMetric(density/b.Elapsed().Seconds(), "density-ESS/s")
+	b.ReportMetric(diagnostics.Summarise(traces[0]).BulkESS/b.Elapsed().Seconds(), "count-ESS/s")
+	b.ReportMetric(work/float64(b.Elapsed()), "work/time")
+}

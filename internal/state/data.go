@@ -1,0 +1,193 @@
+package state
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/halt"
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/model"
+	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+// Data are a model's observations, laid out for sampling. Chains share them and never change them.
+//
+// A point is one row with its own label. If it is rounded, it has a latent true value.
+// A cell is rows of one group that have the same value, so that a count for each component
+// can stand for their labels. The value is exact, or an interval of one rounded column.
+// Saved chains rely on the order of points and cells.
+type Data struct {
+	*model.Model
+	// Source is each point's index among the observations. Points are sorted by group.
+	Source []int32
+	// Rounded lists the points that have latent values, and OnBoundary marks those
+	// of them whose box touches the boundary.
+	Rounded    []int32
+	OnBoundary []bool
+
+	// Cells are sorted by group. Values has a row of features for each of their values:
+	// first the middles of the Intervals, which are distinct and sorted, then the exact ones.
+	Cells     []Cell
+	Values    vec.Matrix
+	Intervals []kernel.Interval
+
+	// Total is the number of rows, counts included.
+	Total float64
+	// Spread is the variance of each column of the kernel's embedding.
+	Spread []float64
+
+	// centres has each point's features, at the middle of its box. Group j starts at starts[j].
+	centres vec.Matrix
+	starts  []int
+	// line orders the points of one-dimensional data, and is otherwise nil.
+	line []float64
+	// valueSource is an observation that has each of the values.
+	valueSource []int32
+	// logJacobian turns the kernel's log likelihood into the user's.
+	logJacobian float64
+	costs       [operations]float64
+	bins        binsCache
+	edges       edgeCache
+}
+
+// A Cell is Count rows of a Group, with one of the Values. Source is the first of their observations.
+type Cell struct {
+	Group, Value, Source int32
+	Count                int64
+}
+
+// Points returns the number of points.
+func (d *Data) Points() int { return len(d.Source) }
+
+// Groups returns the number of groups that have weights of their own, which is at least 1.
+func (d *Data) Groups() int { return len(d.Sizes) }
+
+// GroupOfPoint returns the group of point i.
+func (d *Data) GroupOfPoint(i int) int {
+	j, _ := slices.BinarySearch(d.starts, i+1)
+	return j - 1
+}
+
+// OneDimensional reports whether the kernel is Smooth and has one location.
+func (d *Data) OneDimensional() bool { return d.line != nil }
+
+// NewData lays out a model's observations. ctx may abandon it, as package halt describes.
+func NewData(ctx context.Context, m *model.Model) *Data {
+	d := emptyData(m, NewLayout(m).byGroup)
+	next, b := slices.Clone(d.starts), model.NewBox(m.Obs, m.Kernel.Features())
+	var inIntervals, exact []int32
+	for i := range m.Obs.Len() {
+		halt.Every(ctx, i)
+		rounded, count := b.Load(m.Obs, i), m.Obs.CountOf(i)
+		if rounded && inCell(m, false) {
+			inIntervals = append(inIntervals, int32(i))
+			continue
+		}
+		if d.logJacobian += float64(count) * b.Centre(m.Obs); inCell(m, !rounded) {
+			exact = append(exact, int32(i))
+			continue
+		}
+		for range count {
+			at := &next[m.GroupOf(i)]
+			halt.Every(ctx, *at)
+			d.setPoint(*at, i, &b)
+			*at++
+		}
+	}
+	for point, source := range d.Source {
+		if halt.Every(ctx, point); b.Load(m.Obs, int(source)) {
+			d.Rounded, d.OnBoundary = append(d.Rounded, int32(point)), append(d.OnBoundary, b.OnBoundary(m.Obs))
+		}
+	}
+	d.addIntervals(ctx, inIntervals)
+	for _, i := range exact {
+		d.Cells = append(d.Cells, Cell{int32(m.GroupOf(int(i))), int32(len(d.valueSource)), i, m.Obs.CountOf(int(i))})
+		d.valueSource = append(d.valueSource, i)
+	}
+	slices.SortStableFunc(d.Cells, func(a, b Cell) int { return cmp.Compare(a.Group, b.Group) })
+	d.Values = vec.NewMatrix(len(d.valueSource), m.Kernel.Features())
+	for value, i := range d.valueSource {
+		halt.Every(ctx, value)
+		b.Load(m.Obs, int(i))
+		b.Centre(m.Obs)
+		m.Kernel.Encode(b.Features, b.X)
+		d.Values.SetRow(value, b.Features)
+	}
+	d.Spread = d.measureSpread(ctx)
+	return d
+}
+
+// emptyData has room for so many points in each group.
+func emptyData(m *model.Model, points []int64) *Data {
+	d := &Data{Model: m, Total: vec.Sum(m.Sizes), starts: []int{0}, costs: costsOf(m.Kernel)}
+	for j, n := range points {
+		d.starts = append(d.starts, d.starts[j]+int(n))
+	}
+	n := d.starts[len(points)]
+	d.centres, d.Source = vec.NewMatrix(n, m.Kernel.Features()), make([]int32, n)
+	if smooth, ok := m.Kernel.(kernel.Smooth); ok && smooth.Locations() == 1 {
+		d.line = make([]float64, n)
+	}
+	return d
+}
+
+// setPoint makes a point from the coordinates in b.
+func (d *Data) setPoint(point, source int, b *model.Box) {
+	d.Kernel.Encode(b.Features, b.X)
+	d.centres.SetRow(point, b.Features)
+	d.Source[point] = int32(source)
+	if d.line == nil {
+		return
+	}
+	if d.line[point] = b.X[0]; len(b.X) == 2 { // the logs of a cosine and a sine
+		d.line[point] = b.X[1] - b.X[0]
+	}
+}
+
+// addIntervals gathers the given rounded observations into cells.
+func (d *Data) addIntervals(ctx context.Context, rows []int32) {
+	type key struct {
+		group       int32
+		value, step float64
+	}
+	obs, index := d.Obs, map[key]int{}
+	for n, i := range rows {
+		halt.Every(ctx, n)
+		k := key{int32(d.GroupOf(int(i))), obs.Values[0][i], obs.Steps[0][i]}
+		if _, seen := index[k]; !seen {
+			index[k] = len(d.Cells)
+			d.Cells = append(d.Cells, Cell{Group: k.group, Source: i})
+		}
+		d.Cells[index[k]].Count += obs.CountOf(int(i))
+	}
+	value := func(c Cell) float64 { return obs.Values[0][c.Source] }
+	step := func(c Cell) float64 { return obs.Steps[0][c.Source] }
+	slices.SortStableFunc(d.Cells, func(a, b Cell) int {
+		return cmp.Or(cmp.Compare(step(a), step(b)), cmp.Compare(value(a), value(b)))
+	})
+	for i := range d.Cells {
+		c := &d.Cells[i]
+		span, logSize := intervalOf(obs, value(*c), step(*c))
+		if i == 0 || span != d.Intervals[len(d.Intervals)-1] {
+			d.Intervals, d.valueSource = append(d.Intervals, span), append(d.valueSource, c.Source)
+		}
+		c.Value = int32(len(d.Intervals) - 1)
+		d.logJacobian -= float64(c.Count) * logSize
+	}
+}
+
+// intervalOf returns the range of one rounded column in the kernel's coordinate, and the
+// log of its width in the user's.
+func intervalOf(obs *space.Observations, value, step float64) (span kernel.Interval, logSize float64) {
+	if obs.OneAngle() {
+		span.Lo, span.Hi, logSize = obs.Interval(value, step)
+		return span, logSize
+	}
+	var ends [2]float64
+	obs.Place(ends[:1], []float64{value}, []float64{step}, []float64{math.Inf(-1)})
+	obs.Place(ends[1:], []float64{value}, []float64{step}, []float64{0})
+	return kernel.Interval{Lo: ends[0], Hi: ends[1]}, math.Log(step)
+}

@@ -1,0 +1,108 @@
+package state
+
+import "github.com/stickbreak/stickbreak/internal/vec"
+
+// A Finite is a state whose components have been divided by a threshold of weight.
+// Those above it are active, and their rows follow a finite mixture of them. The others
+// are frozen, and keep their rows.
+//
+// Between Open and Close it holds the components, the State lists none, and only the
+// frozen components know their rows.
+type Finite struct {
+	*State
+	Threshold float64
+	Active    []*Component
+	// Labelled tells that the labels have been drawn given the Active components.
+	Labelled bool
+
+	frozen []*Component
+	// frozenCounts are the cell counts of the frozen components, and index that list.
+	frozenCounts []CellCount
+	// live is 1 for each point, or 0 if it is in a frozen component.
+	live    []float64
+	all     []*Component
+	place   []int32
+	chances []float64
+}
+
+// NewFinite returns a closed Finite of a state.
+func NewFinite(s *State) *Finite {
+	f := &Finite{State: s, live: make([]float64, s.Points())}
+	vec.Fill(f.live, 1)
+	return f
+}
+
+// Open takes the components from the state.
+func (f *Finite) Open(threshold float64) {
+	f.Threshold, f.Labelled, f.place = threshold, false, f.place[:0]
+	for _, c := range f.Components {
+		if c.Weight > threshold {
+			f.Active, f.place = append(f.Active, c), append(f.place, -1)
+			continue
+		}
+		f.frozen, f.place = append(f.frozen, c), append(f.place, int32(len(f.frozen)))
+		for _, i := range c.Points {
+			f.live[i] = 0
+		}
+	}
+	for _, n := range f.CellCounts {
+		if n.Component = f.place[n.Component]; n.Component >= 0 {
+			f.frozenCounts = append(f.frozenCounts, n)
+		}
+	}
+	f.Components = f.Components[:0]
+}
+
+// Close gives the components back to the state, once they are Labelled.
+func (f *Finite) Close() {
+	first := int32(len(f.Active))
+	for k, c := range f.frozen {
+		for _, i := range c.Points {
+			f.Labels[i], f.live[i] = first+int32(k), 1
+		}
+	}
+	for _, n := range f.frozenCounts {
+		n.Component += first
+		f.CellCounts = append(f.CellCounts, n)
+	}
+	f.Components = append(append(f.Components, f.Active...), f.frozen...)
+	f.Active, f.frozen, f.frozenCounts = f.Active[:0], f.frozen[:0], f.frozenCounts[:0]
+	f.Regroup()
+}
+
+// ActiveLogLik returns the log likelihood of the active components' rows, under the given ones.
+func (f *Finite) ActiveLogLik(components []*Component) float64 {
+	return f.evaluate(query{components, len(components), f.Features, f.live, f.frozenCounts, false, nil}).active
+}
+
+// Label gives each row of an active component the label k with probability
+// ∝ wₖ f(x | θₖ), among the active ones. It sets LogLik, and returns ActiveLogLik.
+func (f *Finite) Label() float64 { return f.label(nil) }
+
+func (f *Finite) label(known *Marginal) float64 {
+	f.all = append(append(f.all[:0], f.Active...), f.frozen...)
+	sum := f.evaluate(query{f.all, len(f.Active), f.Features, f.live, f.frozenCounts, true, known})
+	f.LogLik, f.Labelled = sum.all, true
+	return sum.active
+}
+
+// Pick chooses an active component other than skip, with probability proportional to
+// a function of its top-level weight. It also returns the total of that function.
+func (f *Finite) Pick(skip int, chance func(weight float64) float64) (int, float64) {
+	f.chances = vec.Resize(f.chances, len(f.Active))
+	for k, c := range f.Active {
+		if f.chances[k] = chance(c.Weight); k == skip {
+			f.chances[k] = 0
+		}
+	}
+	return f.Rand.Categorical(f.chances), vec.Sum(f.chances)
+}
+
+// Sum adds up a function of the active components' top-level weights.
+func (f *Finite) Sum(of func(weight float64) float64) float64 {
+	sum := 0.0
+	for _, c := range f.Active {
+		sum += of(c.Weight)
+	}
+	return sum
+}

@@ -1,0 +1,245 @@
+package state
+
+import (
+	"math"
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+// A Marginal is the posterior of the active components, with their rows' labels summed
+// out. Given everything else, their total weight is fixed and their density is
+//
+//	Πₖ γ wₖ⁻¹ base(θₖ) 1[wₖ > threshold]  ×  Πᵢ Σₖ wₖ f(xᵢ | θₖ)
+//
+// Where groups differ, the first wₖ is the top-level weight and the second is that of
+// row i's group, which is Dirichlet about it.
+type Marginal struct {
+	*Finite
+	// Bins is nil unless the labels are summed out, and the fields below are then of no use.
+	Bins  *Bins
+	Nodes vec.Matrix
+	// Counts holds each entry's rows, less those that are frozen.
+	Counts []float64
+	// Density has a column for each active component, and two spare for proposals. A bin's
+	// row holds the sum over its nodes. Each row has its own scale, against underflow.
+	Density vec.Matrix
+	// Mix is the mixture's density at each entry, and Trial is the last that LogGain proposed.
+	Mix, Trial []float64
+	// BinnedLogLik is the log likelihood of Mix, up to a constant.
+	BinnedLogLik float64
+	// Scalings counts the changes of the rows' scales, and Mixings those of Mix. A move
+	// that keeps values derived from them can so tell when they are stale.
+	Scalings, Mixings int
+
+	// Original holds copies of the components as they were when the labels were summed
+	// out, unless the bins are exact. OriginalLogLik was then the BinnedLogLik.
+	Original       []*Component
+	OriginalLogLik float64
+
+	shift, weights []float64
+	// mingled is the storage of nodes that are both points and cells' values.
+	mingled []float64
+	// emptied lists the entries whose rows are all frozen.
+	emptied []int32
+}
+
+// SumOut evaluates the active components at the bins, unless those give them no likelihood.
+func (m *Marginal) SumOut() {
+	if len(m.Active) == 0 {
+		return
+	}
+	b := m.binsAt(m.Stop, m.Tuning.Level)
+	m.Bins = b
+	m.setNodes()
+	m.setCounts()
+	m.Mix, m.Trial, m.shift = vec.Resize(m.Mix, len(m.Counts)), vec.Resize(m.Trial, len(m.Counts)), vec.Resize(m.shift, m.Nodes.Rows)
+	m.Density = vec.Matrix{Data: m.Density.Data, Rows: m.Nodes.Rows, Stride: (m.Nodes.Rows + 7) &^ 7}
+	m.makeRoom()
+
+	m.Scalings++
+	vec.Fill(m.shift, -math.MaxFloat64)
+	for k, c := range m.Active {
+		m.logDensity(k, c.Atom)
+		vec.Max(m.shift, m.Density.Col(k))
+	}
+	for e, bin := range b.ExtraNodes {
+		m.shift[bin] = max(m.shift[bin], m.shift[b.Count+e])
+	}
+	for e, bin := range b.ExtraNodes {
+		m.shift[b.Count+e] = m.shift[bin] + b.logWeights[bin] - b.logWeights[b.Count+e]
+	}
+	for k := range m.Active {
+		m.Exponentiate(m.Density.Col(k))
+	}
+	if m.Remix(); math.IsInf(m.BinnedLogLik, 0) || math.IsNaN(m.BinnedLogLik) {
+		m.Bins = nil
+	} else if !b.Exact {
+		m.OriginalLogLik = m.BinnedLogLik
+		for _, c := range m.Active {
+			m.Original = append(m.Original, m.CopyComponent(c))
+		}
+	}
+}
+
+// setNodes takes the bins' nodes, and adds the points' features if the bins are exact.
+func (m *Marginal) setNodes() {
+	switch m.Nodes = m.Bins.nodes; {
+	case !m.Bins.Exact || m.Points() == 0:
+	case len(m.Cells) == 0:
+		m.Nodes = m.Features
+	default:
+		m.mingled = append(m.mingled[:0], m.Nodes.Data...)
+		m.Nodes.Data = m.mingled
+		for k := range m.Kernel.Features() {
+			m.Spend(Row, m.Points())
+			for i, x := range m.Features.Col(k) {
+				m.Nodes.Col(k)[m.Bins.pointEntry[i]] = x
+			}
+		}
+	}
+}
+
+func (m *Marginal) setCounts() {
+	m.Counts, m.emptied = append(m.Counts[:0], m.Bins.counts...), m.emptied[:0]
+	remove := func(entry int32, rows int64) {
+		if m.Counts[entry] -= float64(rows); m.Counts[entry] == 0 {
+			m.emptied = append(m.emptied, entry)
+		}
+	}
+	for _, c := range m.frozen {
+		for _, i := range c.Points {
+			remove(m.Bins.pointEntry[i], 1)
+		}
+	}
+	for _, n := range m.frozenCounts {
+		remove(m.Bins.cellEntry[n.Cell], n.Count)
+	}
+}
+
+// Label is the Finite's, but spares the densities that it already has. It ends the Marginal.
+func (m *Marginal) Label() float64 {
+	known := m
+	if m.Bins == nil || !m.Bins.Exact || len(m.Cells) > 0 { // the bins are not the points
+		known = nil
+	}
+	m.Bins = nil
+	return m.label(known)
+}
+
+// makeRoom keeps two spare columns.
+func (m *Marginal) makeRoom() {
+	if need := (len(m.Active) + 2) * m.Density.Stride; need > len(m.Density.Data) {
+		m.Density.Data = slices.Grow(m.Density.Data, need-len(m.Density.Data))[:need]
+	}
+}
+
+func (m *Marginal) logDensity(column int, a kernel.Atom) {
+	m.Spend(Density, m.Nodes.Rows+callRows)
+	m.Kernel.LogDensity(m.Density.Col(column), a, m.Nodes, 0)
+}
+
+// Evaluate writes an atom's density to a column of Density.
+func (m *Marginal) Evaluate(column int, a kernel.Atom) {
+	m.logDensity(column, a)
+	m.Exponentiate(m.Density.Col(column))
+}
+
+// Exponentiate turns logs at the nodes into a column such as those of Density.
+func (m *Marginal) Exponentiate(column []float64) {
+	vec.ExpDiff(column, column, m.shift)
+	for e, bin := range m.Bins.ExtraNodes {
+		column[bin] += column[m.Bins.Count+e]
+	}
+}
+
+// Remix recomputes Mix, which sheds the rounding error of updating it.
+func (m *Marginal) Remix() {
+	m.weights = vec.Resize(m.weights, len(m.Active))
+	for _, p := range m.Bins.Parts {
+		for k, c := range m.Active {
+			m.weights[k] = c.Local[p.Group]
+		}
+		vec.Affine(m.Mix[p.Entry:][:p.N], 0, m.weights, m.Density.Slice(p.Bin, p.Bin+p.N))
+	}
+	m.SpendOnEntries(len(m.Active)/2 + logPasses)
+	m.BinnedLogLik = vec.DotLog(m.Counts, m.Mix)
+	m.Mixings++
+}
+
+// logPasses is how many passes of arithmetic cost as much as one that takes logs.
+const logPasses = 5
+
+// SpendOnEntries counts so many passes of arithmetic over the entries.
+func (m *Marginal) SpendOnEntries(passes int) {
+	m.Spend(Entry, passes*(len(m.Mix)+4*callRows*len(m.Bins.Parts)))
+}
+
+// Invert writes Counts / mix, which is 0 for an entry whose rows are all frozen.
+func (m *Marginal) Invert(dst, mix []float64) {
+	vec.Div(dst, m.Counts, mix)
+	for _, entry := range m.emptied {
+		dst[entry] = 0
+	}
+}
+
+// A Placed component has its density in the given column.
+type Placed struct {
+	*Component
+	Column int
+}
+
+// Spare returns a new component with one of the two spare columns, 0 or 1.
+func (m *Marginal) Spare(i int) Placed { return Placed{m.NewComponent(), len(m.Active) + i} }
+
+// At returns active component k.
+func (m *Marginal) At(k int) Placed { return Placed{m.Active[k], k} }
+
+// LogGain returns the change in log likelihood from putting a and b in place of whole
+// (sign 1) or whole in place of a and b (sign −1), and leaves that mixture in Trial.
+func (m *Marginal) LogGain(sign float64, whole, a, b Placed) float64 {
+	copy(m.Trial, m.Mix)
+	for _, p := range m.Bins.Parts {
+		trial, density := m.Trial[p.Entry:][:p.N], m.Density.Slice(p.Bin, p.Bin+p.N)
+		vec.Axpy(trial, sign*a.Local[p.Group], density.Col(a.Column))
+		if b.Column == whole.Column {
+			vec.Axpy(trial, -sign*a.Local[p.Group], density.Col(b.Column))
+			continue
+		}
+		vec.Axpy(trial, sign*b.Local[p.Group], density.Col(b.Column))
+		vec.Axpy(trial, -sign*whole.Local[p.Group], density.Col(whole.Column))
+	}
+	m.SpendOnEntries(3 + logPasses)
+	// Where the atoms taken away held nearly all of an entry's density, rounding may
+	// leave it negative. The true gain is then below −30, and not-a-number refuses it too.
+	return vec.DotLog(m.Counts, m.Trial) - m.BinnedLogLik
+}
+
+// put makes c active component k.
+func (m *Marginal) put(k int, c Placed) {
+	if k == len(m.Active) {
+		m.Active = append(m.Active, nil)
+	} else {
+		m.Release(m.Active[k])
+	}
+	m.Active[k] = c.Component
+	copy(m.Density.Col(k), m.Density.Col(c.Column))
+}
+
+// Split puts a and b in place of active component k. The column of a is the first spare one.
+func (m *Marginal) Split(k int, a, b Placed) {
+	m.put(k, b)
+	m.put(len(m.Active), a)
+	m.makeRoom()
+	m.Remix()
+}
+
+// Merge puts whole in place of active components k and l.
+func (m *Marginal) Merge(k, l int, whole Placed) {
+	last := len(m.Active) - 1
+	m.put(k, whole)
+	m.put(l, m.At(last))
+	m.Active = m.Active[:last]
+	m.Remix()
+}
