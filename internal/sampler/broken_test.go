@@ -68,7 +68,7 @@ var faults = []fault{
 	// Counted rows.
 	{"a conjugate atom ignores the counts", "move/conjugate.go measure", "Add", "{f}({1}, 1)", counted + "plane$"},
 	{"a smooth atom ignores the counts", "move/laplace.go logPosterior", "Dot", "vec.Sum({2}[:len({1})])", counted + "angle-atoms$"},
-	{"the moves without labels double the counts", "state/bins.go exactBins", "float64", "2*{call}", counted + "line$"},
+	{"the moves without labels double the counts", "state/bins.go exactBins", "float64", "2*{call}", counted + "line-without-labels$"},
 	{"points are missing from among the values", "state/marginal.go setNodes", "Col", "{call}[:0]", joint + "values-and-boxes$"},
 	{"a Gaussian interval has no lower end", "kernel/gaussian.go logNormalMass", "Expm1", "(-1+" + dropped + ")", joint + "intervals-gaussian$"},
 	{"anchors come from the first rows", "move/allocation.go pickAnchor", "Float64", "0.1*{call}", counted + "plane-splits$"},

@@ -62,10 +62,12 @@ func TestCountedRowsHaveTheExactPosterior(t *testing.T) {
 	few, many := holding{3, 1, 2}, holding{14, 8, 10}
 	for _, e := range []countedCase{
 		{"line", kernel.GaussianName, line, values[:1], few, nil},
+		{"line-without-labels", kernel.GaussianName, `{"m0": [0], "kappa0": 0.5, "nu0": 30, "psi0": [[14]]}`, values[:1], many,
+			rates{"birth and death": 10, "matched pairs": 10, "trajectories": 1}},
 		{"plane", kernel.GaussianName, plane, values, few, nil},
 		{"plane-splits", kernel.GaussianName, broad, values, many, rates{"split and merge": 10}},
 		{"angle", pg, angular, angles[:1], few, nil},
-		{"angle-atoms", pg, angular, angles[:1], few, rates{}},
+		{"angle-atoms", pg, angular, angles[:1], holding{6, 1, 4}, rates{}},
 		{"two-angles", pg, angular, angles, few, nil},
 	} {
 		t.Run(e.name, func(t *testing.T) {
@@ -120,9 +122,9 @@ func (e countedCase) check(t *testing.T) {
 	}
 }
 
-// atomStatistics are bounded functions of an atom's first and last coordinates.
+// atomStatistics are bounded functions of an atom's first and middle coordinates.
 func atomStatistics(k kernel.Kernel, a kernel.Atom) [2]float64 {
-	return [2]float64{math.Tanh(a[0]), math.Tanh(a[k.Params()-1])}
+	return [2]float64{math.Tanh(a[0]), math.Tanh(a[k.Params()/2])}
 }
 
 // componentStatistics are summed over the components of a state. They are linear in those of the atom.
@@ -130,7 +132,7 @@ func componentStatistics(h holding, atom [2]float64) map[string]float64 {
 	return map[string]float64{
 		"components": 1, "singletons": indicator(h.size() == 1),
 		"pairs within line 1": float64(h[0] * (h[0] - 1)), "pairs of lines 1 and 3": float64(h[0] * h[2]),
-		"first coordinate at line 1": float64(h[0]) * atom[0], "last coordinate": float64(h.size()) * atom[1],
+		"first coordinate at line 1": float64(h[0]) * atom[0], "middle coordinate": float64(h.size()) * atom[1],
 	}
 }
 
