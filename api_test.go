@@ -43,7 +43,6 @@ func eachSource(t *testing.T, exempt []string, visit func(*token.FileSet, *ast.F
 func TestLibraryNamesNoFlags(t *testing.T) {
 	flag := regexp.MustCompile(`(^|[\s(])(--[a-z%]|-o\b)`)
 	exempt := []string{"internal/cli", "internal/slurm", "internal/input", "internal/testenv", "internal/vec/gen", "bench"}
-	exempt = append(exempt, "internal/run", "internal/sampler")
 	eachSource(t, exempt, func(files *token.FileSet, file *ast.File) {
 		check := func(n ast.Node) bool {
 			if literal, ok := n.(*ast.BasicLit); ok && literal.Kind == token.STRING {

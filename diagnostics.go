@@ -7,7 +7,7 @@ type Diagnostics struct {
 	// Density and Clusters are the two verdicts. Each holds if all its quantities have converged.
 	Density, Clusters bool
 	Quantities        []Quantity
-	// Moves is empty for a fit that is in warm-up, or whose file is older than these statistics.
+	// Moves is empty for a fit whose file is older than these statistics.
 	Moves []Move
 }
 
@@ -25,7 +25,7 @@ type Quantity struct {
 	Converged bool   `json:"converged"`
 }
 
-// A Move is how one of the sampler's moves has fared since warm-up, over all chains.
+// A Move is how one of the sampler's moves has fared, over all sweeps of all chains.
 type Move struct {
 	Name string `json:"name"`
 	// Acceptance is the share of its proposals that were accepted, or NaN if it proposes nothing.

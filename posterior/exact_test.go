@@ -15,6 +15,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/state"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/testenv"
 	"github.com/stickbreak/stickbreak/posterior"
@@ -25,7 +26,7 @@ func sampled(obs *space.Observations, spec model.Spec, draws int) *posterior.Pos
 	const warmup = 300
 	spec.Sampler = model.Default
 	m := must(model.New(obs, spec))
-	chain, kept := sampler.NewChain(sampler.NewTarget(context.Background(), m), 1, 0, warmup), make([]draw.Draw, 0, draws)
+	chain, kept := sampler.NewChain(state.NewData(context.Background(), m), 1, 0, warmup), make([]draw.Draw, 0, draws)
 	for len(kept) < draws {
 		if chain.Sweep(); chain.Sweeps() > warmup {
 			kept = append(kept, chain.Draw())

@@ -15,6 +15,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/partition"
 	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/state"
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
@@ -137,7 +138,7 @@ func drawAgreements(t *testing.T, data *space.Observations, n int) []float64 {
 			}
 		}
 	}
-	chain := sampler.NewChain(sampler.NewTarget(context.Background(), m), 0, 0, sampler.Warmup(m))
+	chain := sampler.NewChain(state.NewData(context.Background(), m), 0, 0, sampler.Warmup(m))
 	for range sampler.Warmup(m) {
 		chain.Sweep()
 	}

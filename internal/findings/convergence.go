@@ -125,7 +125,7 @@ func (fit *Fit) diagnostics() []document.Section {
 	moves := document.Section{
 		Topic: document.Moves, Title: "The sampler's moves", Names: 1,
 		Table: [][]document.Cell{document.Cells("move", "accepted", "share of time")},
-		Notes: []string{"The figures are for all chains since warm-up. A move marked " + words.NA + " proposes nothing that could be refused. " +
+		Notes: []string{"The figures are for all sweeps of all chains. A move marked " + words.NA + " proposes nothing that could be refused. " +
 			"Time is reckoned from counted work, and not from a clock."},
 	}
 	for _, m := range d.Moves {

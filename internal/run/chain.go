@@ -9,6 +9,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/draw"
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/sampler"
+	"github.com/stickbreak/stickbreak/internal/state"
 )
 
 // Until its first real draw a chain keeps the latest provisionalDraws of the sweeps
@@ -40,21 +41,21 @@ func newChain(plan Plan, record *Record) *chain {
 }
 
 // wake makes the live sampler, which abandon may stop in the middle of a sweep.
-func (c *chain) wake(abandon context.Context, target func() (*sampler.Target, error)) error {
+func (c *chain) wake(abandon context.Context, data func() (*state.Data, error)) error {
 	if c.live != nil {
 		return nil
 	}
-	m, err := target()
+	d, err := data()
 	switch {
 	case err != nil:
 		return err
 	case c.State == nil:
-		c.live = sampler.NewChain(m, c.plan.Seed, c.Index, c.plan.Warmup)
+		c.live = sampler.NewChain(d, c.plan.Seed, c.Index, c.plan.Warmup)
 		c.live.StopWith(abandon)
 	case c.State.Sweeps != c.Sweeps:
 		return input.Errorf("chain %d cannot be continued: its saved state does not match its draws", c.Index+1)
 	default:
-		if c.live, err = sampler.Restore(abandon, m, *c.State); err != nil {
+		if c.live, err = sampler.Restore(abandon, d, *c.State); err != nil {
 			return input.Errorf("chain %d cannot be continued from its saved state: %v", c.Index+1, err)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/halt"
 	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/sampler"
+	"github.com/stickbreak/stickbreak/internal/state"
 )
 
 const (
@@ -42,8 +43,8 @@ type Options struct {
 
 type driver struct {
 	Options
-	// target lays out the data when the first chain needs them, so that progress is reported meanwhile.
-	target         func() (*sampler.Target, error)
+	// data lays out the observations when the first chain needs them, so that progress is reported meanwhile.
+	data           func() (*state.Data, error)
 	chains         []*chain
 	progress       Progress
 	nextCheckpoint time.Time
@@ -83,11 +84,11 @@ func newDriver(m *model.Model, r *Run, opt Options) *driver {
 	if d.Abandon == nil {
 		d.Abandon = context.Background()
 	}
-	d.target = sync.OnceValues(func() (*sampler.Target, error) {
+	d.data = sync.OnceValues(func() (*state.Data, error) {
 		if err := sampler.Check(m); err != nil {
 			return nil, err
 		}
-		return sampler.NewTarget(d.Abandon, m), nil
+		return state.NewData(d.Abandon, m), nil
 	})
 	for i := range r.Chains {
 		d.chains = append(d.chains, newChain(r.Plan, &r.Chains[i]))
@@ -191,7 +192,7 @@ func (d *driver) furthestBehind(stopping bool) (next *chain, unfinished int) {
 func (d *driver) take(ctx context.Context, c *chain, threads int) turn {
 	t := turn{chain: c}
 	halt.Catch(func() {
-		if t.err = c.wake(d.Abandon, d.target); t.err == nil {
+		if t.err = c.wake(d.Abandon, d.data); t.err == nil {
 			c.live.SetThreads(threads)
 			c.advance(ctx, timeSlice)
 			t.whole = true

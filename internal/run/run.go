@@ -176,7 +176,7 @@ func (r *Run) Reopen(draws int) error {
 	if draws > 0 {
 		for _, c := range r.Chains {
 			if c.kept() > draws {
-				return input.Errorf("chain %d already has %d draws: --draws is the total to reach, so give at least that", c.Index+1, c.kept())
+				return input.Errorf("chain %d already has %d draws: the number of draws is the total to reach, so give at least that", c.Index+1, c.kept())
 			}
 		}
 		r.Plan.Thin, r.Plan.Draws = r.Thin(), draws

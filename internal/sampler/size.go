@@ -1,20 +1,12 @@
 package sampler
 
 import (
-	"context"
-
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/state"
 )
-
-// Target is state.Data.
-type Target = state.Data
-
-// NewTarget is state.NewData.
-func NewTarget(ctx context.Context, m *model.Model) *Target { return state.NewData(ctx, m) }
 
 const (
 	// maxPoints limits the rows that need a label each, counts included.

@@ -19,9 +19,8 @@ type Snapshot struct {
 	Work                  float64
 
 	// What warm-up tuned, as in state.Tuning.
-	LogStep, Misses float64
-	MeanComponents  float64 `cbor:"MeanClusters"`
-	Level           int
+	LogStep, Misses, MeanComponents float64
+	Level                           int
 	// Moves may be empty, or another release's. The chain then tunes its moves afresh.
 	Moves []MoveStats
 
@@ -33,7 +32,7 @@ type Snapshot struct {
 	// Labels has an entry for each point, in order of group and then of row.
 	Labels []int32
 	// CellCounts has triples of a cell, a component and a count.
-	CellCounts []int64 `cbor:"Seats"`
+	CellCounts []int64
 	// Latent has a place in its box for each rounded point.
 	Latent []float64
 }
