@@ -208,7 +208,7 @@ func (o Options) modelSpec() (model.Spec, error) {
 	case o.PriorJSON != nil:
 		spec.Prior, spec.PriorJSON = model.File, o.PriorJSON
 	case spec.Prior != model.Default && spec.Prior != model.Paper:
-		spec.Prior = model.File
+		spec.Prior, spec.PriorPath = model.File, o.Prior
 		if spec.PriorJSON, err = os.ReadFile(o.Prior); err != nil {
 			err = input.Errorf("Options.Prior is default, paper or a JSON file: %w", err)
 		}

@@ -37,11 +37,14 @@ func Rivals(data Data, opt Options) ([]Rival, error) {
 		return nil, err
 	}
 	shared := data.readOnce(spec.Request())
+	mixture := opt.nonparametric()
 	rival := func(name string, mix mixing.Kind) Rival {
-		opt.Kernel, opt.Mixing = name, string(mix)
+		opt := opt
+		if opt.Kernel, opt.Mixing = name, string(mix); mix != mixture {
+			opt.ExpectComponents = 0 // it is for the four mixtures
+		}
 		return Rival{Name: name + "-" + opt.Mixing, Bounded: !findings.WholeCircle(name), Data: shared, Options: opt}
 	}
-	mixture := opt.nonparametric()
 	return []Rival{
 		rival(kernel.ProjectedNormalName, mixture),
 		rival(kernel.ProjectedNormalName, mixing.Single),

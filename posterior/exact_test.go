@@ -27,8 +27,8 @@ func sampled(obs *space.Observations, spec model.Spec, draws int) *posterior.Pos
 	spec.Sampler = model.Default
 	m := must(model.New(obs, spec))
 	chain, kept := sampler.NewChain(state.NewData(context.Background(), m), 1, 0, warmup), make([]draw.Draw, 0, draws)
-	for len(kept) < draws {
-		if chain.Sweep(); chain.Sweeps() > warmup {
+	for sweep := 1; len(kept) < draws; sweep++ {
+		if chain.Sweep(); sweep > warmup {
 			kept = append(kept, chain.Draw())
 		}
 	}

@@ -171,6 +171,9 @@ func (f *analysisFlags) options() (stickbreak.Options, error) {
 	if f.flags.Changed("period") && opt.Period == 0 {
 		return opt, input.Errorf("--period 0: give one full turn in the column's own unit, such as 24 for hours")
 	}
+	if f.flags.Changed("expect-components") && opt.ExpectComponents == 0 {
+		return opt, input.Errorf("--expect-components 0: give at least 1")
+	}
 	if f.flags.Changed("warmup") {
 		opt.Warmup = &f.warmup
 	}

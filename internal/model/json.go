@@ -10,6 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/words"
 )
@@ -23,11 +26,10 @@ type positive float64
 
 // readJSON reads a file that holds one object. Its errors are for people who know no Go.
 func readJSON(text []byte, known keys) error {
-	switch {
-	case len(bytes.TrimSpace(text)) == 0:
+	// Editors on Windows begin a file with a byte-order mark. The decoder replaces bad bytes, and never fails.
+	text, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
+	if len(bytes.TrimSpace(text)) == 0 {
 		return errors.New(`it is empty: write a JSON object, such as {"concentration": {"M": {"fixed": 1}}}`)
-	case slices.ContainsFunc([]string{"\ufeff", "\xff\xfe", "\xfe\xff"}, func(mark string) bool { return bytes.HasPrefix(text, []byte(mark)) }):
-		return errors.New("it begins with a byte-order mark: save it as UTF-8 without one")
 	}
 	if fault, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
 		line := 1 + bytes.Count(text[:fault.Offset-1], []byte("\n"))

@@ -57,6 +57,8 @@ func TestAFileChangesOnlyWhatItNames(t *testing.T) {
 		change     func(*Resolved)
 	}{
 		{gaussian, mixing.DP, `{"concentration": {"M": {"shape": 1, "rate": 4}}}`, Default, nothing},
+		{gamma, mixing.DP, "\ufeff{}", Default, nothing},
+		{gamma, mixing.DP, "\xff\xfe{\x00}\x00", Default, nothing},
 		{gamma, mixing.DP, `{"from": "default", "base": {"alpha": {}}, "concentration": null}`, Default, nothing},
 		{vonMises, mixing.Single, `{"base": {}, "concentration": {}}`, Default, nothing},
 		{gaussian, mixing.HDP, `{"from": "paper"}`, Paper, nothing},
@@ -104,8 +106,6 @@ func TestBadFilesAreExplained(t *testing.T) {
 	jargon := regexp.MustCompile(` json:|Go |struct|float64|model\.|unmarshal|interface`)
 	for _, c := range []struct{ kernel, file, want string }{
 		{gamma, " \n", "it is empty"},
-		{gamma, "\ufeff{}", "byte-order mark"},
-		{gamma, "\xff\xfe{\x00}\x00", "save it as UTF-8"},
 		{gamma, "{\n\"base\": {},\n}", "not JSON (line 3"},
 		{gamma, `{"base": [1, 2`, "not JSON"},
 		{gamma, `{} {}`, "not JSON"},

@@ -318,7 +318,6 @@ func (a *allocation) give(pieces []piece) {
 		}
 	}
 	a.Spend(state.Moment, len(pieces))
-	a.Spend(state.Row, 8*len(pieces))
 }
 
 // appendCounts appends the cell counts of the two sides, under the given labels.

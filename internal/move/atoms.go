@@ -1,6 +1,11 @@
 package move
 
-import "github.com/stickbreak/stickbreak/internal/state"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/state"
+)
 
 // Atoms redraws each component's atom given its rows. Under a conjugate prior it draws from
 // the exact posterior. Otherwise it is an independence sampler (Tierney 1994):
@@ -8,7 +13,30 @@ import "github.com/stickbreak/stickbreak/internal/state"
 //  1. Fit a Student t to the posterior at its mode, as laplace.go describes.
 //  2. Propose an atom from it.
 //  3. Accept by the ratio of posterior to proposal, at the new atom and the old.
-type Atoms struct{ eachComponent }
+type Atoms struct {
+	*state.State
+	fitters []fitter // by worker
+	bySize  []*state.Component
+	stats   tally
+}
 
 // NewAtoms applies everywhere.
-func NewAtoms(s *state.State) Move { return &Atoms{eachComponent{State: s, move: fitter.update}} }
+func NewAtoms(s *state.State) Move { return &Atoms{State: s} }
+
+// Step implements Move. Given the labels the atoms are independent, so threads share them.
+func (m *Atoms) Step() Stats {
+	for len(m.fitters) < len(m.Workers()) {
+		m.fitters = append(m.fitters, newFitter(m.State, m.Workers()[len(m.fitters)]))
+	}
+	// Threads finish together if they take the largest first.
+	m.bySize = append(m.bySize[:0], m.Components...)
+	slices.SortStableFunc(m.bySize, func(a, b *state.Component) int { return cmp.Compare(b.Size, a.Size) })
+	m.stats.reset(len(m.bySize))
+	m.RunRandom(m, len(m.bySize))
+	return m.stats.sum()
+}
+
+// Do moves one atom.
+func (m *Atoms) Do(w *state.Worker, task int) {
+	m.stats[task] = m.fitters[w.Index].update(m.bySize[task], &w.Rand)
+}

@@ -33,7 +33,7 @@ func (f *conjugate) measure(c *state.Component) {
 }
 
 // vectorGain is how many times quicker moments are found by blocks than row by row.
-const vectorGain = 8
+const vectorGain = 12
 
 func (f *conjugate) evidence(c *state.Component, r *rng.Rand) float64 {
 	if f.measure(c); r != nil {

@@ -172,21 +172,6 @@ func (f *laplace) fit() {
 	}
 }
 
-// jump sets to = from + scale × N(0, curvature⁻¹). On the circle it reports false for
-// a jump of more than half a turn, whose density would be counted at the wrong place.
-func (f *laplace) jump(to, from kernel.Atom, scale float64, r *rng.Rand) bool {
-	f.worker.Spend(state.Atom, 1)
-	for i := range f.step {
-		f.step[i] = scale * r.Normal()
-	}
-	tri.SolveT(f.step, f.factor)
-	for i, s := range f.step {
-		to[i] = from[i] + s
-	}
-	f.Kernel.Prepare(to)
-	return nearest(f.Kernel, f.step[0]) == f.step[0]
-}
-
 // nearest returns the shortest difference in location that is equivalent to gap.
 func nearest(k kernel.Kernel, gap float64) float64 {
 	if _, ok := k.(kernel.Periodic); ok {
@@ -195,31 +180,43 @@ func nearest(k kernel.Kernel, gap float64) float64 {
 	return gap
 }
 
-// distance returns the squared length of a − b under the curvature.
-func (f *laplace) distance(a, b kernel.Atom) float64 {
-	for i := range f.step {
-		f.step[i] = a[i] - b[i]
-	}
-	f.step[0] = nearest(f.Kernel, f.step[0])
-	return tri.NormT(f.step, f.factor)
-}
-
 // propose returns the log density of a under the fitted proposal, first drawing it if r is not nil.
-func (f *laplace) propose(a kernel.Atom, r *rng.Rand) float64 {
-	if f.inFunnel() {
-		return f.proposeInStages(a, r)
+func (f *laplace) propose(a kernel.Atom, r *rng.Rand) (logProposal float64) {
+	if p := len(f.step); f.inFunnel() {
+		logProposal = f.proposeInStages(a, r)
+	} else { // a fixed number of degrees of freedom would scatter the radius too widely in many dimensions
+		logProposal = f.student(a, f.factor, 0, p, float64(2*p), r)
 	}
-	p := len(f.step)
-	freedom := float64(2 * p) // a fixed number would scatter the radius too widely in many dimensions
-	if r != nil && !f.jump(a, f.mode, studentScale(freedom, r), r) {
-		return math.NaN()
+	if r != nil {
+		f.worker.Spend(state.Atom, 1)
+		f.Kernel.Prepare(a)
 	}
-	return logStudent(f.distance(a, f.mode), p, freedom) + tri.LogDet(f.factor, p)
+	return logProposal
 }
 
-// studentScale draws the factor that turns standard normal variates into a Student t.
-func studentScale(freedom float64, r *rng.Rand) float64 {
-	return math.Sqrt(freedom / (2 * r.Gamma(freedom/2)))
+// student does the same for n coordinates from the first on, under a t about the mode
+// whose curvature has the given Cholesky factor.
+func (f *laplace) student(a kernel.Atom, factor []float64, first, n int, freedom float64, r *rng.Rand) float64 {
+	x, mode, step := a[first:][:n], f.mode[first:], f.step[:n]
+	if r != nil {
+		scale := math.Sqrt(freedom / (2 * r.Gamma(freedom/2)))
+		for i := range step {
+			step[i] = scale * r.Normal()
+		}
+		tri.SolveT(step, factor)
+		for i, s := range step {
+			x[i] = mode[i] + s
+		}
+		// The density of a draw more than half a turn away would be counted at the wrong place.
+		if nearest(f.Kernel, step[0]) != step[0] {
+			return math.NaN()
+		}
+	}
+	for i := range step {
+		step[i] = x[i] - mode[i]
+	}
+	step[0] = nearest(f.Kernel, step[0])
+	return logStudent(tri.NormT(step, factor), n, freedom) + tri.LogDet(factor, n)
 }
 
 // logStudent returns the log density of a standard t in n dimensions, at a squared distance.

@@ -7,13 +7,8 @@ import "github.com/stickbreak/stickbreak/internal/state"
 // other. The moves that follow it are free of that, as in a collapsed Gibbs sampler (Liu 1994).
 type SumOut struct{ *state.Marginal }
 
-// NewSumOut needs a mixture, or rows in intervals. Otherwise Atoms leaves nothing to gain.
-func NewSumOut(m *state.Marginal) Move {
-	if !m.Mixing.Mixes() && len(m.Intervals) == 0 {
-		return nil
-	}
-	return SumOut{m}
-}
+// NewSumOut applies everywhere.
+func NewSumOut(m *state.Marginal) Move { return SumOut{m} }
 
 // Step implements Move.
 func (m SumOut) Step() Stats {

@@ -3,6 +3,8 @@ package sampler
 import (
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,8 +13,10 @@ import (
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/model"
+	"github.com/stickbreak/stickbreak/internal/simulate"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/state"
+	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
@@ -39,6 +43,20 @@ func realData(file string, kind space.Kind, columns, group string) func(testing.
 	}
 }
 
+// simulated draws values from one of the benchmarks' mixtures.
+func simulated(file string, rows int) func(testing.TB) *state.Data {
+	return func(t testing.TB) *state.Data {
+		sample := must(simulate.Parse(must(os.ReadFile(filepath.Join(testenv.Root(), "bench", file))))).Draw(rows, 1)
+		columns, spec := map[string][]float64{}, space.Spec{Kind: space.Values, WithoutStrays: true}
+		for c, values := range sample.Values {
+			spec.Columns = append(spec.Columns, fmt.Sprint("x", c))
+			columns[spec.Columns[c]] = values
+		}
+		obs := must(space.Observe(must(table.FromColumns(columns, nil, file, spec.Request(), table.Options{})), spec))
+		return mustModel(t, obs, model.Spec{Kernel: kernel.GaussianName, Mixing: mixing.DP, Sampler: model.Default, Prior: model.Default})
+	}
+}
+
 // The special paths, which a kernel or a prior opens by what it implements.
 const (
 	guidePath  = "guided births"
@@ -47,21 +65,19 @@ const (
 
 func ablatedProblems() []ablated {
 	const (
-		splits, births, pairs, shifts, paths = "split and merge", "birth and death", "matched pairs", "group shifts", "trajectories"
-		birds                                = "bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g"
+		splits, births, pairs, paths = "split and merge", "birth and death", "matched pairs", "trajectories"
+		birds                        = "bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g"
 	)
 	return []ablated{
 		{"Example 4.1", func(t testing.TB) *state.Data {
 			return mustModel(t, example41(t), model.Spec{Kernel: pg, Mixing: mixing.DP, Sampler: model.Default, Prior: model.Paper})
-		}, []string{splits, walkMove, births, pairs, paths}},
+		}, []string{splits, births, pairs, paths}},
 		{"penguins", realData("penguins.csv", space.Values, birds, ""), []string{splits, births, guidePath}},
-		{"penguins by island", realData("penguins.csv", space.Values, birds, "island"), []string{splits, births, guidePath, shifts}},
-		{"lake", realData("arctic_lake.csv", space.Parts, "sand,silt,clay", ""), []string{splits, walkMove, births, guidePath, funnelPath, paths}},
-		{"tills", realData("glacial_tills.csv", space.Parts, "Red.Sandstone,Gray.Sandstone,Crystalline,Miscellaneous", ""),
-			[]string{splits, walkMove, births, guidePath, funnelPath, paths}},
-		{"leaves", realData("leaf_falster.csv", space.Angles, "angle_deg", ""), []string{splits, walkMove, births, pairs, paths}},
-		{"leaves by species", realData("leaf_falster.csv", space.Angles, "angle_deg", "species"), []string{splits, births, pairs, shifts, paths}},
-		{"200,000 rows", scene{kernel: kernel.GaussianName, rows: 200_000, columns: 4}.model, []string{splits, "small components"}},
+		{"penguins by island", realData("penguins.csv", space.Values, birds, "island"), []string{splits, births, guidePath}},
+		{"lake", realData("arctic_lake.csv", space.Parts, "sand,silt,clay", ""), []string{splits, births, guidePath, funnelPath, paths}},
+		{"leaves", realData("leaf_falster.csv", space.Angles, "angle_deg", ""), []string{splits, births, pairs, paths}},
+		{"nine angles", scene{kernel: pg, rows: 60, columns: 9}.model, []string{splits, births, guidePath, funnelPath, paths}},
+		{"200,000 rows", simulated("gaussians.json", 200_000), []string{splits, "small components"}},
 	}
 }
 

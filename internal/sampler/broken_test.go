@@ -46,10 +46,9 @@ var faults = []fault{
 	{"a split of intervals ignores the allocation", "move/splitmerge.go split", "allocate", dropped, joint + "splitmerge-intervals$"},
 	{"an HDP's split ignores its weights", "mixing/hdp.go LogSplitOdds", "logBeta", dropped, joint + "splitmerge-groups$"},
 
-	{"an atom's proposal is taken as flat", "move/laplace.go propose", "logStudent", dropped, joint + "projected-gamma-single$"},
+	{"an atom's proposal is taken as flat", "move/laplace.go student", "logStudent", dropped, joint + "projected-gamma-single$"},
 	{"a funnel's second stage is taken as flat", "move/funnel.go proposeInStages", "stage#2", dropped, joint + "splitmerge-funnel$"},
 	{"an atom ignores the rows in intervals", "move/laplace.go logPosterior", "logLikOfIntervals", dropped, joint + "atoms-cells$"},
-	{"a walk is always accepted", "move/walk.go walk", "Accept", believed, joint + "walk$"},
 	{"a conjugate atom has the wrong degrees of freedom", "kernel/niw.go DrawPosterior", "drawWishartFactor", "{f}({1}, 2+({2})/4, {3}, {4}, {5})", joint + "gaussian-single$"},
 
 	{"a birth ignores its weight's proposal", "move/birth.go logWeightProposal", "Log#2", dropped, joint + "births$"},
@@ -58,7 +57,6 @@ var faults = []fault{
 	{"small components forget that few rows were chosen", "move/small.go gather", "LogMixture", "{f}({1}, {2}, {3}, 2*{4}, {5})", joint + "small$"},
 	{"a small jump costs nothing", "move/small.go walkJumps", "logJumpOdds", dropped, joint + "small-smooth$"},
 	{"a pair has no Jacobian", "move/pair.go logSplitOdds", "logPairJacobian", dropped, joint + "pairs$"},
-	{"a shift is blind to the rows", "move/shift.go Step", "Accept", believed, joint + "shifts$"},
 	{"a trajectory forgets the selection", "move/trajectory.go logDensity", "selectChance", "1+" + dropped, joint + "trajectories$"},
 	{"a trajectory is always accepted", "move/trajectory.go Step", "Accept", believed, joint + "trajectories-rough$"},
 	{"approximate bins are believed", "move/correction.go Step", "Accept", believed, joint + "cells-coarse$"},

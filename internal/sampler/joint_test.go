@@ -34,9 +34,7 @@ type jointCase struct {
 	// pooled holds every row in a cell that can be, as for counted data.
 	pooled bool
 	// rates, if set, picks the moves under test.
-	rates rates
-	// without, if set, names a move to leave out.
-	without    string
+	rates      rates
 	replicates int
 	// pathStep, if set, is a step size large enough that trajectories need their correction.
 	pathStep float64
@@ -60,7 +58,6 @@ func jointCases() []jointCase {
 		{name: "allocation-groups", columns: 1, rows: 12, mixing: mixing.HDP, rates: rates{}, replicates: 6000},
 		{name: "allocation-cells", columns: 1, rows: 100, step: 2 * sixth, prior: gammas, rates: rates{}},
 		{name: "atoms-cells", columns: 1, rows: 30, step: sixth, mixing: mixing.Single, rates: rates{}},
-		{name: "walk", columns: 2, rows: 5, mixing: mixing.Single, rates: rates{}, without: atomsMove},
 		{name: "splitmerge", columns: 1, rows: 20, rates: splits},
 		{name: "splitmerge-funnel", columns: 3, rows: 10, rates: splits},
 		{name: "splitmerge-doubted", kernel: kernel.GaussianName, columns: 2, rows: 50, rates: splits},
@@ -75,7 +72,6 @@ func jointCases() []jointCase {
 		{name: "small-smooth", columns: 2, rows: 30, prior: gammas, rates: small},
 		{name: "pairs", columns: 1, rows: 15, rates: pairs},
 		{name: "pairs-groups", kernel: kernel.VonMisesName, kind: space.Circular, columns: 1, rows: 15, mixing: mixing.HDP, rates: pairs},
-		{name: "shifts", columns: 1, rows: 18, mixing: mixing.HDP, rates: rates{"group shifts": 10}},
 		{name: "trajectories", columns: 1, rows: 12, prior: gammas, rates: rates{"trajectories": 6}, replicates: 3000},
 		{name: "trajectories-groups", columns: 1, rows: 30, mixing: mixing.HDP, rates: paths},
 		{name: "trajectories-rough", columns: 1, rows: 20, prior: gammas, rates: paths, pathStep: 1},
@@ -281,9 +277,6 @@ func (f *forward) chain() *Chain {
 	data := state.NewData(f.t.Context(), &m)
 	data.Spread = f.model.Spread
 	c := NewChain(data, f.rand.Uint64(), 0, 0)
-	if f.without != "" {
-		c.use(defaultTable.without(f.without))
-	}
 	c.freeze(f.rates)
 	if f.pathStep > 0 {
 		c.state.Tuning.LogStep = math.Log(f.pathStep)

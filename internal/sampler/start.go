@@ -87,7 +87,7 @@ func (c *Chain) seed() {
 	}
 	many := min(int(3*math.Sqrt(c.state.Total)), c.state.Points()/4, mostSeeds)
 	partition(c.state, many)
-	c.run(defaultTable.only(atomsMove, walkMove, baseMove), learningSweeps)
+	c.run(defaultTable.only(atomsMove, baseMove), learningSweeps)
 	partition(c.state, []int{1, many, 3, many / 2}[c.index%4])
 	c.run(defaultTable.without(baseMove), heldSweeps)
 }

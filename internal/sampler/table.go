@@ -27,7 +27,6 @@ type row struct {
 // The moves that a chain's start picks out.
 const (
 	atomsMove = "atoms"
-	walkMove  = "random walk of atoms"
 	baseMove  = "base measure"
 )
 
@@ -35,7 +34,6 @@ var defaultTable = moveTable{
 	{"true values", labelled(move.NewLatent), once, never},
 	{"split and merge", labelled(move.NewSplitMerge), never, splitWorth},
 	{atomsMove, labelled(move.NewAtoms), once, never},
-	{walkMove, labelled(move.NewWalk), once, never},
 	{baseMove, labelled(move.NewBase), once, never},
 	{"weights", labelled(move.NewWeights), once, weightsWorth},
 
@@ -45,7 +43,6 @@ var defaultTable = moveTable{
 	{"summing out labels", marginal(move.NewSumOut), room, never},
 	{"birth and death", shuffled(move.NewBirth), never, constant(birthWorth)},
 	{"matched pairs", shuffled(move.NewPair), never, constant(pairWorth)},
-	{"group shifts", shuffled(move.NewShift), never, shiftWorth},
 	{"trajectories", shuffled(move.NewTrajectory), never, constant(trajectoryWorth)},
 	{"correction of bins", marginal(move.NewCorrection), once, never},
 	{"labels", marginal(move.NewLabels), once, never},
@@ -59,17 +56,16 @@ var paperTable = moveTable{
 // BenchmarkAblation shows what each move earns at these worths.
 var (
 	birthWorth      = 3.0
-	pairWorth       = 8.0
+	pairWorth       = 5.0
 	trajectoryWorth = 1.2
-	// splitWorthEach is for each component, and the other two are reached with many groups or large ones.
-	splitWorthEach   = 0.2
+	// splitWorthEach is for each component, and mostWeightsWorth is reached with many groups.
+	splitWorthEach   = 0.3
 	mostWeightsWorth = 0.7
-	mostShiftWorth   = 1.0
 
 	// Splits are worth half as much among manyRows points, as threads cannot share one.
 	manyRows = 100_000.0
-	// Shifts are worth half their most at largeGroup rows a group. Labels move smaller groups well enough.
-	largeGroup = 150.0
+	// In one dimension, matched pairs do most of their job more cheaply.
+	besidePairs = 0.1
 )
 
 // A problem is what the rates depend on.
@@ -84,15 +80,15 @@ func constant(x float64) func(problem) float64 { return func(problem) float64 { 
 var once, never = constant(1), constant(0)
 
 func splitWorth(p problem) float64 {
-	return splitWorthEach * p.components / (1 + float64(p.Points())/manyRows)
+	worth := splitWorthEach * p.components / (1 + float64(p.Points())/manyRows)
+	if p.OneDimensional() {
+		return worth * besidePairs
+	}
+	return worth
 }
 
 // weightsWorth is for the groups' tables, weights and concentrations, which hold each other back.
 func weightsWorth(p problem) float64 { return mostWeightsWorth * (1 - 1/float64(p.Groups())) }
-
-func shiftWorth(p problem) float64 {
-	return mostShiftWorth * p.Total / (p.Total + largeGroup*float64(p.Groups()))
-}
 
 // room falls from 1 to 0 as the bins go from half of state.MaxBins to all of it, and crowding is the rest.
 func room(p problem) float64     { return min(max(2-2*float64(p.FewestBins())/state.MaxBins, 0), 1) }

@@ -58,7 +58,7 @@ func (s *State) evaluateCells(q query) logLik {
 			s.labelCell(i, int64(t.live[i]), t.running[:q.active+1])
 		}
 	}
-	s.Spend(Row, (len(s.Cells)+s.Values.Rows)*(3+k/2))
+	s.Spend(Row, (len(s.Cells)+s.Values.Rows)*(5+k/4))
 	return logLik{
 		active: vec.DotLog(t.live, t.active) + vec.Dot(t.live, t.tops),
 		all:    vec.DotLog(t.counts, t.all) + vec.Dot(t.counts, t.tops),
@@ -87,7 +87,7 @@ func (s *State) labelCell(cell int, rows int64, running []float64) {
 	t, k := &s.pass.cells, len(running)-1
 	t.drawn = vec.Resize(t.drawn, k)
 	clear(t.drawn)
-	s.Spend(Row, int(min(rows, int64(rowsPerBinomial*k)))*(3+k/4))
+	s.Spend(Row, int(min(rows, int64(rowsPerBinomial*k)))*(4+k/32))
 	if rows <= int64(rowsPerBinomial*k) {
 		for range rows {
 			u, l := s.Rand.Float64()*running[k], uint64(0)

@@ -15,7 +15,7 @@ const (
 	Row                       // indexing, copying or labelling one row
 	Variate                   // a Gamma variate, or a few logs and exponentials
 	Density                   // one atom's density or gradient at one row
-	Moment                    // adding one row to sums of products
+	Moment                    // fetching one row alone, and adding it to sums of products
 	Interval                  // one atom's probability of one interval
 	Atom                      // drawing an atom, or factorising a matrix of its size
 	operations
@@ -26,7 +26,11 @@ const (
 func costsOf(k kernel.Kernel) [operations]float64 {
 	_, dim := k.Embedding()
 	p, d := float64(k.Params()), float64(dim)
-	return [...]float64{Entry: 0.3, Row: 3, Variate: 50, Density: 3 + p/8, Moment: 4 + d*d, Interval: 170, Atom: 300 + 40*p + d*d*d}
+	atom := 400.0
+	if _, smooth := k.(kernel.Smooth); smooth {
+		atom = 170 * p // each coordinate needs special functions
+	}
+	return [...]float64{Entry: 0.17, Row: 2, Variate: 55, Density: 2.2 + p/20, Moment: 45 + d*d/6, Interval: 210, Atom: atom + 1.2*d*d*d}
 }
 
 // Spend counts n operations. It is also where a chain that has been stopped is abandoned.

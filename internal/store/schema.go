@@ -122,7 +122,7 @@ func chainKeys(c *run.Record, draws *int) object {
 
 func stateKeys(s *sampler.Snapshot) object {
 	move := func(m *sampler.MoveStats) object {
-		return object{"Name": &m.Name, "Proposed": &m.Proposed, "Accepted": &m.Accepted, "Work": &m.Work}
+		return object{"Name": &m.Name, "Proposed": &m.Proposed, "Accepted": &m.Accepted, "Steps": &m.Steps, "Work": &m.Work, "Rate": &m.Rate}
 	}
 	return object{
 		"Index": &s.Index, "Warmup": &s.Warmup, "Sweeps": &s.Sweeps, "Rand": &s.Rand, "Work": &s.Work,

@@ -23,7 +23,7 @@ func UsesSticks(s *state.State) bool {
 
 // NewSweep returns the sweep that suits the state.
 func NewSweep(s *state.State) move.Move {
-	c := common{State: s, atoms: move.NewAtoms(s), walk: move.NewWalk(s)}
+	c := common{State: s, atoms: move.NewAtoms(s)}
 	if c.radial, _ = s.Kernel.(kernel.Radial); UsesSticks(s) {
 		return &slice{common: c}
 	}
@@ -34,9 +34,9 @@ func NewSweep(s *state.State) move.Move {
 // common is what both samplers do.
 type common struct {
 	*state.State
-	// radial is nil unless the kernel has latent radii. The atoms and walk moves serve the other kernels.
-	radial      kernel.Radial
-	atoms, walk move.Move
+	// radial is nil unless the kernel has latent radii. The atoms move serves the other kernels.
+	radial kernel.Radial
+	atoms  move.Move
 	// lifted holds the points' features by rows, scaled by any radius.
 	lifted, sums, chances []float64
 	trial                 kernel.Atom
@@ -73,8 +73,8 @@ func (c *common) updateAtoms() {
 		for _, component := range c.Components {
 			c.walkLifted(component)
 		}
-	} else if c.atoms.Step(); c.walk != nil {
-		c.walk.Step()
+	} else {
+		c.atoms.Step()
 	}
 	c.Base.Learn(c.Atoms(), &c.Rand)
 }
