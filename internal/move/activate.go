@@ -13,7 +13,7 @@ import "github.com/stickbreak/stickbreak/internal/state"
 type Activate struct{ *state.Finite }
 
 // activeRows is the threshold, as a fraction of one row's weight.
-const activeRows = 0.25
+const activeRows = 0.2
 
 // NewActivate applies everywhere.
 func NewActivate(f *state.Finite) Move { return Activate{f} }

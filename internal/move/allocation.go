@@ -25,6 +25,8 @@ type allocation struct {
 	anchors, batch     []piece
 	sides              [2]side
 
+	// first is the first of the features in the kernel's embedding, in which the sides are fitted.
+	first int
 	// predictor, if not nil, gives the sides' densities. Otherwise they start from wholeCov.
 	predictor                kernel.Conjugate
 	whole                    *kernel.Moments
@@ -64,15 +66,15 @@ const (
 	// A conjugate prior's predictive is mostly the best density to allocate by. But where the
 	// prior expects far wider components than the rows form, as beside a gross outlier or
 	// among tied rows, it cannot tell the sides apart. So points use it with this chance.
-	predictorChance = 0.8
+	predictorChance = 0.85
 	// atRandom asks for a new allocation, and not the chance of a given one.
 	atRandom = -1
 )
 
 func newAllocation(s *state.State) *allocation {
-	_, d := s.Kernel.Embedding()
+	first, d := s.Kernel.Embedding()
 	a := &allocation{
-		State: s, whole: kernel.NewMoments(d), wholeCov: make([]float64, d*d), cov: make([]float64, d*d),
+		State: s, first: first, whole: kernel.NewMoments(d), wholeCov: make([]float64, d*d), cov: make([]float64, d*d),
 		mean: make([]float64, d), row: make([]float64, s.Kernel.Features()), block: vec.NewMatrix(kernel.Block, d),
 	}
 	for i := range a.sides {
@@ -140,10 +142,7 @@ func (a *allocation) features(p *piece) []float64 {
 	return a.row
 }
 
-func (a *allocation) embedding(p *piece) []float64 {
-	first, d := a.Kernel.Embedding()
-	return a.features(p)[first:][:d]
-}
+func (a *allocation) embedding(p *piece) []float64 { return a.features(p)[a.first:][:len(a.mean)] }
 
 func (a *allocation) firstAnchor() []float64 { return a.features(&a.anchors[0]) }
 
@@ -165,7 +164,7 @@ func (a *allocation) allocate(first, second *state.Component, weight float64, re
 		borrowed = max(a.Process.LocalShape(weight), leastBorrowed)
 	}
 	for a.left > 0 {
-		a.takeBatch(min(batchGrowth*float64(first.Size+second.Size-1)/float64(a.left), 1))
+		a.takeBatch(min(batchGrowth*float64(first.Size+second.Size)/float64(a.left), 1))
 		for block := range slices.Chunk(a.batch, kernel.Block) {
 			logChance += a.choose(block, borrowed, replay)
 		}
@@ -182,7 +181,9 @@ func (a *allocation) begin(first, second *state.Component) {
 		s.Component, s.points, s.fitted = c, s.points[:0], 0
 		s.moments.Reset()
 	}
-	a.give(a.anchors)
+	if a.give(a.anchors); a.left == 0 {
+		return
+	}
 	a.predictor, _ = a.Base.(kernel.Conjugate)
 	if a.predictor != nil && a.Rand.Float64()*float64(a.left) <= predictorChance*float64(len(a.points)) {
 		return
@@ -202,11 +203,10 @@ func (a *allocation) begin(first, second *state.Component) {
 
 // measureWhole sets wholeCov. The points are shuffled, so the first few hundred stand for all.
 func (a *allocation) measureWhole() {
-	first, d := a.Kernel.Embedding()
-	sample := a.points[:min(len(a.points), kernel.Block)]
+	d, sample := len(a.mean), a.points[:min(len(a.points), kernel.Block)]
 	a.Spend(state.Moment, len(sample)/vectorGain+len(a.lots))
 	a.whole.Reset()
-	a.whole.AddRows(a.Lead().Gather(a.Features.From(first), d, sample))
+	a.whole.AddRows(a.Lead().Gather(a.Features.From(a.first), d, sample))
 	sampled := float64(len(sample)+1) / float64(len(a.points)+1)
 	for i, l := range a.lots {
 		a.whole.Add(a.embedding(&piece{index: int32(i), inLot: true}), sampled*float64(l.Count))
@@ -222,11 +222,11 @@ func (a *allocation) measureWhole() {
 	}
 }
 
-// takeBatch takes each row that is left with the given chance.
+// takeBatch takes each row that is left with the given chance. The points are shuffled, so any run of them will do.
 func (a *allocation) takeBatch(chance float64) {
-	a.Spend(state.Variate, 1+len(a.lots))
+	a.Spend(state.Variate, len(a.lots))
 	a.batch = a.batch[:0]
-	for range a.Rand.Binomial(int64(len(a.points)), chance) {
+	for range min(int(chance*float64(len(a.points))+a.Rand.Float64()), len(a.points)) {
 		a.batch = append(a.batch, a.takePoint())
 	}
 	for i, l := range a.lots {
@@ -306,7 +306,9 @@ func (a *allocation) give(pieces []piece) {
 				continue
 			}
 			s := &a.sides[to]
-			s.moments.Add(a.embedding(p), float64(rows))
+			if a.left > 0 { // no fit follows the last batch
+				s.moments.Add(a.embedding(p), float64(rows))
+			}
 			s.Size, s.Counts[p.group] = s.Size+rows, s.Counts[p.group]+rows
 			if !p.inLot {
 				s.points = append(s.points, p.index)

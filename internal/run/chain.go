@@ -19,6 +19,9 @@ const (
 	provisionalEvery = 32
 )
 
+// reservedDraws is the most draws for which a chain makes room at once.
+const reservedDraws = 1 << 16
+
 // A chain is a live sampler with its record. It works on a copy of the record, and the
 // driver commits that after each time slice. So the run can be saved at any moment,
 // and a slice that is abandoned in the middle of a sweep leaves no trace in it.
@@ -97,7 +100,7 @@ func (c *chain) sweep() {
 	}
 	switch {
 	case keep && c.Provisional:
-		c.Provisional, c.Draws = false, []draw.Draw{c.live.Draw()}
+		c.Provisional, c.Draws = false, append(make([]draw.Draw, 0, min(c.plan.Draws, reservedDraws)), c.live.Draw())
 	case keep:
 		c.Draws = append(c.Draws, c.live.Draw())
 	case c.Provisional && (bits.OnesCount(uint(c.Sweeps)) == 1 || c.Sweeps%provisionalEvery == 0):

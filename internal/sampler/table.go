@@ -55,11 +55,11 @@ var paperTable = moveTable{
 
 // BenchmarkAblation shows what each move earns at these worths.
 var (
-	birthWorth      = 3.0
+	birthWorth      = 4.0
 	pairWorth       = 5.0
 	trajectoryWorth = 1.2
 	// splitWorthEach is for each component, and mostWeightsWorth is reached with many groups.
-	splitWorthEach   = 0.3
+	splitWorthEach   = 0.25
 	mostWeightsWorth = 0.7
 
 	// Splits are worth half as much among manyRows points, as threads cannot share one.
