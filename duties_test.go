@@ -150,7 +150,8 @@ func TestAFarRowHidesNoCluster(t *testing.T) {
 		}},
 	} {
 		columns, labels := drawnTable(c.rows, func(i int, r *rand.Rand) ([]float64, int) { return c.row(i, r), i % c.clusters })
-		p := fitColumns(t, columns, stickbreak.Options{Kind: c.kind})
+		// A far row sometimes shares a broad component with a few others, which takes long runs to average.
+		p := fitColumns(t, columns, stickbreak.Options{Kind: c.kind, Draws: 1000, Thin: 4})
 		partition, err := p.Partition(posterior.VI)
 		if err != nil {
 			t.Fatal(err)

@@ -76,6 +76,7 @@ func ablatedProblems() []ablated {
 		{"penguins by island", realData("penguins.csv", space.Values, birds, "island"), []string{splits, births, guidePath}},
 		{"lake", realData("arctic_lake.csv", space.Parts, "sand,silt,clay", ""), []string{splits, births, guidePath, funnelPath, paths}},
 		{"leaves", realData("leaf_falster.csv", space.Angles, "angle_deg", ""), []string{splits, births, pairs, paths}},
+		{"leaves by species", realData("leaf_falster.csv", space.Angles, "angle_deg", "species"), []string{"group shifts"}},
 		{"nine angles", scene{kernel: pg, rows: 60, columns: 9}.model, []string{splits, births, guidePath, funnelPath, paths}},
 		{"200,000 rows", simulated("gaussians.json", 200_000), []string{splits, "small components"}},
 	}

@@ -57,6 +57,7 @@ var faults = []fault{
 	{"small components forget that few rows were chosen", "move/small.go gather", "LogMixture", "{f}({1}, {2}, {3}, 2*{4}, {5})", joint + "small$"},
 	{"a small jump costs nothing", "move/small.go walkJumps", "logJumpOdds", dropped, joint + "small-smooth$"},
 	{"a pair has no Jacobian", "move/pair.go logSplitOdds", "logPairJacobian", dropped, joint + "pairs$"},
+	{"a shift is blind to the rows", "move/shift.go Step", "Accept", believed, joint + "shifts$"},
 	{"a trajectory forgets the selection", "move/trajectory.go logDensity", "selectChance", "1+" + dropped, joint + "trajectories$"},
 	{"a trajectory is always accepted", "move/trajectory.go Step", "Accept", believed, joint + "trajectories-rough$"},
 	{"approximate bins are believed", "move/correction.go Step", "Accept", believed, joint + "cells-coarse$"},

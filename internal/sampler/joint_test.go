@@ -72,6 +72,7 @@ func jointCases() []jointCase {
 		{name: "small-smooth", columns: 2, rows: 30, prior: gammas, rates: small},
 		{name: "pairs", columns: 1, rows: 15, rates: pairs},
 		{name: "pairs-groups", kernel: kernel.VonMisesName, kind: space.Circular, columns: 1, rows: 15, mixing: mixing.HDP, rates: pairs},
+		{name: "shifts", columns: 1, rows: 18, mixing: mixing.HDP, rates: rates{"group shifts": 10}},
 		{name: "trajectories", columns: 1, rows: 12, prior: gammas, rates: rates{"trajectories": 6}, replicates: 3000},
 		{name: "trajectories-groups", columns: 1, rows: 30, mixing: mixing.HDP, rates: paths},
 		{name: "trajectories-rough", columns: 1, rows: 20, prior: gammas, rates: paths, pathStep: 1},

@@ -43,6 +43,7 @@ var defaultTable = moveTable{
 	{"summing out labels", marginal(move.NewSumOut), room, never},
 	{"birth and death", shuffled(move.NewBirth), never, constant(birthWorth)},
 	{"matched pairs", shuffled(move.NewPair), never, constant(pairWorth)},
+	{"group shifts", shuffled(move.NewShift), never, shiftWorth},
 	{"trajectories", shuffled(move.NewTrajectory), never, constant(trajectoryWorth)},
 	{"correction of bins", marginal(move.NewCorrection), once, never},
 	{"labels", marginal(move.NewLabels), once, never},
@@ -54,18 +55,21 @@ var paperTable = moveTable{
 }
 
 // BenchmarkAblation shows what each move earns at these worths.
-var (
+const (
 	birthWorth      = 4.0
 	pairWorth       = 5.0
 	trajectoryWorth = 1.2
-	// splitWorthEach is for each component, and mostWeightsWorth is reached with many groups.
+	// splitWorthEach is for each component, and the other two are reached with many groups or large ones.
 	splitWorthEach   = 0.25
 	mostWeightsWorth = 0.7
+	mostShiftWorth   = 8.0
 
 	// Splits are worth half as much among manyRows points, as threads cannot share one.
 	manyRows = 100_000.0
 	// In one dimension, matched pairs do most of their job more cheaply.
 	besidePairs = 0.1
+	// Shifts are worth half their most at largeGroup rows a group. Labels move smaller groups well enough.
+	largeGroup = 500.0
 )
 
 // A problem is what the rates depend on.
@@ -89,6 +93,11 @@ func splitWorth(p problem) float64 {
 
 // weightsWorth is for the groups' tables, weights and concentrations, which hold each other back.
 func weightsWorth(p problem) float64 { return mostWeightsWorth * (1 - 1/float64(p.Groups())) }
+
+func shiftWorth(p problem) float64 {
+	size := p.Total / float64(p.Groups())
+	return mostShiftWorth * size * size / (size*size + largeGroup*largeGroup)
+}
 
 // room falls from 1 to 0 as the bins go from half of state.MaxBins to all of it, and crowding is the rest.
 func room(p problem) float64     { return min(max(2-2*float64(p.FewestBins())/state.MaxBins, 0), 1) }

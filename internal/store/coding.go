@@ -18,7 +18,18 @@ type lazy struct {
 	set func(item []byte) error
 }
 
-func (l lazy) MarshalCBOR() ([]byte, error) { return encoder.Marshal(l.get()) }
+// plain replaces every lazy value within v by what it gets, so that a large array is encoded only once.
+func plain(v any) any {
+	switch v := v.(type) {
+	case lazy:
+		return plain(v.get())
+	case object:
+		for key, value := range v {
+			v[key] = plain(value)
+		}
+	}
+	return v
+}
 
 // A rawItem is an undecoded part of the decoder's buffer. Unlike a cbor.RawMessage it is no copy.
 type rawItem []byte
@@ -72,9 +83,9 @@ func optional[T any](p **T, keys func(*T) object) lazy {
 // list stores each element of a slice as the value that element returns for it.
 func list[T, V any](slice *[]T, element func(*T) V) lazy {
 	get := func() any {
-		var values []V
+		var values []any
 		for i := range *slice {
-			values = append(values, element(&(*slice)[i]))
+			values = append(values, plain(element(&(*slice)[i])))
 		}
 		return values
 	}

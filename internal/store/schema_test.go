@@ -53,7 +53,7 @@ func wantStored[T any](t *testing.T, keys func(*T) object, forget func(*T)) {
 	t.Helper()
 	var want, got T
 	populate(reflect.ValueOf(&want).Elem(), new(0))
-	item, err := encoder.Marshal(keys(&want))
+	item, err := encoder.Marshal(plain(keys(&want)))
 	check(t, err)
 	check(t, decodeInto(keys(&got), item))
 	if forget != nil {

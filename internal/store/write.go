@@ -60,11 +60,11 @@ func seal(w io.Writer, body func(io.Writer) error) error {
 
 func encode(w io.Writer, fit *Fit) error {
 	items := encoder.NewEncoder(w)
-	if err := items.Encode(headKeys(fit, new(len(fit.Run.Chains)))); err != nil {
+	if err := items.Encode(plain(headKeys(fit, new(len(fit.Run.Chains))))); err != nil {
 		return err
 	}
 	for _, c := range fit.Run.Chains {
-		if err := items.Encode(chainKeys(&c, new(len(c.Draws)))); err != nil {
+		if err := items.Encode(plain(chainKeys(&c, new(len(c.Draws))))); err != nil {
 			return err
 		}
 		for i := range c.Draws {
