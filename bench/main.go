@@ -26,6 +26,7 @@ var sections = []section{
 	{"million", (*session).million},
 	{"defaults", (*session).defaults},
 	{"sweeps", (*session).sweeps},
+	{"ablation", (*session).ablation},
 	{"coverage", (*session).coverage},
 	{"heldout", (*session).heldOut},
 }

@@ -54,14 +54,21 @@ func (s *session) defaults() {
 	}
 }
 
-// sweeps runs the Go benchmarks of the inner loop and of scaling, and the inner loop in C.
-func (s *session) sweeps() {
-	out := command("go", "test", "-p", "1", "-run", "^$", "-bench", "Allocate|Sweep", "./internal/vec", "./internal/sampler").out
+// goBenchmarks prints the results of go test -bench with these arguments.
+func goBenchmarks(args ...string) {
+	out := command("go", append([]string{"test", "-p", "1", "-timeout", "0", "-run", "^$", "-bench"}, args...)...).out
 	for line := range strings.Lines(string(out)) {
 		if strings.HasPrefix(line, "Benchmark") {
 			fmt.Print(line)
 		}
 	}
+}
+
+func (*session) ablation() { goBenchmarks("Ablation", "-benchtime", "20s", "./internal/sampler") }
+
+// sweeps runs the Go benchmarks of the inner loop and of scaling, and the inner loop in C.
+func (s *session) sweeps() {
+	goBenchmarks("Allocate|Sweep", "./internal/vec", "./internal/sampler")
 	if exec.Command("gcc", "-O3", "-mavx2", "-mfma", "-o", s.path("allocate"), "bench/c/allocate.c", "-lmvec", "-lm").Run() != nil {
 		fmt.Println("gcc with libmvec: absent")
 		return

@@ -63,9 +63,9 @@ func stirlingError(x float64) float64 {
 	return Lgamma(x) - stirling(x, Log(x))
 }
 
-// Lgamma returns the log of the Gamma function, for x > 0. It is as accurate as
-// math.Lgamma, except for subnormal x, where that is up to 5% out on amd64, and it shares its
-// work with Digamma in Gammas. BenchmarkAgainstLibraries compares their speed.
+// Lgamma returns the log of the Gamma function, for x > 0. It is as quick and as accurate
+// as math.Lgamma, except for subnormal x, where that is up to 5% out on amd64. In Gammas it shares
+// its work with Digamma, which is 1.4 times as quick as the two libraries (BenchmarkAgainstLibraries).
 func Lgamma(x float64) float64 {
 	if x >= stirlingFrom {
 		return stirling(x, math.Log(x)) + stirlingSeries(1/x)
