@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -299,5 +300,20 @@ func TestLargeFileIsAnnouncedBeforeItIsWritten(t *testing.T) {
 	mustWork(t, err)
 	if len(warnings) == 0 || !strings.Contains(warnings[0], "10,000 groups") || !strings.Contains(warnings[0], "Fewer Options.Draws") {
 		t.Errorf("the warnings were %q", warnings)
+	}
+}
+
+func TestASavedFitSaysHowItsMovesFared(t *testing.T) {
+	opt := shortRun(t)
+	_, err := Fit(t.Context(), fewValues(), opt)
+	mustWork(t, err)
+	saved, err := Open(opt.Output)
+	mustWork(t, err)
+	total, acceptance := 0.0, map[string]float64{}
+	for _, m := range saved.Diagnostics().Moves {
+		total, acceptance[m.Name] = total+float64(m.TimeShare), float64(m.Acceptance)
+	}
+	if births := acceptance["birth and death"]; math.Abs(total-1) > 1e-9 || !(births > 0 && births < 1) || !math.IsNaN(acceptance["labels"]) {
+		t.Errorf("the shares of time add up to %v, and the acceptances are %v", total, acceptance)
 	}
 }

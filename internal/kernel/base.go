@@ -4,7 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // A Base holds every number of a base measure, the prior of one component's parameters.
@@ -91,10 +92,7 @@ const (
 
 func positive(xs ...float64) bool { return between(MinSetting, MaxSetting, xs...) }
 
-// between reports whether every x lies in [lo, hi], as not-a-number does not.
-func between(lo, hi float64, xs ...float64) bool {
-	return !slices.ContainsFunc(xs, func(x float64) bool { return x < lo || x > hi || math.IsNaN(x) })
-}
+func between(lo, hi float64, xs ...float64) bool { return vec.Within(xs, lo, hi) }
 
 // isLog reports whether every x could be the log of a positive number of a Base.
 func isLog(xs ...float64) bool { return between(math.Log(MinSetting), math.Log(MaxSetting), xs...) }

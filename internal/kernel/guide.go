@@ -7,26 +7,26 @@ import (
 
 // A Guide is a prior that can draw an atom to suit one row x, with the density
 //
-//	prior(θ) × f(x | θ) / (appeal(x) × tilt(θ))
+//	prior(θ) × f(x | θ) / (rowFactor(x) × atomFactor(θ))
 //
 // In several dimensions, an atom drawn from the prior alone rarely lands near any row.
 type Guide interface {
 	// DrawNear writes a prepared atom for the one row of features.
 	DrawNear(a Atom, features vec.Matrix, r *rng.Rand)
-	// LogAppeal writes the log appeal of each row.
-	LogAppeal(dst []float64, features vec.Matrix)
-	LogTilt(a Atom) float64
+	// LogRowFactor writes the log of each row's factor, and LogAtomFactor returns an atom's.
+	LogRowFactor(dst []float64, features vec.Matrix)
+	LogAtomFactor(a Atom) float64
 }
 
-// DrawNear draws from the posterior given the row, so the appeal is the prior predictive.
+// DrawNear draws from the posterior given the row, so a row's factor is the prior predictive.
 func (p *niw) DrawNear(a Atom, features vec.Matrix, r *rng.Rand) {
 	p.oneRow.Reset()
 	p.oneRow.AddRows(features)
 	p.DrawPosterior(a, p.oneRow, r)
 }
 
-func (p *niw) LogAppeal(dst []float64, features vec.Matrix) { p.LogPredictive(dst, features) }
-func (p *niw) LogTilt(Atom) float64                         { return 0 }
+func (p *niw) LogRowFactor(dst []float64, features vec.Matrix) { p.LogPredictive(dst, features) }
+func (p *niw) LogAtomFactor(Atom) float64                      { return 0 }
 
 // shiftedBase is the projected Gamma's default prior in several dimensions. The
 // locations only shift the log ratios, so an atom can be drawn from the prior and then
@@ -52,12 +52,12 @@ func (p shiftedBase) DrawNear(a Atom, features vec.Matrix, r *rng.Rand) {
 	p.k.Prepare(a)
 }
 
-func (p shiftedBase) LogAppeal(dst []float64, features vec.Matrix) {
+func (p shiftedBase) LogRowFactor(dst []float64, features vec.Matrix) {
 	vec.Fill(p.point, -1)
 	vec.Affine(dst, 0, p.point, features)
 }
 
-func (p shiftedBase) LogTilt(a Atom) float64 {
+func (p shiftedBase) LogAtomFactor(a Atom) float64 {
 	location, _, _ := p.split(a)
 	return p.location.logDensity(location)
 }

@@ -22,7 +22,7 @@ func (m *Model) checkResolved() error {
 		}
 	}
 	damaged := func(p Probe) bool {
-		return len(p.Point) != m.Kernel.Dim() || !AllFinite(p.Point) || !AllFinite([]float64{p.LogJacobian}) || p.Group < allGroups || p.Group >= len(m.Sizes)
+		return len(p.Point) != m.Kernel.Dim() || !vec.Finite(p.Point...) || !vec.Finite(p.LogJacobian) || p.Group < allGroups || p.Group >= len(m.Sizes)
 	}
 	if rule := r.ProbeRule; min(rule.Pooled, rule.Groups+1, rule.Candidates) < 1 || max(rule.Pooled, rule.Groups) > maxProbes || slices.ContainsFunc(r.Probes, damaged) {
 		return errors.New("a probe is out of range")
@@ -41,18 +41,10 @@ func (m *Model) CheckDraw(d *draw.Draw) error {
 		len(d.Hyper) != len(m.Prior.Hyper()) || len(d.Probes) != len(m.Resolved.Probes) {
 		return errors.New("a draw has the wrong shape for the model")
 	}
-	if !AllFinite(d.Params) || !AllFinite(d.Hyper) || !Within(d.Weights, 0, 1+1e-9) || !Within(d.GroupWeights, 0, 1+1e-6) ||
-		!Within(d.Sizes, 1, int64(vec.Sum(m.Sizes))) || !Within(d.Sole, -1, int32(m.Obs.Len()-1)) ||
-		!Within([]float64{d.Gamma, d.Alpha}, 0, math.MaxFloat64) {
+	if !vec.Finite(d.Params...) || !vec.Finite(d.Hyper...) || !vec.Within(d.Weights, 0, 1+1e-9) || !vec.Within(d.GroupWeights, 0, 1+1e-6) ||
+		!vec.Within(d.Sizes, 1, int64(vec.Sum(m.Sizes))) || !vec.Within(d.Sole, -1, int32(m.Obs.Len()-1)) ||
+		!vec.Within([]float64{d.Gamma, d.Alpha}, 0, math.MaxFloat64) {
 		return errors.New("a draw has a value out of range")
 	}
 	return nil
 }
-
-// Within reports whether every value lies in [lo, hi], as not-a-number does not.
-func Within[T int32 | int64 | int | float32 | float64](values []T, lo, hi T) bool {
-	return !slices.ContainsFunc(values, func(v T) bool { return v < lo || v > hi || math.IsNaN(float64(v)) })
-}
-
-// AllFinite reports whether no value is infinite or not a number.
-func AllFinite(values []float64) bool { return Within(values, -math.MaxFloat64, math.MaxFloat64) }

@@ -8,6 +8,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // MaxConcentration bounds a prior's mean, as each sweep draws about that many empty components.
@@ -107,7 +108,7 @@ func (m *Model) readConcentrations(text []byte) (named []string, err error) {
 
 func validConcentration(c mixing.Concentration) bool {
 	fixed := c.Shape == 0 && c.Rate == 0 && c.Fixed >= kernel.MinSetting
-	learned := c.Fixed == 0 && Within([]float64{c.Shape, c.Rate}, kernel.MinSetting, kernel.MaxSetting)
+	learned := c.Fixed == 0 && vec.Within([]float64{c.Shape, c.Rate}, kernel.MinSetting, kernel.MaxSetting)
 	return (fixed || learned) && c.Mean() <= MaxConcentration
 }
 

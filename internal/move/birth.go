@@ -125,7 +125,7 @@ func (m *Birth) findRowFactors() {
 	n := m.Nodes.Rows
 	m.Spend(state.Density, n)
 	m.rowFactor, m.inverse, m.trialInverse = vec.Resize(m.rowFactor, n), vec.Resize(m.inverse, n), vec.Resize(m.trialInverse, n)
-	m.guide.LogAppeal(m.rowFactor, m.Nodes)
+	m.guide.LogRowFactor(m.rowFactor, m.Nodes)
 	m.Exponentiate(m.rowFactor)
 }
 
@@ -165,5 +165,5 @@ func (m *Birth) logGuidance(child state.Placed, inverse []float64) float64 {
 	}
 	m.Spend(state.Entry, 5*len(inverse))
 	guided := (1 - blindBirths) * vec.Dot(inverse, m.Density.Col(child.Column)) / vec.Dot(inverse, m.rowFactor)
-	return special.LogAddExp(math.Log(blindBirths), math.Log(guided)-m.guide.LogTilt(child.Atom))
+	return special.LogAddExp(math.Log(blindBirths), math.Log(guided)-m.guide.LogAtomFactor(child.Atom))
 }

@@ -53,7 +53,7 @@ var faults = []fault{
 
 	{"a birth ignores its weight's proposal", "move/birth.go logWeightProposal", "Log#2", dropped, joint + "births$"},
 	{"a birth ignores its guidance", "move/birth.go logGuidance", "LogAddExp", dropped, joint + "births-guided$"},
-	{"a guided birth ignores the locations' prior", "move/birth.go logGuidance", "LogTilt", dropped, joint + "births-shifted$"},
+	{"a guided birth ignores the locations' prior", "move/birth.go logGuidance", "LogAtomFactor", dropped, joint + "births-shifted$"},
 	{"small components forget that few rows were chosen", "move/small.go gather", "LogMixture", "{f}({1}, {2}, {3}, 2*{4}, {5})", joint + "small$"},
 	{"a small jump costs nothing", "move/small.go walkJumps", "logJumpOdds", dropped, joint + "small-smooth$"},
 	{"a pair has no Jacobian", "move/pair.go logSplitOdds", "logPairJacobian", dropped, joint + "pairs$"},

@@ -10,6 +10,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/sampler/paper"
 	"github.com/stickbreak/stickbreak/internal/state"
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // A Snapshot is all that a chain needs to continue bit for bit. Fit files hold it.
@@ -120,15 +121,15 @@ const maxSticks, maxRate = 1 << 20, 1e6
 // hasMoves reports whether the snapshot has statistics and rates that the chain's moves could have.
 func (s *Snapshot) hasMoves(c *Chain) bool {
 	return slices.EqualFunc(s.Moves, c.moves, func(saved MoveStats, m *scheduled) bool {
-		return saved.Name == m.name && saved.Steps >= 0 && model.Within([]float64{saved.Work}, 0, math.MaxFloat64) &&
-			model.Within([]float64{saved.Rate}, 0, maxRate*m.worth(c.problem()))
+		return saved.Name == m.name && saved.Steps >= 0 && vec.Within([]float64{saved.Work}, 0, math.MaxFloat64) &&
+			vec.Within([]float64{saved.Rate}, 0, maxRate*m.worth(c.problem()))
 	})
 }
 
 func (s *Snapshot) fits(c *Chain) bool {
 	k, live := len(s.Weights), c.state
-	if min(s.Index, s.Warmup, s.Sweeps) < 0 || s.Rand == [4]uint64{} || !model.AllFinite([]float64{s.LogStep, s.Misses, s.Work}) ||
-		s.Level < 0 || s.Level > state.MaxLevel || !model.Within([]float64{s.MeanComponents}, 0, min(live.Total+1, maxSticks)) {
+	if min(s.Index, s.Warmup, s.Sweeps) < 0 || s.Rand == [4]uint64{} || !vec.Finite(s.LogStep, s.Misses, s.Work) ||
+		s.Level < 0 || s.Level > state.MaxLevel || !vec.Within([]float64{s.MeanComponents}, 0, min(live.Total+1, maxSticks)) {
 		return false
 	}
 	if s.Sweeps == 0 {
@@ -143,14 +144,14 @@ func (s *Snapshot) fits(c *Chain) bool {
 	if live.Spec.Sampler == model.Paper && paper.UsesSticks(live) && len(slices.Compact(slices.Sorted(slices.Values(s.Sticks)))) != k {
 		return false
 	}
-	return model.AllFinite(s.Params) && model.AllFinite(s.Hyper) && model.Within(append([]float64{s.Rest}, s.Weights...), 0, 1+1e-9) &&
-		model.Within([]float64{s.Gamma, s.Alpha}, 0, 1e3*model.MaxConcentration) && model.Within(s.Sticks, 0, maxSticks) &&
-		model.Within(s.Labels, 0, int32(k-1)) && model.Within(s.Latent, -math.MaxFloat64, 0) && s.fillsCells(live.Cells)
+	return vec.Finite(s.Params...) && vec.Finite(s.Hyper...) && vec.Within(append([]float64{s.Rest}, s.Weights...), 0, 1+1e-9) &&
+		vec.Within([]float64{s.Gamma, s.Alpha}, 0, 1e3*model.MaxConcentration) && vec.Within(s.Sticks, 0, maxSticks) &&
+		vec.Within(s.Labels, 0, int32(k-1)) && vec.Within(s.Latent, -math.MaxFloat64, 0) && s.fillsCells(live.Cells)
 }
 
 // fillsCells reports whether the cell counts hold exactly the rows of the cells.
 func (s *Snapshot) fillsCells(cells []state.Cell) bool {
-	if len(s.CellCounts)%3 != 0 || !model.Within(s.CellCounts, 0, math.MaxInt64) {
+	if len(s.CellCounts)%3 != 0 || !vec.Within(s.CellCounts, 0, math.MaxInt64) {
 		return false
 	}
 	held := make([]int64, len(cells))

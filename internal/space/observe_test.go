@@ -10,6 +10,7 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 func must[T any](v T, err error) T {
@@ -242,7 +243,7 @@ func FuzzObserve(f *testing.F) {
 		value, step := make([]float64, len(o.Columns)), make([]float64, len(o.Columns))
 		for i := range o.Len() {
 			o.At(value, step, i)
-			if points, logWeights := o.Rule(value, step); !within(slices.Concat(append(points, logWeights)...), -1e300, 1e300) {
+			if points, logWeights := o.Rule(value, step); !vec.Within(slices.Concat(append(points, logWeights)...), -1e300, 1e300) {
 				t.Fatalf("%v ± %v gives a node that is not finite", value, step)
 			}
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // Fingerprint identifies the data and their rounding. It ignores geometry, groups and
@@ -53,7 +54,7 @@ func (o *Observations) validSpace() error {
 		return errors.New("their kind, columns, unit and geometry do not agree")
 	}
 	if o.Kind == Values && (len(o.Centre) != len(o.Columns) || len(o.Scale) != len(o.Columns) ||
-		!within(o.Centre, -maxMagnitude, maxMagnitude) || !within(o.Scale, 1/maxMagnitude, 2*maxMagnitude)) {
+		!vec.Within(o.Centre, -maxMagnitude, maxMagnitude) || !vec.Within(o.Scale, 1/maxMagnitude, 2*maxMagnitude)) {
 		return errors.New("their centres and scales are out of range")
 	}
 	return nil
@@ -74,13 +75,13 @@ func (o *Observations) validShape() error {
 
 func (o *Observations) validCodes() error {
 	switch {
-	case !within(o.Row, 1, table.MaxRows):
+	case !vec.Within(o.Row, 1, table.MaxRows):
 		return errors.New("a row number is out of range")
-	case o.Len() > table.MaxRows || !within(o.Count, 1, maxTotal) || o.Total() > maxTotal || o.Total() < 1:
+	case o.Len() > table.MaxRows || !vec.Within(o.Count, 1, maxTotal) || o.Total() > maxTotal || o.Total() < 1:
 		return errors.New("a count is out of range")
-	case (o.Group == nil) != (len(o.Groups) == 0) || len(o.Groups) > table.MaxGroups || !within(o.Group, 0, int32(len(o.Groups)-1)):
+	case (o.Group == nil) != (len(o.Groups) == 0) || len(o.Groups) > table.MaxGroups || !vec.Within(o.Group, 0, int32(len(o.Groups)-1)):
 		return errors.New("a group is out of range")
-	case !within(o.Labels, -1, int32(len(o.LabelNames)-1)):
+	case !vec.Within(o.Labels, -1, int32(len(o.LabelNames)-1)):
 		return errors.New("a label is out of range")
 	}
 	return nil
@@ -116,8 +117,3 @@ func (o *Observations) validValues() error {
 
 // fits reports whether an optional column is absent or has n rows.
 func fits[T any](column []T, n int) bool { return column == nil || len(column) == n }
-
-// within reports whether every element lies in [lo, hi], as NaN does not.
-func within[T int32 | int64 | float64](xs []T, lo, hi T) bool {
-	return !slices.ContainsFunc(xs, func(x T) bool { return math.IsNaN(float64(x)) || x < lo || x > hi })
-}
