@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stickbreak/stickbreak/internal/halt"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/state"
 	"github.com/stickbreak/stickbreak/internal/tri"
@@ -300,6 +301,7 @@ func (a *allocation) choose(block []piece, borrowed float64, replay int32) float
 // give adds the pieces' rows to their sides.
 func (a *allocation) give(pieces []piece) {
 	for i := range pieces {
+		halt.Every(a.Stop, i)
 		p := &pieces[i]
 		for to, rows := range [2]int64{p.rows - p.second, p.second} {
 			if rows == 0 {
