@@ -17,6 +17,6 @@ func NewBase(s *state.State) Move {
 // Step implements Move.
 func (m Base) Step() Stats {
 	m.Spend(state.Atom, 2+len(m.Components))
-	m.State.Base.Learn(m.Atoms(), &m.Rand)
+	m.Base.Learn(m.Atoms(), &m.Rand)
 	return Stats{}
 }

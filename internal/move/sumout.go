@@ -12,6 +12,6 @@ func NewSumOut(m *state.Marginal) Move { return SumOut{m} }
 
 // Step implements Move.
 func (m SumOut) Step() Stats {
-	m.Marginal.SumOut()
+	m.SumOut()
 	return Stats{}
 }

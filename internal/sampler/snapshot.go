@@ -67,7 +67,8 @@ func (c *Chain) CopySnapshot(to *Snapshot) {
 	for _, n := range s.CellCounts {
 		counts = append(counts, int64(n.Cell), int64(n.Component), n.Count)
 	}
-	to.Labels, to.Latent, to.CellCounts = append(labels, s.Labels...), append(latent, s.Latent...), counts
+	labels, latent = append(labels, s.Labels...), append(latent, s.Latent...)
+	to.Labels, to.Latent, to.CellCounts = labels, latent, counts
 }
 
 // Restore returns the chain that had the given snapshot. It must sweep before it draws.

@@ -20,7 +20,6 @@ type Finite struct {
 	frozenCounts []CellCount
 	// live is 1 for each point, or 0 if it is in a frozen component.
 	live    []float64
-	all     []*Component
 	place   []int32
 	chances []float64
 }
@@ -72,18 +71,11 @@ func (f *Finite) Close() {
 
 // ActiveLogLik returns the log likelihood of the active components' rows, under the given ones.
 func (f *Finite) ActiveLogLik(components []*Component) float64 {
-	return f.evaluate(query{components, len(components), f.Features, f.live, f.frozenCounts, false, nil}).active
+	return f.evaluate(f.query(components, len(components))).active
 }
 
-// Label gives each row of an active component the label k with probability
-// ∝ wₖ f(x | θₖ), among the active ones. It sets LogLik, and returns ActiveLogLik.
-func (f *Finite) Label() float64 { return f.label(nil) }
-
-func (f *Finite) label(known *Marginal) float64 {
-	f.all = append(append(f.all[:0], f.Active...), f.frozen...)
-	sum := f.evaluate(query{f.all, len(f.Active), f.Features, f.live, f.frozenCounts, true, known})
-	f.LogLik, f.Labelled = sum.all, true
-	return sum.active
+func (f *Finite) query(components []*Component, active int) query {
+	return query{components: components, active: active, features: f.Features, live: f.live, frozenCounts: f.frozenCounts}
 }
 
 // Pick chooses an active component other than skip, with probability proportional to

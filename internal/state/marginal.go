@@ -39,6 +39,7 @@ type Marginal struct {
 	OriginalLogLik float64
 
 	shift, weights []float64
+	all            []*Component
 	// mingled is the storage of nodes that are both points and cells' values.
 	mingled []float64
 	// emptied lists the entries whose rows are all frozen.
@@ -118,14 +119,18 @@ func (m *Marginal) setCounts() {
 	}
 }
 
-// Label is the Finite's, but spares the densities that it already has. It ends the Marginal.
+// Label gives each row of an active component the label k with probability ∝ wₖ f(x | θₖ),
+// among the active ones. It sets LogLik, and returns ActiveLogLik. It works whether or not
+// the labels were summed out, and afterwards they are not.
 func (m *Marginal) Label() float64 {
-	known := m
-	if m.Bins == nil || !m.Bins.Exact || len(m.Cells) > 0 { // the bins are not the points
-		known = nil
+	m.all = append(append(m.all[:0], m.Active...), m.frozen...)
+	q := m.query(m.all, len(m.Active))
+	if q.label = true; m.Bins != nil && m.Bins.Exact && len(m.Cells) == 0 { // the bins are the points
+		q.known = m
 	}
-	m.Bins = nil
-	return m.label(known)
+	sum := m.evaluate(q)
+	m.LogLik, m.Labelled, m.Bins = sum.all, true, nil
+	return sum.active
 }
 
 // makeRoom keeps two spare columns.
