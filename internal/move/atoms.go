@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/state"
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // Atoms redraws each component's atom given its rows. Under a conjugate prior it draws from
@@ -31,7 +32,7 @@ func (m *Atoms) Step() Stats {
 	// Threads finish together if they take the largest first.
 	m.bySize = append(m.bySize[:0], m.Components...)
 	slices.SortStableFunc(m.bySize, func(a, b *state.Component) int { return cmp.Compare(b.Size, a.Size) })
-	m.stats.reset(len(m.bySize))
+	m.stats = vec.Resize(m.stats, len(m.bySize))
 	m.RunRandom(m, len(m.bySize))
 	return m.stats.sum()
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/stickbreak/stickbreak/internal/state"
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // Latent moves the true value behind each rounded point, as data augmentation (Tanner and
@@ -36,7 +37,7 @@ func NewLatent(s *state.State) Move {
 
 // Step implements Move.
 func (m *Latent) Step() Stats {
-	m.stats.reset(state.Chunks(len(m.Rounded)))
+	m.stats = vec.Resize(m.stats, state.Chunks(len(m.Rounded)))
 	m.RunRandom(m, len(m.stats))
 	return m.stats.sum()
 }

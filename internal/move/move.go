@@ -33,8 +33,6 @@ var (
 // A tally holds the Stats of each task of a job, so that threads need not share one.
 type tally []Stats
 
-func (t *tally) reset(tasks int) { *t = append((*t)[:0], make(tally, tasks)...) }
-
 func (t tally) sum() (sum Stats) {
 	for _, s := range t {
 		sum.Add(s)

@@ -77,10 +77,12 @@ func Warmup(m *model.Model) int {
 
 // MinSweeps returns the number of sweeps after warm-up before convergence is first checked.
 func MinSweeps(m *model.Model) int {
+	// Small data are so cheap to sweep that an early check would save nothing.
+	const smallPoints, smallRows = 1000, 5000
 	switch n := state.NewLayout(m).Points; {
 	case n > manyPoints:
 		return 200
-	case n > 1000 || m.Obs.Total() > 5000:
+	case n > smallPoints || m.Obs.Total() > smallRows:
 		return 500
 	}
 	return 1000
