@@ -46,7 +46,7 @@ var faults = []fault{
 	{"a split of intervals ignores the allocation", "move/splitmerge.go split", "allocate", dropped, joint + "splitmerge-intervals$"},
 	{"an HDP's split ignores its weights", "mixing/hdp.go LogSplitOdds", "logBeta", dropped, joint + "splitmerge-groups$"},
 
-	{"an atom's proposal is taken as flat", "move/laplace.go student", "logStudent", dropped, joint + "projected-gamma-single$"},
+	{"an atom's proposal is taken as flat", "move/laplace.go student", "logStudent", dropped, joint + "atoms$"},
 	{"a funnel's second stage is taken as flat", "move/funnel.go proposeInStages", "stage#2", dropped, joint + "splitmerge-funnel$"},
 	{"an atom ignores the rows in intervals", "move/laplace.go logPosterior", "logLikOfIntervals", dropped, joint + "atoms-cells$"},
 	{"a conjugate atom has the wrong degrees of freedom", "kernel/niw.go DrawPosterior", "drawWishartFactor", "{f}({1}, 2+({2})/4, {3}, {4}, {5})", joint + "gaussian-single$"},

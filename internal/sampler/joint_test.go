@@ -57,6 +57,7 @@ func jointCases() []jointCase {
 		{name: "allocation", columns: 1, rows: 6, rates: rates{}, replicates: 6000},
 		{name: "allocation-groups", columns: 1, rows: 12, mixing: mixing.HDP, rates: rates{}, replicates: 6000},
 		{name: "allocation-cells", columns: 1, rows: 100, step: 2 * sixth, prior: gammas, rates: rates{}},
+		{name: "atoms", columns: 1, rows: 12, mixing: mixing.Single, rates: rates{}},
 		{name: "atoms-cells", columns: 1, rows: 30, step: sixth, mixing: mixing.Single, rates: rates{}},
 		{name: "splitmerge", columns: 1, rows: 20, rates: splits},
 		{name: "splitmerge-funnel", columns: 3, rows: 10, rates: splits},
