@@ -66,8 +66,10 @@ func (t Task) sample(ctx context.Context, f *folder, log io.Writer) (*stickbreak
 	var reported time.Time
 	c := stickbreak.Control{
 		Threads: t.Threads, Stage: t.Stage, CheckpointEvery: t.CheckpointEvery, Output: f.chainFile(t.Index), Force: true,
-		Warn:             func(message string) { fmt.Fprintln(log, "Warning:", input.AsFlags(message)) },
-		CheckpointFailed: func(err error) { fmt.Fprintln(log, "A checkpoint failed, and will be tried again:", err) },
+		Warn: func(message string) { fmt.Fprintln(log, "Warning:", input.AsFlags(message)) },
+		CheckpointFailed: func(err error) {
+			fmt.Fprintln(log, "A checkpoint failed, and will be tried again:", input.AsFlags(err.Error()))
+		},
 		Progress: func(p stickbreak.Progress) {
 			if time.Since(reported) < reportEvery {
 				return
