@@ -83,7 +83,7 @@ func newSample(chains [][]float64) (s sample, ok bool) {
 	n := len(chains[0])
 	s = sample{values: make([]float64, 0, n*len(chains)), halves: 2 * len(chains), half: n / 2}
 	for _, c := range chains {
-		if len(c) != n || !finite(c) {
+		if len(c) != n || !vec.Finite(c...) {
 			return s, false
 		}
 		s.values = append(append(s.values, c[:s.half]...), c[n-s.half:]...)
@@ -134,15 +134,6 @@ func (s sample) mcse() float64 {
 	}
 	spread := variance(x)
 	return scale * math.Sqrt(spread/newSplit(x[:s.inHalves()], s.halves).ess())
-}
-
-func finite(x []float64) bool {
-	for _, v := range x {
-		if !(math.Abs(v) <= math.MaxFloat64) {
-			return false
-		}
-	}
-	return true
 }
 
 func mean(x []float64) float64 { return vec.Sum(x) / float64(len(x)) }

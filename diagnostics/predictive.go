@@ -19,7 +19,7 @@ const minTail = 5
 // left unsmoothed, when no tail can be fitted: there are 20 draws or fewer, or too
 // many of the smallest log-likelihoods are equal.
 func LOO(logLik []float64) (elpd, paretoK float64) {
-	if len(logLik) == 0 || !finite(logLik) {
+	if len(logLik) == 0 || !vec.Finite(logLik...) {
 		return math.NaN(), math.NaN()
 	}
 	draws := float64(len(logLik))
@@ -53,7 +53,7 @@ func LOO(logLik []float64) (elpd, paretoK float64) {
 // the scale of LOO, and the penalty that it includes: the variance of logLik.
 // Prefer LOO when a penalty is above 0.4.
 func WAIC(logLik []float64) (elpd, penalty float64) {
-	if len(logLik) < 2 || !finite(logLik) {
+	if len(logLik) < 2 || !vec.Finite(logLik...) {
 		return math.NaN(), math.NaN()
 	}
 	penalty = variance(logLik)
@@ -64,7 +64,7 @@ func WAIC(logLik []float64) (elpd, penalty float64) {
 // mean of its likelihoods; the sum over rows is the LPML. It estimates the same
 // thing as LOO, less steadily, and is for comparison with published values.
 func LogCPO(logLik []float64) float64 {
-	if len(logLik) == 0 || !finite(logLik) {
+	if len(logLik) == 0 || !vec.Finite(logLik...) {
 		return math.NaN()
 	}
 	negated := make([]float64, len(logLik))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/special"
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 func mapRows(rows [][]float64, f func([]float64) []float64) [][]float64 {
@@ -114,7 +115,7 @@ func TestDefaultsSurviveOneDistinctRow(t *testing.T) {
 	eachKernel(t, func(t *testing.T, s subject) {
 		for _, n := range []int{1, 20} {
 			p, r := priorFor(s.k, exactSample(slices.Repeat(s.data()[:1], n))), rng.New(20)
-			if free := learn(s.k, p, r)[:s.k.Params()]; !finite(slices.Max(free)) || !finite(slices.Min(free)) {
+			if free := learn(s.k, p, r)[:s.k.Params()]; !vec.Finite(slices.Max(free)) || !vec.Finite(slices.Min(free)) {
 				t.Errorf("with %d rows the prior draws %v", n, free)
 			}
 		}

@@ -43,7 +43,7 @@ func (k gaussian) Prepare(a Atom) {
 	}
 	a[k.Params()] = logConstant
 	tri.MulPacked(k.shift(a), l, a)
-	if derived := a[k.Params():k.Size()]; !finite(vec.Dot(derived, derived)) { // beyond float64: zero density
+	if derived := a[k.Params():k.Size()]; !vec.Finite(vec.Dot(derived, derived)) { // beyond float64: zero density
 		clear(derived)
 		a[k.Params()] = math.Inf(-1)
 		for i := range k.d {

@@ -6,8 +6,6 @@
 package kernel
 
 import (
-	"math"
-
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -146,5 +144,3 @@ type Radial interface {
 }
 
 const logTwoPi = 1.8378770664093453
-
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

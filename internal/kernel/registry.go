@@ -87,8 +87,8 @@ func Geometry(name string, kind space.Kind, columns int) (space.Geometry, error)
 	if others == nil {
 		return "", input.Errorf("%s data take one column, not %d", kind, columns)
 	}
-	return "", input.Errorf("the %s kernel cannot fit Options.Kind = %s with %s: use %s",
-		name, strings.ToUpper(string(kind[:1]))+string(kind[1:]), words.Count(columns, "column"), strings.Join(others, " or "))
+	return "", input.Errorf("the %s kernel cannot fit %s with %s: use %s",
+		name, kind.Setting(), words.Count(columns, "column"), strings.Join(others, " or "))
 }
 
 // New returns the named kernel for points with dim coordinates.
@@ -127,7 +127,7 @@ func FromNatural(k Kernel, p Natural) (Atom, error) {
 	centre, features, height := make([]float64, k.Dim()), vec.NewMatrix(1, k.Features()), []float64{0}
 	k.Centre(centre, a)
 	k.Encode(features.Data, centre)
-	if k.LogDensity(height, a, features, 0); !finite(height[0]) {
+	if k.LogDensity(height, a, features, 0); !vec.Finite(height[0]) {
 		return nil, errors.New("the parameters are too extreme to evaluate: bring them nearer to 1")
 	}
 	return a, nil

@@ -36,7 +36,7 @@ func (vonMisesCore) Size() int   { return vmSize }
 func (vonMisesCore) prepareWhole(a Atom, direction float64) {
 	kappa := math.Exp(-a[1])
 	a[vmLogNorm] = logTwoPi + special.LogI0Scaled(kappa)
-	if !(kappa < 1e12 && finite(direction)) { // beyond float64: zero density
+	if !(kappa < 1e12 && vec.Finite(direction)) { // beyond float64: zero density
 		kappa, direction, a[vmLogNorm] = 0, 0, math.Inf(1)
 	}
 	sin, cos := math.Sincos(direction)

@@ -68,12 +68,8 @@ func (m *Birth) birth() Stats {
 	m.drawAtom(child.Atom)
 	m.Evaluate(child.Column, child.Atom)
 	deaths := m.Sum(m.deathChance) - m.deathChance(whole.Weight) + m.deathChance(parent.Weight) + m.deathChance(child.Weight)
-	if !m.Rand.Accept(m.logBirthOdds(child.Weight, whole.Weight, deaths) + m.LogGain(1, whole, child, parent) - m.logGuidance(child, m.inverse)) {
-		m.Release(child.Component, parent.Component)
-		return rejected
-	}
-	m.Split(k, child, parent)
-	return accepted
+	ratio := m.logBirthOdds(child.Weight, whole.Weight, deaths) + m.LogGain(1, whole, child, parent) - m.logGuidance(child, m.inverse)
+	return decideSplit(m.Marginal, ratio, k, child, parent)
 }
 
 func (m *Birth) death() Stats {
@@ -89,12 +85,7 @@ func (m *Birth) death() Stats {
 	if m.guide != nil {
 		m.Invert(m.trialInverse, m.Trial)
 	}
-	if !m.Rand.Accept(ratio + m.logGuidance(child, m.trialInverse)) {
-		m.Release(whole.Component)
-		return rejected
-	}
-	m.Merge(k, l, whole)
-	return accepted
+	return decideMerge(m.Marginal, ratio+m.logGuidance(child, m.trialInverse), k, l, whole)
 }
 
 func byWeight(w float64) float64 { return w }

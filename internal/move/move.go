@@ -9,6 +9,8 @@
 // funnel.go propose an atom from its rows, and allocation.go divides rows in two.
 package move
 
+import "github.com/stickbreak/stickbreak/internal/state"
+
 // A Move changes a chain's state.
 type Move interface {
 	// Step makes the move once, and says what happened.
@@ -29,6 +31,26 @@ var (
 	accepted = Stats{1, 1}
 	rejected = Stats{1, 0}
 )
+
+// decideSplit puts a and b in place of active component k, or discards them, by Metropolis's rule.
+func decideSplit(m *state.Marginal, logRatio float64, k int, a, b state.Placed) Stats {
+	if !m.Rand.Accept(logRatio) {
+		m.Release(a.Component, b.Component)
+		return rejected
+	}
+	m.Split(k, a, b)
+	return accepted
+}
+
+// decideMerge does the same for whole, in place of active components k and l.
+func decideMerge(m *state.Marginal, logRatio float64, k, l int, whole state.Placed) Stats {
+	if !m.Rand.Accept(logRatio) {
+		m.Release(whole.Component)
+		return rejected
+	}
+	m.Merge(k, l, whole)
+	return accepted
+}
 
 // A tally holds the Stats of each task of a job, so that threads need not share one.
 type tally []Stats

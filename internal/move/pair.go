@@ -74,12 +74,7 @@ func (m *Pair) split() Stats {
 	m.members = append(m.members, memberOf(a.Component))
 	affinity, last := m.affinities(), len(m.Active)
 	choice := affinity[last*(last-1)/2+k] / vec.Sum(affinity) * roots / math.Sqrt(whole.Weight)
-	if !r.Accept(math.Log(choice) + m.logSplitOdds(whole, a, b, z) + m.LogGain(1, whole, a, b)) {
-		m.Release(a.Component, b.Component)
-		return rejected
-	}
-	m.Split(k, a, b)
-	return accepted
+	return decideSplit(m.Marginal, math.Log(choice)+m.logSplitOdds(whole, a, b, z)+m.LogGain(1, whole, a, b), k, a, b)
 }
 
 func (m *Pair) join() Stats {
@@ -108,12 +103,8 @@ func (m *Pair) join() Stats {
 	roots := m.Sum(math.Sqrt) - math.Sqrt(a.Weight) - math.Sqrt(b.Weight) + root
 	choice := affinity[pair] / vec.Sum(affinity) * roots / root
 	// A pair that no split could propose has infinite odds, and stays.
-	if !m.Rand.Accept(m.LogGain(-1, whole, a, b) - math.Log(choice) - m.logSplitOdds(whole, a, b, math.Sqrt(between/variance))) {
-		m.Release(whole.Component)
-		return rejected
-	}
-	m.Merge(k, l, whole)
-	return accepted
+	ratio := m.LogGain(-1, whole, a, b) - math.Log(choice) - m.logSplitOdds(whole, a, b, math.Sqrt(between/variance))
+	return decideMerge(m.Marginal, ratio, k, l, whole)
 }
 
 // A pairMember is what the choice of a pair needs to know of a component.

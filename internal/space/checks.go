@@ -72,10 +72,10 @@ func (o *Observations) checkSpread() error {
 			o.Source, o.Total(), o.Columns[0], o.Values[0][0])
 	case o.Kind.ScaleFree() && o.alike(1e-12):
 		return input.Errorf("%s: all %d rows have the same ratios between %s, so as %s they are identical; a density needs rows that differ",
-			o.Source, o.Total(), strings.Join(o.Columns, ", "), o.Kind.setting())
+			o.Source, o.Total(), strings.Join(o.Columns, ", "), o.Kind.Setting())
 	case o.Kind != Values && o.alike(minSpread):
 		return input.Errorf("%s: the rows agree to about six digits, too closely for %s to tell them apart; fit their differences from one of the rows with Options.Kind = Values",
-			o.Source, o.Kind.setting())
+			o.Source, o.Kind.Setting())
 	}
 	for _, c := range constant {
 		// A constant part is a legitimate reference: its share still varies.

@@ -19,7 +19,7 @@ const (
 func (o *Observations) findRounding(notations map[string]table.Notation) error {
 	if step := o.Resolution.Step; o.Resolution.Fixed && step > 0 && !o.allowsStep(step) {
 		lo, hi := o.stepLimits()
-		return input.Errorf("Options.Resolution %v does not suit %s; give a step in the unit of the data, from %.3g to %.3g", step, o.Kind.setting(), lo, hi)
+		return input.Errorf("Options.Resolution %v does not suit %s; give a step in the unit of the data, from %.3g to %.3g", step, o.Kind.Setting(), lo, hi)
 	}
 	o.Rounding = make([]Rounding, len(o.Columns))
 	for c, column := range o.Values {

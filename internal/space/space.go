@@ -20,8 +20,8 @@ const (
 	Values     Kind = "values"     // real measurements
 )
 
-// setting and columns name the kind, and the list of its columns, in an error. See input.AsFlags.
-func (k Kind) setting() string { return "Options.Kind = " + k.constant() }
+// Setting and columns name the kind, and the list of its columns, in an error. See input.AsFlags.
+func (k Kind) Setting() string { return "Options.Kind = " + k.constant() }
 func (k Kind) columns() string { return "Options.Columns for " + k.constant() }
 
 func (k Kind) constant() string { return strings.ToUpper(string(k[:1])) + string(k[1:]) }

@@ -106,7 +106,7 @@ func (s Spec) check(mayGrow bool) error {
 	case s.Kind == Directions && n < 2 && !mayGrow:
 		return input.Errorf("Options.Kind = Directions needs at least two columns, one for each coordinate; for a column of angles, use Options.Kind = Angles, Circular or Axial")
 	case s.Turn != 0 && !s.Kind.Periodic():
-		return input.Errorf("Options.Period applies to Options.Kind = Circular and Axial, not to %s", s.Kind.setting())
+		return input.Errorf("Options.Period applies to Options.Kind = Circular and Axial, not to %s", s.Kind.Setting())
 	case s.Turn != 0 && !(s.Turn >= minTurn && s.Turn <= maxTurn):
 		return input.Errorf("Options.Period %v: give one full turn in the column's own unit, such as 24 for hours", s.Turn)
 	case s.Turn != 0 && s.Unit != "":
@@ -114,11 +114,11 @@ func (s Spec) check(mayGrow bool) error {
 	case s.Unit != "" && s.Unit != Degrees && s.Unit != Radians:
 		return input.Errorf("Options.Unit %q: give deg or rad, or for another unit its full turn with Options.Period, such as 24 for hours", s.Unit)
 	case s.Unit != "" && !s.Kind.angular():
-		return input.Errorf("Options.Unit applies to angles, not to %s; leave it out", s.Kind.setting())
+		return input.Errorf("Options.Unit applies to angles, not to %s; leave it out", s.Kind.Setting())
 	case !s.Resolution.valid():
 		return input.Errorf("Options.Resolution %v: give auto, a positive step, or 0 for exact values", s.Resolution.Step)
 	case s.geometry() != s.Kind.geometry() && (s.Kind != Angles || n != 1 || s.Geometry != Circle):
-		return input.Errorf("a kernel with %s coordinates does not suit %s with %d columns; choose another Options.Kernel", s.Geometry, s.Kind.setting(), n)
+		return input.Errorf("a kernel with %s coordinates does not suit %s with %d columns; choose another Options.Kernel", s.Geometry, s.Kind.Setting(), n)
 	}
 	return nil
 }

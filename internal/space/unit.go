@@ -66,7 +66,7 @@ func (o *Observations) takeUnits(notations map[string]table.Notation, names []st
 
 func (o *Observations) takeColumnUnit(c int, n table.Notation) error {
 	if n.Step > 0 {
-		return fmt.Errorf("holds points of the compass, which wrap round at north; fit it with Options.Kind = Circular, not %s", o.Kind.setting())
+		return fmt.Errorf("holds points of the compass, which wrap round at north; fit it with Options.Kind = Circular, not %s", o.Kind.Setting())
 	}
 	for other, unit := range o.ColumnUnits {
 		switch {
@@ -74,7 +74,7 @@ func (o *Observations) takeColumnUnit(c int, n table.Notation) error {
 		case other == c:
 			return fmt.Errorf("is in %q, but the fit's data were in %q; convert it", n.Unit, unit)
 		case o.Kind.ScaleFree():
-			return fmt.Errorf("is in %q, but column %q is in %q; convert all the columns of %s to one unit", n.Unit, o.Columns[other], unit, o.Kind.setting())
+			return fmt.Errorf("is in %q, but column %q is in %q; convert all the columns of %s to one unit", n.Unit, o.Columns[other], unit, o.Kind.Setting())
 		}
 	}
 	units := make([]string, len(o.Columns))
