@@ -22,7 +22,8 @@ type Base struct {
 
 // Measures are the numbers of a base measure that follow from the data.
 type Measures struct {
-	// Mean and Variance place the components' locations, in a Scaled base.
+	// Mean and Variance place the components' locations in a Scaled base. For the logistic normal,
+	// they are the mean of each log ratio and the variance of each coordinate's log.
 	Mean, Variance []float64
 	// HyperMean is the prior mean of a Scaled base's hyperparameters.
 	HyperMean []float64
@@ -55,18 +56,20 @@ func (b Base) Measure(k Kernel, s Sample) Base {
 // It leaves Measured to Prior.
 func (b Base) Check(k Kernel) error {
 	_, isGamma := k.(projectedGamma)
-	isGaussian := k == newGaussian(k.Dim())
+	normal, isGaussian := k.(normalFamily)
 	switch {
 	case !b.Ties.valid():
 		return errBase
 	case b.Scaled != nil && b.Gammas == nil && b.NIW == nil && !isGaussian && b.Scaled.valid():
 	case b.Gammas != nil && b.Scaled == nil && b.NIW == nil && isGamma && b.Gammas.valid():
-	case b.NIW != nil && b.Scaled == nil && b.Gammas == nil && isGaussian && b.NIW.valid(k.Dim()):
+	case b.NIW != nil && b.Scaled == nil && b.Gammas == nil && isGaussian && b.NIW.valid(normal.normal()):
 	default:
 		return errBase
 	}
 	return nil
 }
+
+type normalFamily interface{ normal() gaussian }
 
 var errBase = errors.New("the base measure does not suit the kernel, or has a number out of range")
 
@@ -76,8 +79,8 @@ func (b Base) Prior(k Kernel) (Prior, error) {
 	switch m := b.Measured; {
 	case b.Gammas != nil:
 		return newGammaBase(k.(projectedGamma), b.Gammas.Shape, b.Gammas.Rate), nil
-	case b.NIW != nil && len(m.Floor) == k.Dim() && between(0, MaxSetting, m.Floor...):
-		return b.NIW.prior(gaussian{k.Dim()}, m.Floor), nil
+	case b.NIW != nil && m.suitsNIW(k.(normalFamily).normal()):
+		return b.NIW.prior(k.(normalFamily).normal(), m), nil
 	case b.Scaled != nil && m.suitsScaled(k.(Smooth)):
 		return b.Scaled.prior(k.(Smooth), m), nil
 	}

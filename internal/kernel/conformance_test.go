@@ -170,7 +170,9 @@ func TestHotMethodsDoNotAllocate(t *testing.T) {
 			calls["Prior.LogDensity"] = func() { prior.LogDensity(a) }
 		}
 		if prior, ok := prior.(Conjugate); ok {
-			m, student := momentsOf(k.Dim(), data...), NewStudent(k.Dim())
+			m := MomentsFor(k)
+			m.AddRows(features)
+			student := NewStudent(len(m.Sum))
 			calls["Predictive"] = func() { prior.Predictive(student, m) }
 			calls["AddRows"] = func() { m.AddRows(features) }
 			calls["LogMarginal"] = func() { prior.LogMarginal(m) }

@@ -67,12 +67,40 @@ func TestProjectedGammaDefaultIgnoresOrderAndScaleOfColumns(t *testing.T) {
 	}
 }
 
+// Both changes map the log ratios, and so Ψ, with Jacobian 1.
+func TestLogisticNormalDefaultIgnoresOrderAndScaleOfColumns(t *testing.T) {
+	for _, d := range []int{2, 4} {
+		k := newLogisticNormal(d)
+		// densities are those of some rows, and of the hyperparameters once each log scale has moved.
+		densities := func(parts [][]float64, moves []float64) (rows, hyper float64) {
+			logs := mapRows(parts, logProportions)
+			p, m := priorFor(k, exactSample(logs)).Clone(), MomentsFor(k)
+			m.AddRows(encode(k, logs[:7]...))
+			l := p.(interface{ learnerOf() *niwLearner }).learnerOf()
+			s, _ := l.split(l.hyper)
+			vec.Axpy(s, 0.3, moves)
+			return p.(Conjugate).LogMarginal(m), l.logJoint(l.hyper)
+		}
+		parts := wholeParts(d)
+		reordered := mapRows(parts, func(x []float64) []float64 { return append(slices.Clone(x[1:]), x[0]) })
+		rescaled := mapRows(parts, func(x []float64) []float64 { return append([]float64{1000 * x[0]}, x[1:]...) })
+		wantRows, wantHyper := densities(parts, parts[0])
+		for name, changed := range map[string][2][][]float64{"reordered": {reordered, reordered}, "rescaled": {rescaled, parts}} {
+			rows, hyper := densities(changed[0], changed[1][0])
+			checkClose(t, fmt.Sprint(d, " parts ", name, ": the rows' log density"), rows, wantRows, 1e-8)
+			checkClose(t, fmt.Sprint(d, " parts ", name, ": the hyperparameters' log density"), hyper, wantHyper, 1e-8)
+		}
+	}
+}
+
+func (p *niw) learnerOf() *niwLearner { return p.learner }
+
 // Standardising takes care of the scale, so only the order is left to check.
 func TestGaussianDefaultIgnoresOrderOfColumns(t *testing.T) {
 	rows := wholeParts(3)
 	reordered := mapRows(rows, func(x []float64) []float64 { return []float64{x[2], x[0], x[1]} })
 	logMarginal := func(rows [][]float64) float64 {
-		return priorFor(gaussian{3}, exactSample(rows)).(Conjugate).LogMarginal(momentsOf(3, rows[:7]...))
+		return priorFor(gaussian{d: 3}, exactSample(rows)).(Conjugate).LogMarginal(momentsOf(3, rows[:7]...))
 	}
 	checkClose(t, "log marginal", logMarginal(reordered), logMarginal(rows), 1e-12)
 }

@@ -1,7 +1,7 @@
 package kernel
 
 import (
-	"errors"
+	"fmt"
 	"math"
 
 	"github.com/stickbreak/stickbreak/internal/rng"
@@ -13,22 +13,42 @@ import (
 // gaussian is the normal density in d dimensions, with mean μ and precision LᵀL for
 // a lower triangular L. The free coordinates are μ, each −2 log Lₖₖ, and the rest of
 // L by rows. They are followed by the log constant, Lμ, and L packed by rows.
-type gaussian struct{ d int }
-
-func newGaussian(d int) family {
-	if d == 1 {
-		return gaussianLine{gaussian{1}}
-	}
-	return gaussian{d}
+type gaussian struct {
+	d int
+	// reference is 1 for the logistic normal, whose points have one more coordinate, and is otherwise 0.
+	reference int
 }
 
-func (k gaussian) Dim() int                     { return k.d }
-func (k gaussian) Features() int                { return k.d }
-func (k gaussian) Params() int                  { return k.d + tri.Packed(k.d) }
-func (k gaussian) Size() int                    { return 2*k.Params() + 1 }
-func (k gaussian) Embedding() (int, int)        { return 0, k.d }
-func (k gaussian) Encode(dst, x []float64)      { copy(dst, x[:k.d]) }
-func (k gaussian) Centre(dst []float64, a Atom) { copy(dst, a[:k.d]) }
+func newGaussian(d int) family { return gaussian{d: d}.family() }
+
+func (k gaussian) family() family {
+	if k.d == 1 {
+		return gaussianLine{k}
+	}
+	return k
+}
+
+// normal lets a base measure find the gaussian within either family.
+func (k gaussian) normal() gaussian { return k }
+
+func (k gaussian) Dim() int              { return k.reference + k.d }
+func (k gaussian) Features() int         { return k.reference + k.d }
+func (k gaussian) Params() int           { return k.d + tri.Packed(k.d) }
+func (k gaussian) Size() int             { return 2*k.Params() + 1 }
+func (k gaussian) Embedding() (int, int) { return 0, k.d }
+
+func (k gaussian) Encode(dst, x []float64) {
+	if k.reference > 0 {
+		encodeRatios(dst, x[:k.Dim()])
+		return
+	}
+	copy(dst, x[:k.d])
+}
+
+func (k gaussian) Centre(dst []float64, a Atom) {
+	dst[0] = 0
+	copy(dst[k.reference:], a[:k.d])
+}
 
 func (k gaussian) shift(a Atom) []float64  { return a[k.Params()+1:][:k.d] }
 func (k gaussian) factor(a Atom) []float64 { return a[k.Params()+1+k.d:][:tri.Packed(k.d)] }
@@ -82,7 +102,7 @@ func Flatten(rows [][]float64, d int) (matrix, factor []float64, ok bool) {
 func (k gaussian) fromNatural(a Atom, p Natural) error {
 	_, c, ok := Flatten(p.Cov, k.d)
 	if len(p.Mean) != k.d || !ok {
-		return errors.New("mean needs one number for every column, and cov must be a symmetric positive definite matrix of that size")
+		return fmt.Errorf("mean needs %d number(s), and cov must be a symmetric positive definite matrix of that size", k.d)
 	}
 	copy(a, p.Mean)
 	tri.Invert(k.factor(a), c, k.d)
@@ -92,9 +112,11 @@ func (k gaussian) fromNatural(a Atom, p Natural) error {
 
 func (k gaussian) LogDensity(dst []float64, a Atom, features vec.Matrix, offset float64) {
 	vec.Quadratic(dst, a[k.Params()]+offset, -0.5, k.shift(a), k.factor(a), features)
+	k.addJacobian(dst, features)
 }
 
 func (k gaussian) Draw(dst []float64, a Atom, r *rng.Rand) {
+	dst[0], dst = 0, dst[k.reference:]
 	for i, s := range k.shift(a) {
 		dst[i] = s + r.Normal()
 	}

@@ -72,6 +72,8 @@ type Predictor interface {
 }
 
 // A Conjugate prior integrates a component's atom out, given the moments of its rows.
+// Those are of the kernel's embedding, which comes first among its features. The methods
+// below give densities of the embedding too.
 type Conjugate interface {
 	Prior
 	Predictor

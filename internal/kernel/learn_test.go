@@ -92,29 +92,41 @@ func TestScaledBaseLearnsItsHyperprior(t *testing.T) {
 }
 
 // drawNIWHyper draws κ, ν, s and Ψ, again and again until Ψ is above the floor.
-func drawNIWHyper(n *NIW, floor float64, r *rng.Rand) []float64 {
+func drawNIWHyper(n *NIW, k gaussian, m Measures, r *rng.Rand) []float64 {
+	// embedding takes the coordinates to the columns, or to the log ratios.
+	d, g, embedding := k.d, int(n.PsiFreedom), mat.NewDense(k.d, k.Dim(), nil)
+	for i := range d {
+		embedding.Set(i, 0, -float64(k.reference))
+		embedding.Set(i, k.reference+i, 1)
+	}
+	var floor mat.Dense
+	floor.Product(embedding, mat.NewDiagDense(k.Dim(), m.Floor), embedding.T())
 	for {
-		d, g, common := len(n.Mean), int(n.PsiFreedom), n.LogScale.Mean+n.LogScale.SD*r.Normal()
-		nu := cmp.Or(n.Nu, float64(d+1)+n.NuExcess*math.Exp(n.NuSD*r.Normal()))
-		h, z := []float64{cmp.Or(n.Kappa, r.Gamma(n.KappaLaw.Shape)/n.KappaLaw.Rate), nu}, mat.NewDense(d, g, nil)
-		for i := range d {
+		common, nu := n.LogScale.Mean+n.LogScale.SD*r.Normal(), cmp.Or(n.Nu, float64(d+1)+n.NuExcess*math.Exp(n.NuSD*r.Normal()))
+		h, coordinates := []float64{cmp.Or(n.Kappa, r.Gamma(n.KappaLaw.Shape)/n.KappaLaw.Rate), nu}, mat.NewDense(k.Dim(), g, nil)
+		for i := range k.Dim() {
 			s := common + n.ColumnSD*r.Normal()
+			if k.reference > 0 {
+				s += math.Log(m.Variance[i])
+			}
 			h = append(h, s)
 			for j := range g {
-				z.Set(i, j, r.Normal()*math.Sqrt(nu*math.Exp(s)/float64(g)))
+				coordinates.Set(i, j, r.Normal()*math.Sqrt(nu*math.Exp(s)/float64(g)))
 			}
 		}
 		if n.Psi != nil {
 			return append(h, n.Psi...)
 		}
+		var z mat.Dense
 		var psi mat.SymDense
-		psi.SymOuterK(1, z)
+		z.Mul(embedding, coordinates)
+		psi.SymOuterK(1, &z)
 		lower := make([]float64, d*d)
 		for i := range d {
 			for j := range i + 1 {
 				lower[i*d+j] = psi.At(i, j)
+				psi.SetSym(i, j, psi.At(i, j)-floor.At(i, j))
 			}
-			psi.SetSym(i, i, psi.At(i, i)-floor)
 		}
 		if new(mat.Cholesky).Factorize(&psi) {
 			return append(h, lower...)
@@ -124,30 +136,40 @@ func drawNIWHyper(n *NIW, floor float64, r *rng.Rand) []float64 {
 
 func TestNIWLearnsWhatItDoesNotFix(t *testing.T) {
 	for _, c := range []struct {
-		d, components int
+		d, reference, components int
 		// A floor of 2 rules out more than half of the hyperprior.
-		floor, kappa, nu float64
-		psi              []float64
+		floor, kappa, nu, mean float64
+		psi                    []float64
 	}{
 		{d: 1, components: 1}, {d: 1, components: 3, floor: 2},
 		{d: 3, components: 1}, {d: 3, components: 3}, {d: 3, components: 2, floor: 2},
 		{d: 2, components: 2, kappa: 0.3}, {d: 2, components: 2, nu: 2.5}, {d: 2, components: 2, psi: []float64{2, 0.5, 0.5, 1}},
+		{d: 2, components: 2, mean: 3},
+		{d: 1, reference: 1, components: 2}, {d: 2, reference: 1, components: 1}, {d: 3, reference: 1, components: 2, floor: 1},
 	} {
 		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
-			d, k, n := c.d, gaussian{c.d}, testNIW(c.d)
+			d, k, n := c.d, gaussian{c.d, c.reference}, testNIW(c.d)
 			n.Kappa, n.Nu, n.Psi = c.kappa, c.nu, c.psi
-			p := n.prior(k, slices.Repeat([]float64{c.floor}, d))
-			draw := func(r *rng.Rand) []float64 { return drawNIWHyper(n, c.floor, r) }
+			vec.Fill(n.Mean, c.mean)
+			m := Measures{Floor: slices.Repeat([]float64{c.floor}, k.Dim())}
+			if c.reference > 0 {
+				m.Mean, m.Variance = []float64{2, -1, 0.5}[:d], []float64{0.7, 2, 0.3, 1.2}[:d+1]
+			}
+			p := n.prior(k, m)
+			draw := func(r *rng.Rand) []float64 { return drawNIWHyper(n, k, m, r) }
 			summarise := func(h []float64, atoms []Atom) (numbers []float64) {
-				kappa, nu, s, psi, a := h[0], h[1], h[2:2+d], h[2+d:], atoms[0]
+				kappa, nu, s, psi, a := h[0], h[1], h[2:2+k.Dim()], h[2+k.Dim():], atoms[0]
 				if c.kappa != 0 && kappa != c.kappa || c.nu != 0 && nu != c.nu || c.psi != nil && !slices.Equal(psi, c.psi) {
 					t.Fatalf("a fixed setting has moved: %v", h)
 				}
-				if numbers = append(numbers, math.Log(kappa*vec.Dot(k.shift(a), k.shift(a)))); c.kappa == 0 {
+				if numbers = append(numbers, math.Log(kappa*p.Clone().(interface{ distance(Atom) float64 }).distance(a))); c.kappa == 0 {
 					numbers = append(numbers, math.Log(kappa))
 				}
 				if c.nu == 0 {
 					numbers = append(numbers, math.Log(nu-float64(d+1)))
+				}
+				if c.reference > 0 {
+					numbers, s = append(numbers, s[0], s[0]-s[1]), s[1:]
 				}
 				for i := range d {
 					typical := math.Log(psi[i*d+i] / nu)

@@ -16,6 +16,12 @@ func NewMoments(dim int) *Moments {
 	return &Moments{Sum: make([]float64, dim), Outer: make([]float64, dim*dim), dots: make([]float64, dim)}
 }
 
+// MomentsFor returns the moments of no rows of a kernel's embedding.
+func MomentsFor(k Kernel) *Moments {
+	_, dim := k.Embedding()
+	return NewMoments(dim)
+}
+
 // Reset forgets every row.
 func (m *Moments) Reset() {
 	m.N = 0

@@ -25,6 +25,10 @@ import (
 // A learned Ψ is restricted to Ψ − diag(floor) positive definite. Ψ/ν is the typical
 // component's covariance, and ν says how alike the components' covariances are, so that
 // components with few rows and many columns borrow from each other.
+//
+// For the logistic normal, Mean is measured from the data's own. Each coordinate's log has an sₖ, about
+// the log of its variance, and a floor. Either diagonal matrix gives way to the covariance of the
+// log ratios that independent logs of those variances would have.
 type NIW struct {
 	Mean      []float64
 	Kappa, Nu float64
@@ -36,7 +40,8 @@ type NIW struct {
 	LogScale             NormalLaw
 }
 
-func (n *NIW) valid(d int) bool {
+func (n *NIW) valid(k gaussian) bool {
+	d := k.d
 	kappa := positive(n.Kappa) || n.Kappa == 0 && positive(n.KappaLaw.Shape, n.KappaLaw.Rate)
 	nu := positive(n.Nu-float64(d-1)) || n.Nu == 0 && positive(n.NuExcess, n.NuSD)
 	psi := len(n.Psi) == d*d && between(-MaxSetting, MaxSetting, n.Psi...) && tri.Cholesky(slices.Clone(n.Psi), d) ||
@@ -45,25 +50,38 @@ func (n *NIW) valid(d int) bool {
 }
 
 func (k gaussian) measure(s Sample, b Base) Measures {
+	if k.reference > 0 {
+		return k.measureRatios(s, b)
+	}
 	floor := make([]float64, k.d)
 	if b.NIW.Psi != nil {
 		return Measures{Floor: floor}
 	}
 	for i := range floor {
-		// The least floor keeps collinear columns within reach of float64.
-		mean, variance := s.spread(s.Points.Col(i))
-		floor[i] = max(s.tieScatter(s.Points.Col(i), b.Ties), 1e-13*vec.Sum(s.Counts)*(mean*mean+variance))
+		floor[i] = max(s.tieScatter(s.Points.Col(i), b.Ties), s.leastFloor(s.spread(s.Points.Col(i))))
 	}
 	return Measures{Floor: floor}
 }
 
-func (n *NIW) prior(k gaussian, floor []float64) describedPrior {
+// leastFloor keeps collinear columns within reach of float64.
+func (s Sample) leastFloor(mean, variance float64) float64 {
+	return 1e-13 * vec.Sum(s.Counts) * (mean*mean + variance)
+}
+
+func (m Measures) suitsNIW(k gaussian) bool {
+	return len(m.Floor) == k.Dim() && len(m.Mean) == k.reference*k.d && len(m.Variance) == k.reference*k.Dim() &&
+		between(0, MaxSetting, m.Floor...) && between(-MaxSetting, MaxSetting, m.Mean...) && positive(m.Variance...)
+}
+
+func (n *NIW) prior(k gaussian, m Measures) describedPrior {
+	mean := slices.Clone(n.Mean)
+	vec.Axpy(mean[:len(m.Mean)], 1, m.Mean)
 	if n.Kappa > 0 && n.Nu > 0 && n.Psi != nil {
-		return newNIW(k, n.Mean, n.Psi, n.Kappa, n.Nu, nil)
+		return newNIW(k, mean, n.Psi, n.Kappa, n.Nu, nil)
 	}
-	l := newNIWLearner(n, floor)
+	l := newNIWLearner(n, k, m)
 	_, psi := l.split(l.hyper)
-	return newNIW(k, n.Mean, psi, l.hyper[0], l.hyper[1], l)
+	return newNIW(k, mean, psi, l.hyper[0], l.hyper[1], l)
 }
 
 // niw is the Prior of NIW.
@@ -110,8 +128,12 @@ func (p *niw) String() string {
 	if l != nil && l.Psi == nil {
 		psi = "learned"
 	}
-	return fmt.Sprintf("on standardised columns, component means and covariances are normal-inverse-Wishart "+
-		"with m0 = %s, kappa0 %s, nu0 %s and Psi0 %s", mean, kappa, nu, psi)
+	scale := "standardised columns"
+	if p.k.reference > 0 {
+		scale, mean = "log ratios", "the data's mean"
+	}
+	return fmt.Sprintf("on %s, component means and covariances are normal-inverse-Wishart "+
+		"with m0 = %s, kappa0 %s, nu0 %s and Psi0 %s", scale, mean, kappa, nu, psi)
 }
 
 func (p *niw) Clone() Prior { return newNIW(p.k, p.mean, p.psi, p.kappa, p.nu, p.learner.clone()) }
@@ -207,6 +229,7 @@ func (p *niw) Predictive(s *Student, m *Moments) {
 
 func (p *niw) LogPredictive(dst []float64, features vec.Matrix) {
 	p.predictive.LogDensity(dst, features)
+	p.k.addJacobian(dst, features)
 }
 
 // niwLine adds the methods of SmoothPrior in one dimension.

@@ -12,8 +12,10 @@ import (
 // A niwLearner learns those of κ, ν and Ψ that its NIW does not fix.
 type niwLearner struct {
 	*NIW
-	d     int
-	floor []float64
+	gaussian
+	measured Measures
+	// centres holds what the data add to the prior mean of each sₖ, and variances is room for each exp sₖ.
+	centres, variances []float64
 	// hyper holds κ, ν, s and Ψ. trial is a proposal for it.
 	hyper, trial []float64
 
@@ -21,37 +23,65 @@ type niwLearner struct {
 	atoms, logDets float64
 	precisions     []float64
 
-	work, factor []float64
+	work, root []float64
 }
 
 // newNIWLearner returns a learner that starts in the middle of its hyperpriors.
-func newNIWLearner(n *NIW, floor []float64) *niwLearner {
-	d := len(floor)
+func newNIWLearner(n *NIW, k gaussian, m Measures) *niwLearner {
+	d, scales := k.d, k.Dim()
 	l := &niwLearner{
-		NIW: n, d: d, floor: floor, hyper: make([]float64, 2+d+d*d), trial: make([]float64, 2+d+d*d),
-		precisions: make([]float64, d*d), work: make([]float64, d*d), factor: make([]float64, tri.Packed(d)),
+		NIW: n, gaussian: k, measured: m, centres: make([]float64, scales), variances: make([]float64, scales),
+		hyper: make([]float64, 2+scales+d*d), trial: make([]float64, 2+scales+d*d),
+		precisions: make([]float64, d*d), work: make([]float64, d*d), root: make([]float64, tri.Packed(d)),
 	}
+	vec.Log(l.centres[:len(m.Variance)], m.Variance)
 	nu := cmp.Or(n.Nu, float64(d+1)+n.NuExcess)
 	l.hyper[0], l.hyper[1] = cmp.Or(n.Kappa, n.KappaLaw.Shape/n.KappaLaw.Rate), nu
 	s, psi := l.split(l.hyper)
-	for i := range d {
-		psi[i*d+i] = nu*math.Exp(n.LogScale.Mean) + 2*floor[i]
-		s[i] = math.Log(psi[i*d+i] / nu)
+	for i, centre := range l.centres {
+		l.variances[i] = nu*math.Exp(centre+n.LogScale.Mean) + 2*m.Floor[i]
+		s[i] = math.Log(l.variances[i] / nu)
 	}
+	l.addCovariance(psi, 1, l.variances)
 	copy(psi, n.Psi)
 	return l
+}
+
+// addCovariance adds to dst a multiple of the embedding's covariance, where the coordinates are
+// independent and have these variances.
+func (l *niwLearner) addCovariance(dst []float64, times float64, variances []float64) {
+	shared := vec.Sum(variances[:l.reference])
+	for i, v := range variances[l.reference:] {
+		for j := range i + 1 {
+			dst[i*l.d+j] += times * shared
+		}
+		dst[i*l.d+i] += times * v
+	}
+}
+
+// invertScale finds the inverse of that covariance, for the variances exp s. It is
+// diag(p) − shrink × ppᵀ. It also returns the covariance's log determinant.
+func (l *niwLearner) invertScale(s []float64) (p []float64, shrink, logDet float64) {
+	for i, v := range s {
+		l.variances[i] = math.Exp(-v)
+	}
+	if l.reference == 0 {
+		return l.variances, 0, vec.Sum(s)
+	}
+	total := vec.Sum(l.variances)
+	return l.variances[1:], 1 / total, vec.Sum(s) + math.Log(total)
 }
 
 func (l *niwLearner) clone() *niwLearner {
 	if l == nil {
 		return nil
 	}
-	c := newNIWLearner(l.NIW, l.floor)
+	c := newNIWLearner(l.NIW, l.gaussian, l.measured)
 	copy(c.hyper, l.hyper)
 	return c
 }
 
-func (l *niwLearner) split(h []float64) (s, psi []float64) { return h[2 : 2+l.d], h[2+l.d:] }
+func (l *niwLearner) split(h []float64) (s, psi []float64) { return h[2 : 2+l.Dim()], h[2+l.Dim():] }
 
 func (p *niw) Hyper() []float64 {
 	if p.learner == nil {
@@ -82,7 +112,7 @@ func (p *niw) Learn(atoms []Atom, r *rng.Rand) {
 	for _, a := range atoms {
 		tri.AddGram(l.precisions, p.k.factor(a), l.d)
 		l.logDets -= vec.Sum(a[l.d : 2*l.d])
-		distances += vec.Dot(p.k.shift(a), p.k.shift(a))
+		distances += p.distance(a)
 	}
 	if l.Kappa == 0 {
 		l.hyper[0] = r.Gamma(l.KappaLaw.Shape+l.atoms*float64(l.d)/2) / (l.KappaLaw.Rate + distances/2)
@@ -101,21 +131,33 @@ func (p *niw) Learn(atoms []Atom, r *rng.Rand) {
 	p.SetHyper(l.hyper)
 }
 
+// distance returns the squared distance of an atom's mean from the prior's, in the atom's own metric.
+func (p *niw) distance(a Atom) float64 {
+	gap := p.postMean
+	tri.MulPacked(gap, p.k.factor(a), p.mean)
+	vec.Axpy(gap, -1, p.k.shift(a))
+	return vec.Dot(gap, gap)
+}
+
 // drawPsi draws Ψ from its Wishart conditional, and keeps it if it is above the floor.
 func (l *niwLearner) drawPsi(r *rng.Rand) {
 	d, nu, g := l.d, l.hyper[1], l.PsiFreedom
 	copy(l.trial, l.hyper)
 	s, psi := l.split(l.trial)
 	copy(l.work, l.precisions)
-	for i := range d {
-		l.work[i*d+i] += g / nu * math.Exp(-s[i])
+	p, shrink, _ := l.invertScale(s)
+	for i, u := range p {
+		for j, v := range p[:i+1] {
+			l.work[i*d+j] -= g / nu * shrink * u * v
+		}
+		l.work[i*d+i] += g / nu * u
 	}
 	if !tri.Cholesky(l.work, d) {
 		return
 	}
-	drawWishartFactor(l.factor, g+l.atoms*nu, l.work, d, r)
+	drawWishartFactor(l.root, g+l.atoms*nu, l.work, d, r)
 	clear(psi)
-	tri.AddGram(psi, l.factor, d)
+	tri.AddGram(psi, l.root, d)
 	if l.aboveFloor(psi) {
 		copy(l.hyper, l.trial)
 	}
@@ -123,9 +165,7 @@ func (l *niwLearner) drawPsi(r *rng.Rand) {
 
 func (l *niwLearner) aboveFloor(psi []float64) bool {
 	copy(l.work, psi)
-	for i, f := range l.floor {
-		l.work[i*l.d+i] -= f
-	}
+	l.addCovariance(l.work, -1, l.measured.Floor)
 	return tri.Cholesky(l.work, l.d)
 }
 
@@ -165,7 +205,7 @@ func (l *niwLearner) walkColumn(current float64, r *rng.Rand) {
 	copy(l.trial, l.hyper)
 	s, psi := l.split(l.trial)
 	column, step := r.IntN(l.d), 2*r.Normal()/math.Sqrt(l.atoms*l.hyper[1])
-	s[column] += 2 * step
+	s[l.reference+column] += 2 * step
 	ratio := math.Exp(step)
 	for i := range l.d {
 		psi[i*l.d+column] *= ratio
@@ -187,14 +227,19 @@ func (l *niwLearner) try(current, logJacobian float64, r *rng.Rand) float64 {
 // logScales returns the terms of logJoint that involve s.
 func (l *niwLearner) logScales(h []float64) float64 {
 	s, psi := l.split(h)
-	d, g := float64(l.d), l.PsiFreedom
-	var sum, residuals float64
-	for i, v := range s {
-		e := (v - l.LogScale.Mean) / l.ColumnSD
-		residuals += e
-		sum -= (e*e + g*(v+psi[i*l.d+i]*math.Exp(-v)/h[1])) / 2
+	p, shrink, logDet := l.invertScale(s)
+	var trace, squares, residuals float64
+	for i, u := range p {
+		if trace += u * psi[i*l.d+i]; shrink > 0 {
+			trace -= shrink * u * (2*vec.Dot(p[:i], psi[i*l.d:]) + u*psi[i*l.d+i])
+		}
 	}
-	return sum + residuals*residuals/(d+l.ColumnSD*l.ColumnSD/(l.LogScale.SD*l.LogScale.SD))/2
+	for i, v := range s {
+		e := (v - l.centres[i] - l.LogScale.Mean) / l.ColumnSD
+		squares, residuals = squares+e*e, residuals+e
+	}
+	shared := residuals * residuals / (float64(len(s)) + l.ColumnSD*l.ColumnSD/(l.LogScale.SD*l.LogScale.SD))
+	return (shared - squares - l.PsiFreedom*(logDet+trace/h[1])) / 2
 }
 
 // logJoint returns the log density of s, log(ν − d − 1), Ψ and the atoms' covariances.

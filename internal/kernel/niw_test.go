@@ -14,7 +14,7 @@ import (
 )
 
 func TestGaussianAgreesWithGonum(t *testing.T) {
-	k, mean, cov := gaussian{3}, []float64{1, -2, 0.5}, [][]float64{{2, 0.6, -0.3}, {0.6, 1, 0.2}, {-0.3, 0.2, 0.5}}
+	k, mean, cov := gaussian{d: 3}, []float64{1, -2, 0.5}, [][]float64{{2, 0.6, -0.3}, {0.6, 1, 0.2}, {-0.3, 0.2, 0.5}}
 	a := natural(t, k, Natural{Mean: mean, Cov: cov})
 	want, _ := distmv.NewNormal(mean, mat.NewSymDense(3, slices.Concat(cov...)), nil)
 	for _, x := range newSubject(t, GaussianName, 3).data() {
@@ -34,7 +34,7 @@ func precisionOf(k gaussian, a Atom) *mat.Dense {
 
 func TestDrawPosteriorHasTheTextbookMoments(t *testing.T) {
 	const d, draws, kappa0, nu0 = 3, 6000, 0.7, 9.5
-	k, m0, psi0 := gaussian{d}, []float64{0.5, -1, 2}, []float64{2, 0.6, -0.3, 0.6, 1, 0.2, -0.3, 0.2, 0.5}
+	k, m0, psi0 := gaussian{d: d}, []float64{0.5, -1, 2}, []float64{2, 0.6, -0.3, 0.6, 1, 0.2, -0.3, 0.2, 0.5}
 	p := newNIW(k, m0, psi0, kappa0, nu0, nil).(Conjugate)
 	for _, n := range []int{0, 1, 8} {
 		// The posterior, found by adding one row at a time.

@@ -145,8 +145,8 @@ func TestBaseMustSuitItsKernel(t *testing.T) {
 		"two forms":                {projectedGamma{2}, Base{Scaled: &testScaled, Gammas: gammas}},
 		"Gammas for an angle":      {vonMises{}, Base{Gammas: gammas}},
 		"an NIW for an angle":      {vonMises{}, Base{NIW: testNIW(1)}},
-		"a scaled Gaussian":        {gaussian{2}, Base{Scaled: &testScaled}},
-		"an NIW of the wrong size": {gaussian{2}, Base{NIW: testNIW(3)}},
+		"a scaled Gaussian":        {gaussian{d: 2}, Base{Scaled: &testScaled}},
+		"an NIW of the wrong size": {gaussian{d: 2}, Base{NIW: testNIW(3)}},
 	} {
 		if c.b.Check(c.k) == nil {
 			t.Errorf("%s passes", name)

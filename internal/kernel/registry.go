@@ -14,6 +14,7 @@ import (
 // The names by which users choose a kernel.
 const (
 	ProjectedGammaName           = "projected-gamma"
+	LogisticNormalName           = "logistic-normal"
 	GaussianName                 = "gaussian"
 	VonMisesName                 = "von-mises"
 	ProjectedNormalName          = "projected-normal"
@@ -44,6 +45,7 @@ var (
 
 var registry = []entry{
 	{ProjectedGammaName, space.Orthant, orthantKinds, func(d int) family { return projectedGamma{d} }},
+	{LogisticNormalName, space.Orthant, orthantKinds, newLogisticNormal},
 	{GaussianName, space.Euclidean, []space.Kind{space.Values}, newGaussian},
 	{VonMisesName, space.Circle, circleKinds, func(int) family { return vonMises{} }},
 	{ProjectedNormalName, space.Circle, circleKinds, func(int) family { return projectedNormal{} }},
@@ -107,7 +109,7 @@ func New(name string, dim int) (Kernel, error) {
 type Natural struct {
 	// Alpha and Beta are a projected Gamma's shapes and rates.
 	Alpha, Beta []float64
-	// Mean and Cov are a Gaussian's.
+	// Mean and Cov are a Gaussian's, or those of a logistic normal's log ratios to its first coordinate.
 	Mean []float64
 	Cov  [][]float64
 	// Mu is a von Mises's direction, or the mean of a projected normal before projection.

@@ -31,7 +31,7 @@ func TestGeometryNamesTheKernelsThatSuit(t *testing.T) {
 		{VonMisesName, space.Angles, 2, "", "use projected-gamma"},
 		{TruncatedVonMisesName, space.Circular, 1, "", "use von-mises or projected-normal"},
 		{VonMisesName, space.Circular, 2, "", "take one column"},
-		{"normal", space.Values, 1, "", "choose from projected-gamma, gaussian"},
+		{"normal", space.Values, 1, "", "choose from projected-gamma, logistic-normal, gaussian"},
 	} {
 		got, err := Geometry(c.name, c.kind, c.columns)
 		if c.fault != "" {
@@ -59,8 +59,8 @@ func TestFromNaturalRefusesBadParameters(t *testing.T) {
 		{projectedGamma{2}, Natural{}, "one positive number"},
 		{projectedGamma{2}, Natural{Alpha: list{1, 1}, Beta: list{1, math.NaN()}}, "one positive number"},
 		{projectedGamma{2}, Natural{Alpha: list{1, 1e13}, Beta: list{1, 1}}, "too extreme"},
-		{gaussian{2}, Natural{Mean: list{0, 0}, Cov: [][]float64{{1, 1}, {1, 1}}}, "positive definite"},
-		{gaussian{1}, Natural{Mean: list{math.Inf(1)}, Cov: [][]float64{{1}}}, "too extreme"},
+		{gaussian{d: 2}, Natural{Mean: list{0, 0}, Cov: [][]float64{{1, 1}, {1, 1}}}, "positive definite"},
+		{gaussian{d: 1}, Natural{Mean: list{math.Inf(1)}, Cov: [][]float64{{1}}}, "too extreme"},
 		{vonMises{}, Natural{Mu: list{0}, Kappa: -1}, "kappa between"},
 		{vonMises{}, Natural{Mu: list{math.NaN()}, Kappa: 1}, "too extreme"},
 		{projectedNormal{}, Natural{Mu: list{1, 1}, Lambda: 2}, "lambda is 1"},

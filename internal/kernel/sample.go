@@ -31,6 +31,25 @@ func (s Sample) spread(x []float64) (mean, variance float64) {
 	return mean, max(variance/n, 1e-20)
 }
 
+// centredLogs describes each coordinate of points on the orthant, as its log less the mean of the
+// logs. Variances and tie scatters are scaled to those of independent logs that are all alike.
+type centredLogs struct{ means, variances, ties []float64 }
+
+func (s Sample) centredLogs(dim int, rule TieRule) (logs centredLogs) {
+	average, centred, d := make([]float64, s.Points.Rows), make([]float64, s.Points.Rows), float64(dim)
+	for i := range dim {
+		vec.Axpy(average, 1/d, s.Points.Col(i))
+	}
+	for i := range dim {
+		copy(centred, s.Points.Col(i))
+		vec.Axpy(centred, -1, average)
+		mean, variance := s.spread(centred)
+		logs.means, logs.variances = append(logs.means, mean), append(logs.variances, variance*(d/(d-1)))
+		logs.ties = append(logs.ties, s.tieScatter(centred, rule)*d/(d-1))
+	}
+	return logs
+}
+
 // A TieRule says how narrow a component of exactly tied values may be. Without a limit,
 // a spike on each tied value would fit better than any smooth density.
 type TieRule struct {

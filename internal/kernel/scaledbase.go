@@ -94,23 +94,11 @@ func (m Measures) suitsScaled(k Smooth) bool {
 }
 
 func (k projectedGamma) measure(s Sample, b Base) Measures {
-	d := float64(k.d)
-	average, centred := make([]float64, s.Points.Rows), make([]float64, s.Points.Rows)
-	for i := range k.d {
-		vec.Axpy(average, 1/d, s.Points.Col(i))
-	}
-	means, variances, ties := make([]float64, k.d), make([]float64, k.d), 0.0
-	for i := range k.d {
-		copy(centred, s.Points.Col(i))
-		vec.Axpy(centred, -1, average)
-		means[i], variances[i] = s.spread(centred)
-		variances[i] *= d / (d - 1)
-		ties += s.tieScatter(centred, b.Ties) * d / (d - 1)
-	}
-	m := b.Scaled.measures(means, variances, vec.Sum(variances), ties)
+	logs := s.centredLogs(k.d, b.Ties)
+	m := b.Scaled.measures(logs.means, logs.variances, vec.Sum(logs.variances), vec.Sum(logs.ties))
 	if k.d > 2 {
-		m.HyperMean = append(m.HyperMean, variances...)
-		vec.Log(m.HyperMean[1:], variances)
+		m.HyperMean = append(m.HyperMean, logs.variances...)
+		vec.Log(m.HyperMean[1:], logs.variances)
 	}
 	return m
 }

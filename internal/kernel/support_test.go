@@ -127,8 +127,8 @@ func testNIW(d int) *NIW {
 
 // learningBase returns a base measure that learns all that it can.
 func learningBase(k Kernel) Base {
-	if k == newGaussian(k.Dim()) {
-		return Base{NIW: testNIW(k.Dim()), Ties: testTies}
+	if normal, ok := k.(normalFamily); ok {
+		return Base{NIW: testNIW(normal.normal().d), Ties: testTies}
 	}
 	return Base{Scaled: new(testScaled), Ties: testTies}
 }

@@ -22,7 +22,7 @@ type Rules struct {
 	Probes ProbeRule
 }
 
-// defaults returns the rules of new fits, for points with d coordinates. A saved fit
+// defaults returns the rules of new fits, for data of d dimensions. A saved fit
 // holds its own numbers, so these may change.
 func defaults(d float64) Rules {
 	unit, logScale := mixing.Concentration{Shape: 1, Rate: 1}, kernel.NormalLaw{Mean: -1.5, SD: 2}
@@ -51,8 +51,9 @@ func defaults(d float64) Rules {
 	}
 }
 
-// priors returns the default priors of a kernel with d coordinates, or the papers'.
+// priors returns the default priors of a kernel in d dimensions, or the papers'.
 func (r Rules) priors(kernelName string, d int, paper bool) (kernel.Base, map[string]mixing.Concentration) {
+	base := kernel.Base{Scaled: &r.Scaled, Ties: r.Ties}
 	switch gaussian := kernelName == kernel.GaussianName; {
 	case gaussian && paper:
 		psi := make([]float64, d*d)
@@ -60,13 +61,14 @@ func (r Rules) priors(kernelName string, d int, paper bool) (kernel.Base, map[st
 			psi[i*d+i] = r.PaperPsi
 		}
 		return kernel.Base{NIW: &kernel.NIW{Mean: make([]float64, d), Kappa: r.PaperKappa, Nu: r.PaperNu, Psi: psi}}, r.PaperGaussianConcentrations
-	case gaussian:
-		r.NIW.Mean = make([]float64, d)
-		return kernel.Base{NIW: &r.NIW, Ties: r.Ties}, r.Concentrations
 	case paper && kernelName == kernel.ProjectedGammaName:
 		return kernel.Base{Gammas: &r.PaperGammas}, r.PaperConcentrations
-	case paper: // which gives the other kernels no base measure
-		return kernel.Base{Scaled: &r.Scaled, Ties: r.Ties}, r.PaperConcentrations
+	case gaussian || kernelName == kernel.LogisticNormalName:
+		r.NIW.Mean = make([]float64, d)
+		base.Scaled, base.NIW = nil, &r.NIW
 	}
-	return kernel.Base{Scaled: &r.Scaled, Ties: r.Ties}, r.Concentrations
+	if paper { // which gives the other kernels no base measure
+		return base, r.PaperConcentrations
+	}
+	return base, r.Concentrations
 }

@@ -85,7 +85,7 @@ func New(obs *space.Observations, spec Spec) (*Model, error) {
 
 // Outline makes every check of New, and leaves the slow work to Build.
 func Outline(obs *space.Observations, spec Spec) (*Model, error) {
-	return defaults(float64(obs.Dim())).Outline(obs, spec)
+	return defaults(float64(obs.Dimension())).Outline(obs, spec)
 }
 
 // Outline is the function of that name, under these rules.

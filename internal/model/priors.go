@@ -41,7 +41,7 @@ func (s Spec) priorFile() (priorFile, error) {
 
 // resolve finds the priors: those of the rules, then a file's changes, then ExpectComponents.
 func (m *Model) resolve(r Rules) error {
-	base, concentrations := r.priors(m.Spec.Kernel, m.Kernel.Dim(), m.Spec.FromPaper())
+	base, concentrations := r.priors(m.Spec.Kernel, m.Obs.Dimension(), m.Spec.FromPaper())
 	m.Resolved = Resolved{Base: base, ProbeRule: r.Probes}
 	for _, p := range m.Mixing.Parameters() {
 		m.setConcentration(p, concentrations[p.Name])

@@ -20,7 +20,7 @@ type fitter interface {
 func newFitter(s *state.State, w *state.Worker) fitter {
 	// No prior is conjugate to the probabilities of intervals.
 	if prior, ok := w.Base.(kernel.Conjugate); ok && len(s.Intervals) == 0 {
-		return &conjugate{s, w, prior, kernel.NewMoments(s.Kernel.Features())}
+		return &conjugate{s, w, prior, kernel.MomentsFor(s.Kernel)}
 	}
 	return newLaplace(s, w)
 }

@@ -136,6 +136,7 @@ func (c *component) natural(name string, s *space.Space) (kernel.Natural, error)
 	slices.Sort(given)
 	needed := map[string][]string{
 		kernel.ProjectedGammaName:           {"alpha", "beta"},
+		kernel.LogisticNormalName:           {"cov", "mean"},
 		kernel.GaussianName:                 {"cov", "mean"},
 		kernel.VonMisesName:                 {"kappa", "location"},
 		kernel.TruncatedVonMisesName:        {"kappa", "location"},

@@ -67,7 +67,7 @@ func (d *direct) assign() {
 
 func (d *direct) momentsOf(k int) *kernel.Moments {
 	for len(d.moments) <= k {
-		d.moments = append(d.moments, kernel.NewMoments(d.Kernel.Features()))
+		d.moments = append(d.moments, kernel.MomentsFor(d.Kernel))
 	}
 	return d.moments[k]
 }

@@ -1,0 +1,39 @@
+package kernel
+
+import "github.com/stickbreak/stickbreak/internal/vec"
+
+// newLogisticNormal returns the direction of d lognormal variables, which may be correlated
+// (Aitchison and Shen 1980). The log ratios zₖ = log(xₖ/x₀) are then Gaussian, and the density at x is
+//
+//	N(z | μ, Σ) / Πxₖ
+//
+// per area on the sphere when |x| = 1, and on the simplex when Σxₖ = 1. The atom is the
+// Gaussian's. The features are z, and then −Σ log xₖ.
+func newLogisticNormal(d int) family { return gaussian{d: d - 1, reference: 1}.family() }
+
+func encodeRatios(dst, logs []float64) {
+	for i, v := range logs[1:] {
+		dst[i] = v - logs[0]
+	}
+	dst[len(logs)-1] = -vec.Sum(logs)
+}
+
+// addJacobian turns log densities of the embedding into those of the points.
+func (k gaussian) addJacobian(dst []float64, features vec.Matrix) {
+	if k.reference > 0 {
+		vec.Axpy(dst, 1, features.Col(k.d))
+	}
+}
+
+// measureRatios centres and scales an NIW on each coordinate's log, less the mean of the
+// logs. So it matters neither which is the reference nor in what unit each is given.
+func (k gaussian) measureRatios(s Sample, b Base) Measures {
+	logs := s.centredLogs(k.Dim(), b.Ties)
+	m := Measures{Variance: logs.variances, Floor: logs.ties}
+	for i, mean := range logs.means {
+		if m.Floor[i] = max(m.Floor[i], s.leastFloor(mean, m.Variance[i])); i > 0 {
+			m.Mean = append(m.Mean, mean-logs.means[0])
+		}
+	}
+	return m
+}
