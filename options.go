@@ -48,7 +48,7 @@ type Options struct {
 	// names, of how often a row occurred, and of known classes to compare with.
 	Group, ID, Count, Labels string
 	// Resolution is "auto", the default, or the step to which the values were
-	// rounded, or "0" for exact values.
+	// rounded, or "0" for exact values. A list such as "1,auto" has one for each column.
 	Resolution string
 
 	// Kernel is one of [Kernels]. The default suits the kind of data.
@@ -163,6 +163,7 @@ func (o Options) specs() (space.Spec, model.Spec, error) {
 	if err == nil {
 		// The papers' priors are defined on the plain mean and standard deviation.
 		data.WithoutStrays = !fitted.FromPaper()
+		data.WithoutHeaps = fitted.Sampler == model.Paper // which has a label for every row
 		data.Geometry, err = kernel.Geometry(fitted.Kernel, data.Kind, len(o.Columns))
 	}
 	return data, fitted, err
@@ -193,6 +194,7 @@ func (o Options) modelSpec() (model.Spec, error) {
 		Prior:   cmp.Or(o.Prior, model.Default),
 
 		ExpectComponents: o.ExpectComponents,
+		Intervals:        true,
 	}
 	err := cmp.Or(
 		oneOf("Options.Kernel", spec.Kernel, Kernels()...),
@@ -212,6 +214,10 @@ func (o Options) modelSpec() (model.Spec, error) {
 		if spec.PriorJSON, err = os.ReadFile(o.Prior); err != nil {
 			err = input.Errorf("Options.Prior is default, paper or a JSON file: %w", err)
 		}
+	}
+	// Parts are often correlated, and the logistic normal predicts them as well or better.
+	if o.Kernel == "" && o.Kind == Parts && !spec.AsksForGammas() {
+		spec.Kernel = kernel.LogisticNormalName
 	}
 	return spec, err
 }

@@ -1,6 +1,10 @@
 package stickbreak
 
-import "github.com/stickbreak/stickbreak/internal/run"
+import (
+	"time"
+
+	"github.com/stickbreak/stickbreak/internal/run"
+)
 
 // A Phase is what a run is doing.
 type Phase string
@@ -29,11 +33,14 @@ type Progress struct {
 	Stage int
 	// RHat and ESS are the worst behind the two verdicts at the last check, or NaN.
 	RHat, ESS float64
+	// Left is about how long the density should take to converge, at the pace so far. It is 0
+	// before the first check, and once the density has converged.
+	Left time.Duration
 }
 
 // report tells the caller of the progress p, in the given phase.
 func (c Control) report(phase run.Phase, p run.Progress) {
 	if c.Progress != nil {
-		c.Progress(Progress{Phase(phase), p.Sweeps, p.Goal, p.Started, p.Chains, p.Warming, p.Stage, p.RHat, p.ESS})
+		c.Progress(Progress{Phase(phase), p.Sweeps, p.Goal, p.Started, p.Chains, p.Warming, p.Stage, p.RHat, p.ESS, p.Left})
 	}
 }

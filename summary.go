@@ -54,6 +54,9 @@ type Summary struct {
 	Concentration map[string]Interval `json:"concentration"`
 	Modes         []Mode              `json:"modes"`
 	ModeCount     Count               `json:"mode_count"`
+	// Heaps lists the point masses, and Preferences the steps to which only some rows were rounded.
+	Heaps       []Heap       `json:"heaps,omitempty"`
+	Preferences []Preference `json:"digit_preference,omitempty"`
 	// AdjustedRand compares the partition with the Labels column, if there was one.
 	AdjustedRand *Number `json:"adjusted_rand,omitempty"`
 	LPML         Number  `json:"lpml"`
@@ -110,6 +113,20 @@ type Mode struct {
 	Boundary bool     `json:"boundary"`
 }
 
+// A Heap is a [posterior.Heap] in the form of a [Summary].
+type Heap struct {
+	At    Number   `json:"at"`
+	Rows  int64    `json:"rows"`
+	Share Interval `json:"share"`
+}
+
+// A Preference is a [posterior.Preference] in the form of a [Summary].
+type Preference struct {
+	Column string   `json:"column"`
+	Step   Number   `json:"step"`
+	Share  Interval `json:"share"`
+}
+
 // Summary returns the findings as numbers.
 func (r *Result) Summary() (*Summary, error) {
 	sections, err := r.Findings()
@@ -133,6 +150,12 @@ func (r *Result) Summary() (*Summary, error) {
 	}
 	for _, m := range p.Modes().Peaks {
 		s.Modes = append(s.Modes, Mode{numbers(m.At), Number(m.Density), numbers(m.Lower), numbers(m.Upper), Number(m.Mass), Number(m.Support), m.Boundary})
+	}
+	for _, h := range p.Heaps() {
+		s.Heaps = append(s.Heaps, Heap{Number(h.Value), h.Rows, intervalOf(h.Share)})
+	}
+	for _, step := range p.Preferences() {
+		s.Preferences = append(s.Preferences, Preference{step.Column, Number(step.Step), intervalOf(step.Share)})
 	}
 	partition, err := p.Partition(posterior.VI)
 	if err != nil {

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/model"
+	"github.com/stickbreak/stickbreak/internal/special"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -27,7 +29,12 @@ type block struct {
 	nodeWeight []float64  // in logs
 	ends       []int      // where each sum's nodes end
 	intervals  []kernel.Interval
-	// source gives each row's place among the sums and then the intervals. It is nil
+	// boxes have wide sides, over which a Boxed kernel integrates in closed form.
+	boxes  []kernel.Sides
+	normal kernel.Normal
+	// heaped lists the rows at a heap, each with the point mass's part of its score.
+	heaped []heapedRow
+	// source gives each row's place among the sums, and then the intervals or the boxes. It is nil
 	// when every row is exact, so that the nodes are the rows.
 	source            []int
 	nodeScore, scores []float64
@@ -42,8 +49,8 @@ func (p *Posterior) newBlock(rows rowSet, lo, hi int) *block {
 	b := &block{kernel: p.kernel, lo: lo, n: n, groups: make([]int, n), boundary: make([]bool, n), source: make([]int, n)}
 	rowwise := newTable[float64](4, n)
 	b.offset, b.fresh, b.top, b.total = rowwise[0], rowwise[1], rowwise[2], rowwise[3]
-	value, step := make([]float64, len(sp.Columns)), make([]float64, len(sp.Columns))
-	point := make([]float64, sp.Dim())
+	box := model.NewBox(p.obs, 0)
+	value, step, point := box.Value, box.Step, box.X
 	points := make([]float64, 0, n*len(point))
 	addNode := func(point []float64, logWeight float64) {
 		for _, u := range point {
@@ -64,7 +71,9 @@ func (p *Posterior) newBlock(rows rowSet, lo, hi int) *block {
 		case sp.OneAngle():
 			from, to, logSize := sp.Interval(value[0], step[0])
 			b.offset[i], b.source[i], rounded = -logSize, ^b.addInterval(from, to), true
-			continue
+		case p.model.Boxed() != nil && box.Open(sp, nil):
+			b.offset[i], b.source[i], rounded = sp.LogMeasure(value, step, box.Sides.Wide), ^len(b.boxes), true
+			b.boxes = append(b.boxes, box.Sides.Clone())
 		default:
 			nodes, logWeights := sp.Rule(value, step)
 			for j, node := range nodes {
@@ -72,8 +81,12 @@ func (p *Posterior) newBlock(rows rowSet, lo, hi int) *block {
 			}
 			rounded = true
 		}
-		b.source[i] = len(b.ends)
-		b.ends = append(b.ends, len(b.nodeWeight))
+		if b.source[i] == 0 {
+			b.source[i], b.ends = len(b.ends), append(b.ends, len(b.nodeWeight))
+		}
+		if rows.recorded {
+			p.addHeaps(b, i, value[0], step[0])
+		}
 	}
 	b.nodes = encode(p.kernel, points)
 	if !rounded {
@@ -85,7 +98,7 @@ func (p *Posterior) newBlock(rows rowSet, lo, hi int) *block {
 			b.source[i] = len(b.ends) + ^s
 		}
 	}
-	b.nodeScore, b.scores = make([]float64, b.nodes.Rows), make([]float64, len(b.ends)+len(b.intervals))
+	b.nodeScore, b.scores = make([]float64, b.nodes.Rows), make([]float64, len(b.ends)+len(b.intervals)+len(b.boxes))
 	return b
 }
 
@@ -111,7 +124,11 @@ func (b *block) addInterval(lo, hi float64) int {
 // cost estimates the work of one atom's part in a mixture.
 func (b *block) cost() float64 {
 	const call, row, interval = 60, 3, 250
-	return float64(call+row*b.n+interval*len(b.intervals)+3*len(b.nodeScore)) + float64(b.nodes.Rows)*nodeCost(b.kernel)
+	sides := len(b.intervals)
+	for _, box := range b.boxes {
+		sides += len(box.Wide)
+	}
+	return float64(call+row*b.n+interval*sides+3*len(b.nodeScore)) + float64(b.nodes.Rows)*nodeCost(b.kernel)
 }
 
 // nodeCost estimates the work of one atom's log density at one point.
@@ -122,6 +139,12 @@ func (b *block) score(dst []float64, a kernel.Atom) {
 	if len(b.intervals) > 0 {
 		b.kernel.(kernel.Integrator).LogMass(b.scores[len(b.ends):], a, b.intervals)
 	}
+	if len(b.boxes) > 0 {
+		b.kernel.(kernel.Boxed).Open(&b.normal, a)
+	}
+	for i := range b.boxes {
+		b.scores[len(b.ends)+i] = b.normal.LogMass(&b.boxes[i], math.Inf(-1))
+	}
 	b.scoreNodes(dst, func(dst []float64) { b.kernel.LogDensity(dst, a, b.nodes, 0) })
 }
 
@@ -129,14 +152,15 @@ func (b *block) score(dst []float64, a kernel.Atom) {
 func (b *block) scoreNodes(dst []float64, logDensity func(dst []float64)) {
 	if b.source == nil {
 		logDensity(dst)
-		return
-	}
-	if len(b.ends) > 0 {
+	} else if len(b.ends) > 0 {
 		logDensity(b.nodeScore)
 		b.sumNodes()
 	}
 	for i, s := range b.source {
 		dst[i] = b.scores[s]
+	}
+	for _, h := range b.heaped {
+		dst[h.row] = special.LogAddExp(dst[h.row]+h.logSmooth, h.logMass)
 	}
 }
 

@@ -20,7 +20,7 @@ const (
 type Cluster struct {
 	Size      int64     // rows, counts included
 	Share     Estimate  // its weight in the pooled mixture, with a 95% interval
-	Centre    []float64 // the mean of its rows, by column; circular where the data are; parts sum to 1
+	Centre    []float64 // the mean of its rows outside heaps, by column; circular where the data are; parts sum to 1
 	Spread    []float64 // their standard deviation; NaN for a single row
 	Support   float64   // the share of draws that have a component to match it
 	Transient bool      // too small or too fleeting to interpret
@@ -56,18 +56,20 @@ func (t *Partition) describeLinear() {
 	for i, label := range t.Labels {
 		p.obs.At(x, nil, i)
 		p.normalise(x)
-		c, n := &t.Clusters[label-1], float64(p.obs.CountOf(i))
-		seen[label-1] += n
+		c, n := &t.Clusters[label-1], float64(p.obs.SmoothCount(i))
+		if seen[label-1] += n; n == 0 {
+			continue
+		}
 		for j := range x { // Welford's update, which survives a large mean
 			gap := x[j] - c.Centre[j]
 			c.Centre[j] += gap * (n / seen[label-1])
 			c.Spread[j] += n * gap * (x[j] - c.Centre[j])
 		}
 	}
-	for _, c := range t.Clusters {
+	for k, c := range t.Clusters {
 		p.normalise(c.Centre)
 		for j, squares := range c.Spread {
-			c.Spread[j] = math.Sqrt(squares / float64(c.Size-1))
+			c.Spread[j] = math.Sqrt(squares / (seen[k] - 1))
 		}
 	}
 }
@@ -84,16 +86,17 @@ func (p *Posterior) normalise(x []float64) {
 
 func (t *Partition) describeCircular(period float64) {
 	turn := 2 * math.Pi / period
-	sines, cosines := make([]float64, len(t.Clusters)), make([]float64, len(t.Clusters))
+	sums := newTable[float64](3, len(t.Clusters))
+	sines, cosines, seen := sums[0], sums[1], sums[2]
 	for i, label := range t.Labels {
 		sin, cos := math.Sincos(t.p.obs.Values[0][i] * turn)
-		sines[label-1] += float64(t.p.obs.CountOf(i)) * sin
-		cosines[label-1] += float64(t.p.obs.CountOf(i)) * cos
+		n := float64(t.p.obs.SmoothCount(i))
+		sines[label-1], cosines[label-1], seen[label-1] = sines[label-1]+n*sin, cosines[label-1]+n*cos, seen[label-1]+n
 	}
 	for k := range t.Clusters {
 		c := &t.Clusters[k]
 		// Rows that cancel exactly would otherwise have an infinite spread.
-		length := max(1e-16, min(1, math.Hypot(sines[k], cosines[k])/float64(c.Size)))
+		length := max(1e-16, min(1, math.Hypot(sines[k], cosines[k])/seen[k]))
 		c.Centre = []float64{space.Wrap(math.Atan2(sines[k], cosines[k])/turn, period)}
 		c.Spread = []float64{math.Sqrt(2*math.Log(1/length)) / turn}
 	}

@@ -3,10 +3,12 @@ package posterior
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/parallel"
 	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -40,7 +42,7 @@ func (p *Posterior) freshComponents(atomCost float64) *freshComponents {
 	hyper := func(i, n int) []float64 { return p.draw(spaced(i, n, p.draws())).Hyper }
 
 	f := &freshComponents{prior: p.model.Prior}
-	if _, closed := f.prior.(kernel.Predictor); closed && !p.obs.OneAngle() { // it gives no intervals
+	if _, closed := f.prior.(kernel.Predictor); closed && !p.integrates() {
 		n := min(batches, maxFreshHypers)
 		if len(p.draw(0).Hyper) == 0 {
 			n = 1
@@ -60,6 +62,13 @@ func (p *Posterior) freshComponents(atomCost float64) *freshComponents {
 		}
 	})
 	return f
+}
+
+// integrates reports whether rows may be scored over intervals or boxes, of which a Predictor knows nothing.
+func (p *Posterior) integrates() bool {
+	return p.obs.OneAngle() || p.obs.Kind.ScaleFree() || slices.ContainsFunc(p.obs.Rounding, func(r space.Rounding) bool {
+		return slices.ContainsFunc(r.Steps, func(s space.Step) bool { return !s.Negligible })
+	})
 }
 
 // freshScores returns every row's score under a new component.

@@ -56,6 +56,7 @@ type Posterior struct {
 	logCPO     func() []float64
 	scores     func() *pointwise
 	modes      func() Modes
+	ways       func() []Estimate
 	priorCount func() Distribution
 	partitions map[Loss]func() *Partition
 }
@@ -83,6 +84,7 @@ func newPosterior(m *model.Model, chains [][]draw.Draw, threads int) *Posterior 
 	p.logCPO = sync.OnceValue(p.findLogCPO)
 	p.scores = sync.OnceValue(p.findScores)
 	p.modes = sync.OnceValue(p.findModes)
+	p.ways = sync.OnceValue(p.findWays)
 	p.priorCount = sync.OnceValue(p.findPriorCount)
 	p.partitions = map[Loss]func() *Partition{}
 	for loss, f := range losses {

@@ -130,7 +130,9 @@ func (p *Posterior) addTails(predictions []Prediction, c *cells) {
 			continue
 		}
 		points := p.samplePoints(mixtures, j+NewGroup, n, rng.New(fixedSeed, streamTail, uint64(j)))
-		simulated := logDensities(pointSet(points, slices.Repeat([]int{j + NewGroup}, n)))
+		rows := pointSet(points, slices.Repeat([]int{j + NewGroup}, n))
+		rows.recorded = true
+		simulated := logDensities(rows)
 		slices.Sort(simulated)
 		for _, cell := range cells {
 			// The row counts as one of the sample, so that the answer is never 0.

@@ -22,6 +22,8 @@ type rowSet struct {
 	group func(i int) int
 	// nodes is the typical number for a row that is rounded in several columns.
 	nodes int
+	// recorded scores them as values that were written down, which may be in a heap.
+	recorded bool
 }
 
 // pointSet lists exact points, each in its group, or Pooled if groups is nil.
@@ -44,7 +46,7 @@ func (s rowSet) pick(rows []int32) rowSet {
 		n:     len(rows),
 		at:    func(value, step []float64, i int) { s.at(value, step, int(rows[i])) },
 		group: func(i int) int { return s.group(int(rows[i])) },
-		nodes: s.nodes,
+		nodes: s.nodes, recorded: s.recorded,
 	}
 }
 
@@ -143,7 +145,7 @@ func (p *Posterior) distinct(rows *space.Observations, group func(i int) int) *c
 		c.of[k.row] = int32(cell)
 		c.count[cell] += rows.CountOf(int(k.row))
 	}
-	c.rowSet = rowSet{at: rows.At, group: group}.pick(examples)
+	c.rowSet = rowSet{at: rows.At, group: group, recorded: true}.pick(examples)
 	c.nodes = p.typicalNodes(c.rowSet)
 	c.cost = p.atomCost(c.rowSet)
 	return c

@@ -14,16 +14,19 @@ import (
 
 func (a *app) compareCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "compare (FIT... | DATA --angles COL)",
+		Use:   "compare (FIT... | DATA --angles COLS | DATA --parts COLS | DATA --directions COLS)",
 		Short: "Rank models by how well they predict",
 		Long: `Rank fits of the same data, best first, by LPML, PSIS-LOO and WAIC. All three estimate
 the log density of unseen rows, so higher is better. The table is CSV; remarks on what
 is within noise, and on rows whose estimates are unreliable, go to stderr.
 
 Given DATA and one angle, fit the six models of the projected Gamma paper's Table 3, and
-print its Tables 3 and 4 for those data. The flags of fit then apply to each model.`,
+print its Tables 3 and 4 for those data. Given several angles, parts or directions, fit
+mixtures of the projected Gamma and of the logistic normal. The flags of fit then
+apply to each model.`,
 		Example: `  stickbreak compare single.sbfit mixture.sbfit
-  stickbreak compare backscatter.csv --angles phase_deg --save fits`,
+  stickbreak compare backscatter.csv --angles phase_deg --save fits
+  stickbreak compare soil.csv --parts sand,silt,clay`,
 		Args: arguments(true, "FIT"),
 	}
 	var asJSON bool
@@ -31,10 +34,10 @@ print its Tables 3 and 4 for those data. The flags of fit then apply to each mod
 	analysis := addAnalysis(command)
 	flags := command.Flags()
 	// These are here only so that giving one gets a helpful refusal.
-	for _, name := range []string{"directions", "parts", "circular", "axial", "values", "kernel", "mixing"} {
+	for _, name := range []string{"circular", "axial", "values", "kernel", "mixing"} {
 		flags.Lookup(name).Hidden = true
 	}
-	flags.StringVar(&folder, "save", "", "keep the six fits in `FOLDER`; --force replaces earlier ones")
+	flags.StringVar(&folder, "save", "", "keep the fits in `FOLDER`; --force replaces earlier ones")
 	var fitOnly []*pflag.Flag
 	flags.VisitAll(func(f *pflag.Flag) { fitOnly = append(fitOnly, f) })
 	flags.BoolVar(&asJSON, "json", false, "write JSON")
@@ -47,10 +50,10 @@ print its Tables 3 and 4 for those data. The flags of fit then apply to each mod
 			return a.compareRivals(args, analysis, folder, asJSON, out)
 		}
 		if len(args) == 1 && isRegular(args[0]) && !store.IsFit(args[0]) {
-			return input.Errorf("%s is not a fit file: to fit and compare the six models on it, add --angles COL", args[0])
+			return input.Errorf("%s is not a fit file: to fit and compare models on it, add --angles, --parts or --directions", args[0])
 		}
 		if i := slices.IndexFunc(fitOnly, func(f *pflag.Flag) bool { return f.Changed }); i >= 0 {
-			return input.Errorf("--%s applies to `compare DATA --angles COL`, not to fits that are already made", fitOnly[i].Name)
+			return input.Errorf("--%s applies to `compare DATA`, not to fits that are already made", fitOnly[i].Name)
 		}
 		return a.compareFits(args, asJSON, out)
 	}

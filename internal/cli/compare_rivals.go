@@ -20,10 +20,10 @@ import (
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
-// compareRivals fits the paper's six models to the data in args, and reports on them.
+// compareRivals fits the rival models to the data in args, and reports on them.
 func (a *app) compareRivals(args []string, analysis *analysisFlags, folder string, asJSON bool, out *output) error {
 	if len(args) != 1 {
-		return input.Errorf("with --angles, compare takes one data file, not %d arguments", len(args))
+		return input.Errorf("with columns to fit, compare takes one data file, not %d arguments", len(args))
 	}
 	opt, err := analysis.options()
 	if err != nil {
@@ -134,7 +134,11 @@ func (a *app) reportRivals(rivals []stickbreak.Rival, fits []*stickbreak.Result,
 		err = out.json(standings)
 	} else {
 		data := opaque.Get(fits[slices.IndexFunc(rivals, func(r stickbreak.Rival) bool { return r.Bounded })]).Data()
-		sections := []document.Section{data, rivalScores(rivals, standings), rivalCounts(fits)}
+		scores, counts := rivalScores(standings), rivalCounts(fits)
+		if slices.ContainsFunc(rivals, func(r stickbreak.Rival) bool { return !r.Bounded }) {
+			asInPaper(&scores, &counts, rivals, standings)
+		}
+		sections := []document.Section{data, scores, counts}
 		if out.toStdout() {
 			sections = a.untold(sections)
 		}
@@ -146,27 +150,34 @@ func (a *app) reportRivals(rivals []stickbreak.Rival, fits []*stickbreak.Result,
 	return err
 }
 
-// rivalScores lays the standings out as the paper's Table 3.
-func rivalScores(rivals []stickbreak.Rival, standings []stickbreak.Standing) document.Section {
+func rivalScores(standings []stickbreak.Standing) document.Section {
 	table := document.Section{
-		Title: "Table 3. Predictive scores of the six models, best first (higher is better)", Names: 3,
-		Table: [][]document.Cell{document.Cells("model", "kernel and mixing", "support", "LPML", "difference", "se", "elpd_loo", "WAIC")},
+		Title: "Predictive scores of the models, best first (higher is better)", Names: 2,
+		Table: [][]document.Cell{document.Cells("model", "kernel and mixing", "LPML", "difference", "se", "elpd_loo", "WAIC")},
 	}
 	for _, s := range standings {
-		row := []string{strconv.Itoa(s.Index + 1), s.Fit, "whole circle"}
-		if rivals[s.Index].Bounded {
-			row[2] = "0° to 90°"
-		}
+		row := []string{strconv.Itoa(s.Index + 1), s.Fit}
 		for _, x := range []stickbreak.Number{s.LPML, s.LPMLDiff, s.LPMLDiffSE, s.LOO, s.WAIC} {
 			row = append(row, words.Fixed(float64(x), 1))
 		}
 		table.Table, table.Notes = append(table.Table, document.Cells(row...)), append(table.Notes, s.Remarks...)
 	}
-	table.Notes = append(table.Notes, "A model on the whole circle puts some mass outside 0° to 90°, where there can be no data.")
 	return table
 }
 
-// rivalCounts lays the mixtures' numbers of components out as the paper's Table 4.
+// asInPaper makes the two tables into the paper's Tables 3 and 4, which give each model's support.
+func asInPaper(scores, counts *document.Section, rivals []stickbreak.Rival, standings []stickbreak.Standing) {
+	supports := []string{"support"}
+	for _, s := range standings {
+		supports = append(supports, map[bool]string{true: "0° to 90°", false: "whole circle"}[rivals[s.Index].Bounded])
+	}
+	for i, support := range supports {
+		scores.Table[i] = slices.Insert(scores.Table[i], scores.Names, document.Cells(support)...)
+	}
+	scores.Title, scores.Names, counts.Title = "Table 3. "+scores.Title, scores.Names+1, "Table 4. "+counts.Title
+	scores.Notes = append(scores.Notes, "A model on the whole circle puts some mass outside 0° to 90°, where there can be no data.")
+}
+
 func rivalCounts(fits []*stickbreak.Result) document.Section {
 	var names []string
 	var counts []posterior.Distribution
@@ -175,5 +186,5 @@ func rivalCounts(fits []*stickbreak.Result) document.Section {
 			names, counts = append(names, fmt.Sprintf("model %d", i+1)), append(counts, fit.Posterior().ComponentCount())
 		}
 	}
-	return document.Section{Title: "Table 4. Posterior probability of the number of occupied components", Table: findings.CountTable(names, counts)}
+	return document.Section{Title: "Posterior probability of the number of occupied components", Table: findings.CountTable(names, counts)}
 }

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/findings"
+	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/report"
 )
@@ -90,7 +92,10 @@ func (a *app) conclude(e *ending, fit *stickbreak.Result, c stickbreak.Control, 
 	var shortfall string
 	switch {
 	case info.Outcome == stickbreak.Exhausted:
-		shortfall = "the budget of work ran out before the density converged. "
+		shortfall = "the budget of work ran out before the density converged. " + strings.Join(opaque.Get(fit).Obstacle(), " ") + " "
+		if opaque.Get(fit).Stuck() {
+			resume = "The fit is saved as " + c.Output
+		}
 	case info.Outcome != stickbreak.Unfinished, c.Stage > 0 && info.Stage >= c.Stage:
 		return err
 	case info.Planned == 0 && (c.Stage > 0 || !fit.Diagnostics().Density):

@@ -130,7 +130,7 @@ func addAnalysis(command *cobra.Command) *analysisFlags {
 	flags.StringVar(&o.ID, "id", "", "`COL` holds a name for each row, to carry through")
 	flags.StringVar(&o.Count, "count", "", "`COL` says how often each row occurred")
 	flags.StringVar(&o.Labels, "labels", "", "`COL` holds known classes, to compare with the clusters; the fit does not use them")
-	flags.StringVar(&o.Resolution, "resolution", "auto", "the `STEP` to which values were rounded, or 0 for exact values")
+	flags.StringVar(&o.Resolution, "resolution", "auto", "the `STEP` to which values were rounded, or 0 for exact values; A,B,… gives one for each column")
 	f.format = addFormat(flags)
 	addChoice(command, &o.Kernel, "kernel", "the shape of a component, by `NAME`: %s (default: suits the data)", stickbreak.Kernels()...)
 	addChoice(command, &o.Mixing, "mixing", "the `KIND` of mixture: %s (default: dp, or hdp with --group)", string(mixing.Single), string(mixing.DP), string(mixing.HDP))

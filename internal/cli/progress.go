@@ -151,5 +151,8 @@ func describeProgress(p stickbreak.Progress) string {
 	if !math.IsNaN(p.RHat) {
 		text += fmt.Sprintf(", R-hat %s, ESS %s", words.Fixed(p.RHat, 3), words.Fixed(p.ESS, 0))
 	}
+	if p.Left > 0 {
+		text += ", about " + words.Duration(p.Left) + " to go"
+	}
 	return text
 }

@@ -95,7 +95,7 @@ func (a *app) fitOnSlurm(analysis *analysisFlags, path, folder string, models ..
 	return fits, err
 }
 
-// rivalsWork returns the work folder of the six models: beside their fits, or else
+// rivalsWork returns the work folder of the rival models: beside their fits, or else
 // beside the comparison, or else here and named after the data.
 func rivalsWork(data, save string, out *output) string {
 	switch {

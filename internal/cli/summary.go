@@ -76,7 +76,7 @@ func nextSteps(fit *stickbreak.Result, path string) []document.Section {
 	}
 	steps := []document.Section{{Title: "Next"}}
 	grade := opaque.Get(fit).Grade()
-	if grade != findings.Good {
+	if grade != findings.Good && !opaque.Get(fit).Stuck() {
 		steps = append(steps, document.Section{Details: []string{"To sample more:"}, Commands: []string{resume}})
 	}
 	if grade != findings.Poor {
@@ -84,6 +84,9 @@ func nextSteps(fit *stickbreak.Result, path string) []document.Section {
 			Details:  []string{"For tables of the density with its band, and of each row's cluster:"},
 			Commands: []string{density, "stickbreak clusters " + path},
 		})
+	}
+	if len(steps) == 1 {
+		return nil
 	}
 	return steps
 }

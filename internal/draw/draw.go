@@ -30,6 +30,8 @@ type Draw struct {
 	Present []bool
 	// Probes holds the density at the model's probe points, for diagnostics.
 	Probes []float64
+	// Ways holds the chance of each way in which the observations were written down, over all groups.
+	Ways []float64
 }
 
 // Components returns the number of occupied components.

@@ -31,16 +31,17 @@ func (fit *Fit) Grade() Grade {
 	return Good
 }
 
+const resume = "`stickbreak resume` continues it."
+
 func (fit *Fit) convergence() document.Section {
-	const more = "`stickbreak resume` continues it."
 	s := document.Section{Topic: document.Convergence, Title: "Convergence"}
 	switch fit.Grade() {
 	case Poor:
 		s.Claim = "Do not rely on these results yet."
-		s.Details = []string{"The computation has not run long enough to settle, so everything here is rough and may change.", more}
+		s.Details = append([]string{"The computation has not settled, so everything here is rough and may change."}, fit.Obstacle()...)
 	case Partial:
 		s.Claim = "The shape of the distribution has settled, but the number of clusters has not."
-		s.Details = []string{"You can use the density and its peaks. Treat the clusters as provisional until the computation has run for longer.", more}
+		s.Details = []string{"You can use the density and its peaks. Treat the clusters as provisional until the computation has run for longer.", resume}
 	case Good:
 		s.Claim = "The computation has settled."
 		s.Details = []string{"Running it for longer should change little. Whether the model suits the data is a separate question, which the report's check helps to answer."}

@@ -3,6 +3,7 @@ package findings
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/words"
+	"github.com/stickbreak/stickbreak/posterior"
 )
 
 // Title names the analysis.
@@ -87,7 +89,9 @@ func (fit *Fit) Notes() []string {
 	add(o.UnitInferred && o.Unit == space.Degrees, "The angles are taken as degrees, which their range or their heading shows.")
 	add(o.UnitInferred && o.Unit == space.Radians, "The angles are taken as radians, as their heading says.")
 	add(o.Wrapped > 0, "Reduced %s to one period.", words.Count(o.Wrapped, "angle"))
-	notes = append(notes, roundingNotes(o)...)
+	if notes = append(notes, roundingNotes(o)...); fit.Run.Begun() {
+		notes = append(notes, fit.heapNotes()...)
+	}
 	add(o.Boundary > 0, "On the boundary: %s, each taken as the interval that reaches it.", words.Count(o.Boundary, "row"))
 	add(o.Kind == space.Angles && WholeCircle(fit.Model.Spec.Kernel),
 		"The %s kernel covers the whole circle, so some of its mass lies outside 0° to 90°, and the density within that range integrates to less than 1.",
@@ -109,6 +113,8 @@ func roundingNotes(o *space.Observations) []string {
 		switch {
 		case len(rounding.Levels) > 0:
 			text = "unevenly spaced values, each standing for the stretch that is nearest to it"
+		case o.Kind == space.Values && !slices.ContainsFunc(rounding.Steps, func(s space.Step) bool { return !s.Negligible }):
+			continue // as measurements mostly are
 		case len(rounding.Steps) > 0:
 			text = describeSteps(rounding.Steps, o)
 		default:
@@ -126,11 +132,32 @@ func roundingNotes(o *space.Observations) []string {
 	return notes
 }
 
+// heapNotes says what the fit has learned of how the values were written down.
+func (fit *Fit) heapNotes() (notes []string) {
+	o, p := fit.Model.Obs, fit.Posterior()
+	share := func(e posterior.Estimate) string {
+		return fmt.Sprintf("%s%% of the rows (95%% interval %s%% to %s%%)",
+			words.Beside(100*e.Mean, 100*e.Mean), words.Beside(100*e.Lower, 100*e.Mean), words.Beside(100*e.Upper, 100*e.Mean))
+	}
+	for _, step := range p.Preferences() {
+		notes = append(notes, fmt.Sprintf("Round numbers were preferred in %s: about %s were rounded to steps of %s.", step.Column, share(step.Share), withUnit(step.Step, o)))
+	}
+	for _, heap := range p.Heaps() {
+		notes = append(notes, fmt.Sprintf("A heap at %s: %s have that value, far more than its neighbours explain. It is fitted as a point mass with %s, "+
+			"and is no part of the density or its peaks.", withUnit(heap.Value, o), words.Count(heap.Rows, "observation"), share(heap.Share)))
+	}
+	return notes
+}
+
+func withUnit(x float64, o *space.Observations) string {
+	return strings.TrimSpace(strconv.FormatFloat(x, 'g', 6, 64) + " " + string(o.Unit))
+}
+
 func describeSteps(steps []space.Step, o *space.Observations) string {
 	var coarse []string
 	for _, step := range steps {
-		text := strings.TrimSpace(strconv.FormatFloat(step.Size, 'g', 6, 64) + " " + string(o.Unit))
-		if step.Rows < o.Len() {
+		text := withUnit(step.Size, o)
+		if step.Rows < o.Len() && steps[0].Share == 0 { // otherwise the fit learns how many
 			text += " (" + words.Count(step.Rows, "row") + ")"
 		}
 		if !step.Negligible {

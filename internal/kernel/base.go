@@ -30,6 +30,8 @@ type Measures struct {
 	// Floor keeps components from narrowing onto tied values. A Scaled base has one
 	// number, and an NIW has one for each column.
 	Floor []float64
+	// Grain, if not nil, is the least typical variance in each column of an NIW.
+	Grain []float64
 }
 
 // A GammaLaw is a Gamma distribution with mean Shape / Rate.

@@ -78,7 +78,7 @@ func (k gaussian) adoptFactor(a Atom) {
 	for i := range k.d {
 		row := l[tri.Packed(i):tri.Packed(i+1)]
 		copy(a[2*k.d+tri.Packed(i-1):], row[:i])
-		a[k.d+i] = -2 * math.Log(row[i])
+		a[k.d+i] = -2 * special.Log(row[i])
 	}
 }
 
@@ -146,7 +146,7 @@ func logNormalMass(lo, hi, width float64) float64 {
 	// Over a sliver, two terms of Taylor's series about the middle are exact to 1e-15.
 	const sliver = 1e-3
 	if z := lo + width/2; width*max(1, math.Abs(z)) < sliver {
-		return math.Log(width) - (z*z+logTwoPi)/2 + (z*width*z*width-width*width)/24
+		return special.Log(width) - (z*z+logTwoPi)/2 + (z*width*z*width-width*width)/24
 	}
 	if lo > 0 { // the lower tail keeps its precision
 		lo, hi = -hi, -lo
@@ -155,10 +155,10 @@ func logNormalMass(lo, hi, width float64) float64 {
 	if math.IsInf(below, -1) {
 		return below
 	}
-	return below + math.Log(-math.Expm1(min(special.LogNormalCDF(lo)-below, 0)))
+	return below + special.Log(-math.Expm1(min(special.LogNormalCDF(lo)-below, 0)))
 }
 
-func (gaussianLine) Guess(a Atom, mean, cov []float64) { a[0], a[1] = mean[0], math.Log(cov[0]) }
+func (gaussianLine) Guess(a Atom, mean, cov []float64) { a[0], a[1] = mean[0], special.Log(cov[0]) }
 
 func (k gaussianLine) Score(grad []float64, a Atom, features vec.Matrix, w, work []float64) {
 	z, l := work[:len(w)], k.factor(a)

@@ -22,10 +22,10 @@ func newContrastT(mean, variance []float64, freedom float64) *contrastT {
 	for _, v := range variance {
 		t.precision = append(t.precision, 1/v)
 		t.total += 1 / v
-		logDet += math.Log(v)
+		logDet += special.Log(v)
 	}
 	t.logConstant = special.Lgamma((t.freedom+n)/2) - special.Lgamma(t.freedom/2) -
-		n/2*math.Log(t.freedom*math.Pi) - (logDet+math.Log(t.total))/2
+		n/2*special.Log(t.freedom*math.Pi) - (logDet+special.Log(t.total))/2
 	return t
 }
 
@@ -51,7 +51,7 @@ func (t *contrastT) distance(x []float64) (squared, shift float64) {
 
 func (t *contrastT) logDensity(x []float64) float64 {
 	squared, _ := t.distance(x)
-	return t.logConstant - (t.freedom+float64(len(x)))/2*math.Log(1+squared/t.freedom)
+	return t.logConstant - (t.freedom+float64(len(x)))/2*special.Log(1+squared/t.freedom)
 }
 
 func (t *contrastT) score(grad, x []float64) {
@@ -85,7 +85,7 @@ func (c wrappedCauchy) denominator(x float64) float64 {
 }
 
 func (c wrappedCauchy) logDensity(x []float64) float64 {
-	return math.Log(math.Sinh(c.scale)/c.denominator(x[0])) - logTwoPi
+	return special.Log(math.Sinh(c.scale)/c.denominator(x[0])) - logTwoPi
 }
 
 func (c wrappedCauchy) score(grad, x []float64) {

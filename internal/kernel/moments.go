@@ -7,8 +7,9 @@ type Moments struct {
 	N   float64
 	Sum []float64
 	// Outer is row-major, and only its lower triangle is kept.
-	Outer []float64
-	dots  []float64
+	Outer    []float64
+	dots     []float64
+	weighted [Block]float64
 }
 
 // NewMoments returns the moments of no rows with dim columns.
@@ -57,6 +58,24 @@ func (m *Moments) AddRows(x vec.Matrix) {
 		vec.Dots(m.dots[:i+1], x.Col(i), x)
 		for j, v := range m.dots[:i+1] {
 			m.Outer[i*d+j] += v
+		}
+	}
+}
+
+// AddWeighted adds each row of x with its weight.
+func (m *Moments) AddWeighted(x vec.Matrix, weights []float64) {
+	d := len(m.Sum)
+	m.N += vec.Sum(weights)
+	for lo := 0; lo < len(weights); lo += Block {
+		hi := min(lo+Block, len(weights))
+		block, weighted := x.Slice(lo, hi), m.weighted[:hi-lo]
+		for i := range d {
+			vec.Mul(weighted, weights[lo:hi], block.Col(i))
+			m.Sum[i] += vec.Sum(weighted)
+			vec.Dots(m.dots[:i+1], weighted, block)
+			for j, v := range m.dots[:i+1] {
+				m.Outer[i*d+j] += v
+			}
 		}
 	}
 }

@@ -22,7 +22,7 @@ import (
 //	Ψ/ν            ~ Wishart(PsiFreedom, diag(exp s) / PsiFreedom)
 //	sₖ             ~ N(c, ColumnSD²),   c ~ LogScale
 //
-// A learned Ψ is restricted to Ψ − diag(floor) positive definite. Ψ/ν is the typical
+// A learned Ψ is restricted to Ψ − diag(floor + ν grain) positive definite. Ψ/ν is the typical
 // component's covariance, and ν says how alike the components' covariances are, so that
 // components with few rows and many columns borrow from each other.
 //
@@ -60,7 +60,12 @@ func (k gaussian) measure(s Sample, b Base) Measures {
 	for i := range floor {
 		floor[i] = max(s.tieScatter(s.Points.Col(i), b.Ties), s.leastFloor(s.spread(s.Points.Col(i))))
 	}
-	return Measures{Floor: floor}
+	m := Measures{Floor: floor}
+	for i := 0; i < len(s.Steps) && b.Ties.StepShare > 0; i++ {
+		m.Grain = append(m.Grain, math.Pow(b.Ties.StepShare*s.Steps[i], 2))
+		m.Floor[i] = max(m.Floor[i], b.Ties.StepRows*m.Grain[i])
+	}
+	return m
 }
 
 // leastFloor keeps collinear columns within reach of float64.
@@ -70,7 +75,8 @@ func (s Sample) leastFloor(mean, variance float64) float64 {
 
 func (m Measures) suitsNIW(k gaussian) bool {
 	return len(m.Floor) == k.Dim() && len(m.Mean) == k.reference*k.d && len(m.Variance) == k.reference*k.Dim() &&
-		between(0, MaxSetting, m.Floor...) && between(-MaxSetting, MaxSetting, m.Mean...) && positive(m.Variance...)
+		between(0, MaxSetting, m.Floor...) && between(-MaxSetting, MaxSetting, m.Mean...) && positive(m.Variance...) &&
+		(m.Grain == nil || len(m.Grain) == k.Dim() && between(0, MaxSetting, m.Grain...))
 }
 
 func (n *NIW) prior(k gaussian, m Measures) describedPrior {
@@ -97,6 +103,7 @@ type niw struct {
 	oneRow        *Moments
 	postMean      []float64
 	postFactor    []float64
+	glide         []float64
 }
 
 func newNIW(k gaussian, mean, psi []float64, kappa, nu float64, learner *niwLearner) describedPrior {
@@ -104,7 +111,7 @@ func newNIW(k gaussian, mean, psi []float64, kappa, nu float64, learner *niwLear
 	p := &niw{
 		k: k, mean: mean, psi: slices.Clone(psi), kappa: kappa, nu: nu, learner: learner,
 		predictive: NewStudent(d), oneRow: NewMoments(d),
-		postMean: make([]float64, d), postFactor: make([]float64, d*d),
+		postMean: make([]float64, d), postFactor: make([]float64, d*d), glide: make([]float64, tri.Packed(d)),
 	}
 	p.refresh()
 	if d == 1 {
@@ -189,7 +196,7 @@ func logMultiGamma(nu float64, d int) float64 {
 func (p *niw) normaliser(n float64) float64 {
 	d := p.k.d
 	return logMultiGamma(p.nu+n, d) - (p.nu+n)*tri.LogDet(p.postFactor, d) -
-		float64(d)/2*(math.Log(p.kappa+n)+n*(logTwoPi-math.Ln2))
+		float64(d)/2*(special.Log(p.kappa+n)+n*(logTwoPi-math.Ln2))
 }
 
 func (p *niw) LogMarginal(m *Moments) float64 { return p.normaliser(p.update(m)) - p.logNormaliser }

@@ -40,6 +40,9 @@ func newNIWLearner(n *NIW, k gaussian, m Measures) *niwLearner {
 	s, psi := l.split(l.hyper)
 	for i, centre := range l.centres {
 		l.variances[i] = nu*math.Exp(centre+n.LogScale.Mean) + 2*m.Floor[i]
+		if m.Grain != nil {
+			l.variances[i] += 2 * nu * m.Grain[i]
+		}
 		s[i] = math.Log(l.variances[i] / nu)
 	}
 	l.addCovariance(psi, 1, l.variances)
@@ -50,6 +53,9 @@ func newNIWLearner(n *NIW, k gaussian, m Measures) *niwLearner {
 // addCovariance adds to dst a multiple of the embedding's covariance, where the coordinates are
 // independent and have these variances.
 func (l *niwLearner) addCovariance(dst []float64, times float64, variances []float64) {
+	if variances == nil {
+		return
+	}
 	shared := vec.Sum(variances[:l.reference])
 	for i, v := range variances[l.reference:] {
 		for j := range i + 1 {
@@ -158,14 +164,16 @@ func (l *niwLearner) drawPsi(r *rng.Rand) {
 	drawWishartFactor(l.root, g+l.atoms*nu, l.work, d, r)
 	clear(psi)
 	tri.AddGram(psi, l.root, d)
-	if l.aboveFloor(psi) {
+	if l.aboveFloor(l.trial) {
 		copy(l.hyper, l.trial)
 	}
 }
 
-func (l *niwLearner) aboveFloor(psi []float64) bool {
+func (l *niwLearner) aboveFloor(h []float64) bool {
+	_, psi := l.split(h)
 	copy(l.work, psi)
 	l.addCovariance(l.work, -1, l.measured.Floor)
+	l.addCovariance(l.work, -h[1], l.measured.Grain)
 	return tri.Cholesky(l.work, l.d)
 }
 
@@ -245,7 +253,7 @@ func (l *niwLearner) logScales(h []float64) float64 {
 // logJoint returns the log density of s, log(ν − d − 1), Ψ and the atoms' covariances.
 func (l *niwLearner) logJoint(h []float64) float64 {
 	_, psi := l.split(h)
-	if !l.aboveFloor(psi) {
+	if !l.aboveFloor(h) {
 		return math.Inf(-1)
 	}
 	d, nu, g := float64(l.d), h[1], l.PsiFreedom

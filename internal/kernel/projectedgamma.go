@@ -106,7 +106,7 @@ func (k projectedGamma) Prepare(a Atom) {
 		k.run(a, pgDigamma)[i] = digamma - 1/alpha
 		k.run(a, pgDrift)[i] = alpha * (special.Trigamma(alpha+1) + 1/((alpha+poleShift)*(alpha+poleShift)))
 		total += alpha
-		logGammas += logGamma - math.Log(alpha)
+		logGammas += logGamma - special.Log(alpha)
 		logRates += alpha * logRate[i]
 	}
 	logGamma, digamma := special.Gammas(total)
@@ -136,9 +136,9 @@ func (k projectedGamma) setShapesAndRates(a Atom, shape, logRate []float64) {
 			t0, first = t, mean
 			continue
 		}
-		a[i-1], a[k.d-1+i] = mean-first, math.Log(t/t0)
+		a[i-1], a[k.d-1+i] = mean-first, special.Log(t/t0)
 	}
-	a[k.d-1] = math.Log(sum)
+	a[k.d-1] = special.Log(sum)
 }
 
 func (k projectedGamma) fromNatural(a Atom, p Natural) error {
@@ -198,7 +198,7 @@ func (k projectedGamma) Centre(dst []float64, a Atom) {
 
 func (k projectedGamma) Lift(features []float64, a Atom, r *rng.Rand) {
 	x := features[k.d : 2*k.d]
-	logRadius := r.LogGamma(k.scalars(a)[pgTotal]) - math.Log(vec.Dot(k.run(a, pgRate), x))
+	logRadius := r.LogGamma(k.scalars(a)[pgTotal]) - special.Log(vec.Dot(k.run(a, pgRate), x))
 	for i := range x {
 		features[i] += logRadius
 		x[i] = math.Exp(features[i])

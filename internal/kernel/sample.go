@@ -17,6 +17,8 @@ type Sample struct {
 	Counts []float64
 	// Exact marks those that are not rounded, whose ties the likelihood takes literally.
 	Exact []bool
+	// Steps, if not nil, holds the finest step of each column of measurements, or 0 if some are exact.
+	Steps []float64
 	// Stop, if not nil, abandons the work on a large sample, as package halt describes.
 	Stop context.Context
 }
@@ -59,10 +61,13 @@ type TieRule struct {
 	// A heap is MinHeap or more ties amid finer values. Its least width is HeapShare of the
 	// span that holds as many rows on each side, but at most 1/HeapsPerSD of the data's deviation.
 	MinHeap, HeapShare, HeapsPerSD float64
+	// StepShare is the least width of the typical component, as a share of the step of rounded measurements.
+	// They cannot show finer detail, so it takes the evidence of StepRows rows or more to give a component any.
+	StepShare, StepRows float64
 }
 
 func (t TieRule) valid() bool {
-	return t == TieRule{} || positive(t.GapShare, t.MinLattice, t.MinHeap, t.HeapShare, t.HeapsPerSD)
+	return t == TieRule{} || positive(t.GapShare, t.MinLattice, t.MinHeap, t.HeapShare, t.HeapsPerSD) && between(0, MaxSetting, t.StepShare, t.StepRows)
 }
 
 // tieScatter returns the prior sum of squares that keeps every component as wide as the rule asks.

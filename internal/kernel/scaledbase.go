@@ -18,12 +18,15 @@ import (
 //
 // Learning b lets components be as tight as the data say. With three or more coordinates,
 // δₖ ~ N(log variance of coordinate k, ShapeMeanSD²) is learned too; otherwise it is 0.
+// There the Gamma's shape is learned as well, about PrecisionShape, so that components may be as unlike in width as the data say.
 // No coordinate plays a special part, so their order does not matter.
 type Scaled struct {
 	// LocationFreedom is the degrees of freedom of the locations' Student t. On the whole
 	// circle they are wrapped Cauchy instead.
-	LocationFreedom      float64
-	PrecisionShape       float64
+	LocationFreedom float64
+	PrecisionShape  float64
+	// PrecisionShapeSD is that of the log of a learned shape. With 0 the shape is fixed.
+	PrecisionShapeSD     float64
 	LogScale             NormalLaw
 	ShapeSD, ShapeMeanSD float64
 	// Data that cover the circle evenly have an infinite variance. It is capped at
@@ -32,7 +35,7 @@ type Scaled struct {
 }
 
 func (s *Scaled) valid() bool {
-	return isLog(s.LogScale.Mean) &&
+	return isLog(s.LogScale.Mean) && between(0, MaxSetting, s.PrecisionShapeSD) &&
 		positive(s.LocationFreedom, s.PrecisionShape, s.LogScale.SD, s.ShapeSD, s.ShapeMeanSD, s.MaxCircleSpread, s.MaxCircleVariance)
 }
 
@@ -43,11 +46,11 @@ type scaledBase struct {
 	location locationLaw
 	shapes   int
 	floor    float64
-	// hyperMean is the prior mean of hyper, which holds log b, then any δ.
+	// hyperMean is the prior mean of hyper, which holds log b, then any δ, then any log shape.
 	hyperMean, hyper []float64
 
-	rate, logRate, logGamma float64 // of the precision's law
-	shapePrecision          float64
+	shape, rate, logRate, logGamma float64 // of the precision's law
+	shapePrecision                 float64
 }
 
 // A locationLaw is an immutable prior for an atom's locations.
@@ -62,9 +65,12 @@ type locationLaw interface {
 func (s *Scaled) prior(k Smooth, m Measures) describedPrior {
 	p := &scaledBase{
 		Scaled: *s, k: k, shapes: k.Params() - k.Locations() - 1, floor: m.Floor[0],
-		hyperMean: m.HyperMean, hyper: make([]float64, len(m.HyperMean)), shapePrecision: 1 / (s.ShapeSD * s.ShapeSD),
+		hyperMean: slices.Clone(m.HyperMean), shapePrecision: 1 / (s.ShapeSD * s.ShapeSD),
 	}
-	p.logGamma = special.Lgamma(s.PrecisionShape)
+	if p.learnsShape() {
+		p.hyperMean = append(p.hyperMean, math.Log(s.PrecisionShape))
+	}
+	p.hyper = make([]float64, len(p.hyperMean))
 	p.location = newContrastT(m.Mean, m.Variance, s.LocationFreedom)
 	if _, periodic := k.(Periodic); periodic {
 		p.location = wrappedCauchy{m.Mean[0], math.Sqrt(m.Variance[0])}
@@ -104,9 +110,14 @@ func (k projectedGamma) measure(s Sample, b Base) Measures {
 }
 
 func (p *scaledBase) String() string {
-	return fmt.Sprintf("component centres have a heavy-tailed law with the data's mean and spread, "+
-		"and component precisions are Gamma(%g, b) with b learned", p.PrecisionShape)
+	precisions := fmt.Sprintf("Gamma(%g, b) with b learned", p.PrecisionShape)
+	if p.learnsShape() {
+		precisions = "Gamma(a, b) with a and b learned"
+	}
+	return "component centres have a heavy-tailed law with the data's mean and spread, and component precisions are " + precisions
 }
+
+func (p *scaledBase) learnsShape() bool { return p.PrecisionShapeSD > 0 && p.k.Dim() > 2 }
 
 func (p *scaledBase) Clone() Prior {
 	c := *p
@@ -119,7 +130,10 @@ func (p *scaledBase) Hyper() []float64 { return p.hyper }
 func (p *scaledBase) SetHyper(h []float64) {
 	copy(p.hyper, h)
 	p.rate = p.floor + math.Exp(p.hyper[0])
-	p.logRate = math.Log(p.rate)
+	if p.shape = p.PrecisionShape; p.learnsShape() {
+		p.shape = math.Exp(p.hyper[len(p.hyper)-1])
+	}
+	p.logRate, p.logGamma = math.Log(p.rate), special.Lgamma(p.shape)
 }
 
 // split returns an atom's locations, log variance and shapes.
@@ -148,7 +162,7 @@ func (p *scaledBase) shapeShift(shapes []float64) float64 {
 func (p *scaledBase) Draw(a Atom, r *rng.Rand) {
 	location, _, shapes := p.split(a)
 	p.location.draw(location, r)
-	a[len(location)] = p.logRate - r.LogGamma(p.PrecisionShape)
+	a[len(location)] = p.logRate - r.LogGamma(p.shape)
 	reference := p.ShapeSD * r.Normal()
 	for i := range shapes {
 		shapes[i] = p.shapeMean(i) + p.ShapeSD*r.Normal() - reference
@@ -158,7 +172,7 @@ func (p *scaledBase) Draw(a Atom, r *rng.Rand) {
 
 func (p *scaledBase) LogDensity(a Atom) float64 {
 	location, v, shapes := p.split(a)
-	sum := p.location.logDensity(location) + p.PrecisionShape*(p.logRate-v) - p.rate*math.Exp(-v) - p.logGamma
+	sum := p.location.logDensity(location) + p.shape*(p.logRate-v) - p.rate*math.Exp(-v) - p.logGamma
 	shift := p.shapeShift(shapes)
 	for i, s := range shapes {
 		e := s - p.shapeMean(i)
@@ -171,7 +185,7 @@ func (p *scaledBase) Score(grad []float64, a Atom) {
 	location, v, shapes := p.split(a)
 	n := len(location)
 	p.location.score(grad, location)
-	grad[n] += p.rate*math.Exp(-v) - p.PrecisionShape
+	grad[n] += p.rate*math.Exp(-v) - p.shape
 	shift := p.shapeShift(shapes)
 	for i, s := range shapes {
 		grad[n+1+i] -= p.shapePrecision * (s - p.shapeMean(i) - shift)
@@ -181,7 +195,7 @@ func (p *scaledBase) Score(grad []float64, a Atom) {
 func (p *scaledBase) Curvature(dst []float64, a Atom) {
 	size, n := p.k.Params(), p.k.Locations()
 	p.location.curvature(dst, size)
-	dst[n*size+n] += max(p.rate*math.Exp(-a[n]), p.PrecisionShape/2)
+	dst[n*size+n] += max(p.rate*math.Exp(-a[n]), p.shape/2)
 	for i := n + 1; i < size; i++ {
 		dst[i*size+i] += p.shapePrecision
 		for j := n + 1; j < size; j++ {
@@ -191,13 +205,13 @@ func (p *scaledBase) Curvature(dst []float64, a Atom) {
 }
 
 func (p *scaledBase) Learn(atoms []Atom, r *rng.Rand) {
-	count, precisions := float64(len(atoms)), 0.0
+	count, precisions, logPrecisions := float64(len(atoms)), 0.0, 0.0
 	for _, a := range atoms {
-		precisions += math.Exp(-a[p.k.Locations()])
+		precisions, logPrecisions = precisions+math.Exp(-a[p.k.Locations()]), logPrecisions-a[p.k.Locations()]
 	}
 	target := func(h float64) float64 {
 		rate, z := p.floor+math.Exp(h), (h-p.hyperMean[0])/p.LogScale.SD
-		return count*p.PrecisionShape*math.Log(rate) - rate*precisions - z*z/2
+		return count*p.shape*math.Log(rate) - rate*precisions - z*z/2
 	}
 	// Two kinds of proposal for log b. A draw from the likelihood can jump any distance, but fails
 	// when the floor is most of the rate. A random walk then still moves.
@@ -205,12 +219,12 @@ func (p *scaledBase) Learn(atoms []Atom, r *rng.Rand) {
 		z := (h - p.hyperMean[0]) / p.LogScale.SD
 		return math.Log(p.floor+math.Exp(h)) - h - z*z/2
 	}
-	if h := math.Log(r.Gamma(count*p.PrecisionShape)/precisions - p.floor); r.Accept(weight(h) - weight(p.hyper[0])) {
+	if h := math.Log(r.Gamma(count*p.shape)/precisions - p.floor); r.Accept(weight(h) - weight(p.hyper[0])) {
 		p.hyper[0] = h
 	}
 	current := target(p.hyper[0])
 	for range 2 {
-		h := p.hyper[0] + 2*r.Normal()/math.Sqrt(count*p.PrecisionShape)
+		h := p.hyper[0] + 2*r.Normal()/math.Sqrt(count*p.shape)
 		if proposed := target(h); r.Accept(proposed - current) {
 			p.hyper[0], current = h, proposed
 		}
@@ -219,11 +233,34 @@ func (p *scaledBase) Learn(atoms []Atom, r *rng.Rand) {
 	if len(p.hyper) > 1 {
 		p.learnShapes(atoms, r)
 	}
+	if p.learnsShape() {
+		p.walkPrecisionShape(count, precisions, logPrecisions, r)
+	}
+}
+
+// walkPrecisionShape makes Metropolis moves that scale the Gamma's shape and b together, and so hold its mean.
+func (p *scaledBase) walkPrecisionShape(count, precisions, logPrecisions float64, r *rng.Rand) {
+	last := len(p.hyper) - 1
+	shift := func(step float64) (logTarget float64) {
+		p.hyper[0], p.hyper[last] = p.hyper[0]+step, p.hyper[last]+step
+		p.SetHyper(p.hyper)
+		u, v := (p.hyper[0]-p.hyperMean[0])/p.LogScale.SD, (p.hyper[last]-p.hyperMean[last])/p.PrecisionShapeSD
+		return count*(p.shape*p.logRate-p.logGamma) + p.shape*logPrecisions - p.rate*precisions - (u*u+v*v)/2
+	}
+	current := shift(0)
+	for range 3 {
+		step := 2 * r.Normal() / math.Sqrt(count/2+1/(p.PrecisionShapeSD*p.PrecisionShapeSD))
+		if proposed := shift(step); r.Accept(proposed - current) {
+			current = proposed
+		} else {
+			shift(-step)
+		}
+	}
 }
 
 // learnShapes draws δ given the atoms. They inform only its contrasts, so its mean stays put.
 func (p *scaledBase) learnShapes(atoms []Atom, r *rng.Rand) {
-	delta, prior, priorPrecision := p.hyper[1:], p.hyperMean[1:], 1/(p.ShapeMeanSD*p.ShapeMeanSD)
+	delta, prior, priorPrecision := p.hyper[1:][:p.k.Dim()], p.hyperMean[1:][:p.k.Dim()], 1/(p.ShapeMeanSD*p.ShapeMeanSD)
 	precision := priorPrecision + float64(len(atoms))*p.shapePrecision
 	for i := range delta {
 		sum := priorPrecision * prior[i]

@@ -10,8 +10,8 @@ import (
 
 // A Student is a multivariate Student t density.
 type Student struct {
-	whiten, shift           []float64
-	precision, power, level float64
+	whiten, shift                   []float64
+	precision, power, level, logDet float64
 }
 
 // NewStudent returns room for a density in dim dimensions.
@@ -26,8 +26,19 @@ func (s *Student) Set(centre, factor []float64, precision, freedom float64) {
 	tri.Invert(s.whiten, factor, d)
 	tri.MulPacked(s.shift, s.whiten, centre)
 	s.precision, s.power = precision, (freedom+float64(d))/2
+	s.logDet = tri.LogDet(factor, d)
 	s.level = special.Lgamma(s.power) - special.Lgamma(freedom/2) +
-		float64(d)/2*math.Log(precision/math.Pi) - tri.LogDet(factor, d)
+		float64(d)/2*special.Log(precision/math.Pi) - s.logDet
+}
+
+// Without is for the predictive density of a Conjugate prior. Given its log at one of the
+// rows behind it, it returns the log density of that row given only the others.
+func (s *Student) Without(logDensity float64) float64 {
+	// With κ and ν the posterior's, precision is κ / (κ + 1) and power is (ν + 1) / 2.
+	d, kappa := float64(len(s.shift)), s.precision/(1-s.precision)
+	squared := math.Expm1((s.level-logDensity)/s.power) / s.precision
+	return special.Lgamma(s.power-0.5) - special.Lgamma(s.power-0.5-d/2) - s.logDet +
+		d/2*special.Log((kappa-1)/(kappa*math.Pi)) + (s.power-1)*special.Log(1-kappa/(kappa-1)*squared)
 }
 
 // LogDensity writes the log density of each row.

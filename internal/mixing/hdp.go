@@ -71,17 +71,23 @@ func (p *hdpProcess) Update(shares []*Share, r *rng.Rand) {
 	if p.prior.alpha.Fixed > 0 {
 		return
 	}
-	for _, n := range p.sizes {
-		count, exposure := augment(p.Alpha, n, r)
-		tables, exposures = tables+count, exposures+exposure
+	for j := range p.sizes {
+		var n int64 // which leaves out rows in heaps
+		for _, s := range shares {
+			n += s.Counts[j]
+		}
+		if n > 0 {
+			count, exposure := augment(p.Alpha, float64(n), r)
+			tables, exposures = tables+count, exposures+exposure
+		}
 	}
 	p.Alpha = p.prior.alpha.Given(tables, exposures, r)
 }
 
 func (p *hdpProcess) DrawLocal(shares []*Share, r *rng.Rand) {
-	// Every group has a row, so the total cannot underflow, and a weight that does is nil anyway.
+	// A weight that underflows is nil anyway. So is the total only for a group with every row in a heap.
 	for j := range p.sizes {
-		total := r.Gamma(p.Alpha * p.Rest)
+		total := r.Gamma(p.Alpha*p.Rest) + math.SmallestNonzeroFloat64
 		for _, s := range shares {
 			s.Local[j] = r.Gamma(float64(s.Counts[j]) + p.Alpha*s.Weight)
 			total += s.Local[j]

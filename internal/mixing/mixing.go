@@ -94,6 +94,11 @@ func NewShare(groups int) Share {
 	return Share{Counts: make([]int64, groups), Local: make([]float64, groups)}
 }
 
+// Seat adds rows of one group to the share, or takes them away.
+func (s *Share) Seat(group int, rows int64) {
+	s.Size, s.Counts[group] = s.Size+rows, s.Counts[group]+rows
+}
+
 // Join undoes Divide.
 func Join(whole, a, b *Share) {
 	whole.Weight = a.Weight + b.Weight

@@ -19,12 +19,17 @@ type Box struct {
 	T []float64
 	// X is that place in the kernel's coordinates, and Features is the kernel's encoding of X.
 	X, Features []float64
+	// Sides are set by Open.
+	Sides kernel.Sides
 }
 
 // NewBox returns a box for the observations, with room for so many features.
 func NewBox(obs *space.Observations, features int) Box {
-	n := len(obs.Columns)
-	return Box{make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, obs.Dim()), make([]float64, features)}
+	columns := func() []float64 { return make([]float64, len(obs.Columns)) }
+	return Box{
+		Value: columns(), Step: columns(), T: columns(), X: make([]float64, obs.Dim()), Features: make([]float64, features),
+		Sides: kernel.Sides{Lo: columns(), Hi: columns(), Point: columns()},
+	}
 }
 
 // Load reads observation i, and reports whether it is rounded.
@@ -61,16 +66,19 @@ func (b *Box) OnBoundary(obs *space.Observations) bool {
 }
 
 // Centres returns the first n observations in the kernel's coordinates, each at the middle of its
-// box if it is rounded, with the log Jacobian there.
+// box if it is rounded, with the log Jacobian there. Those in a heap have no count.
 func Centres(ctx context.Context, obs *space.Observations, n int) (kernel.Sample, []float64) {
 	b := NewBox(obs, 0)
 	s := kernel.Sample{Points: vec.NewMatrix(n, obs.Dim()), Counts: make([]float64, n), Exact: make([]bool, n), Stop: ctx}
 	logJacobians := make([]float64, n)
 	for i := range n {
 		halt.Every(ctx, i)
-		s.Exact[i], s.Counts[i] = !b.Load(obs, i), float64(obs.CountOf(i))
+		s.Exact[i], s.Counts[i] = !b.Load(obs, i) && obs.HeapOf(i) < 0, float64(obs.SmoothCount(i))
 		logJacobians[i] = b.Centre(obs)
 		s.Points.SetRow(i, b.X)
+	}
+	for c := 0; c < len(obs.Steps) && obs.Kind == space.Values; c++ {
+		s.Steps = append(s.Steps, slices.Min(obs.Steps[c])/obs.Scale[c])
 	}
 	return s, logJacobians
 }

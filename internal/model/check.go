@@ -38,12 +38,12 @@ func (m *Model) CheckDraw(d *draw.Draw) error {
 	}
 	if k == 0 || len(d.Params) != k*m.Kernel.Params() || len(d.Sole) != k || len(d.Weights) != k ||
 		len(d.GroupWeights) != grouped || len(d.Present) != grouped ||
-		len(d.Hyper) != len(m.Prior.Hyper()) || len(d.Probes) != len(m.Resolved.Probes) {
+		len(d.Hyper) != len(m.Prior.Hyper()) || len(d.Probes) != len(m.Resolved.Probes) || len(d.Ways) != len(m.Ways) {
 		return errors.New("a draw has the wrong shape for the model")
 	}
 	if !vec.Finite(d.Params...) || !vec.Finite(d.Hyper...) || !vec.Within(d.Weights, 0, 1+1e-9) || !vec.Within(d.GroupWeights, 0, 1+1e-6) ||
 		!vec.Within(d.Sizes, 1, int64(vec.Sum(m.Sizes))) || !vec.Within(d.Sole, -1, int32(m.Obs.Len()-1)) ||
-		!vec.Within([]float64{d.Gamma, d.Alpha}, 0, math.MaxFloat64) {
+		!vec.Within(d.Ways, 0, 1+1e-9) || !vec.Within([]float64{d.Gamma, d.Alpha}, 0, math.MaxFloat64) {
 		return errors.New("a draw has a value out of range")
 	}
 	return nil

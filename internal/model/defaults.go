@@ -32,14 +32,14 @@ func defaults(d float64) Rules {
 	vague := kernel.GammaLaw{Shape: 1, Rate: 0.05}
 	return Rules{
 		Scaled: kernel.Scaled{
-			LocationFreedom: 4, PrecisionShape: 1.5, LogScale: logScale, ShapeSD: 1, ShapeMeanSD: 1, MaxCircleSpread: 9, MaxCircleVariance: 2,
+			LocationFreedom: 4, PrecisionShape: 1.5, PrecisionShapeSD: 0.7, LogScale: logScale, ShapeSD: 1, ShapeMeanSD: 1, MaxCircleSpread: 9, MaxCircleVariance: 2,
 		},
 		NIW: kernel.NIW{
 			KappaLaw: kernel.GammaLaw{Shape: 0.5, Rate: 2}, NuExcess: d + 2, NuSD: 1, PsiFreedom: 2*d + 2, ColumnSD: 1, LogScale: logScale,
 		},
 		// Fewer than eight ties could not pay for a component of their own. A heap of
 		// this width adds about a quarter to the density around it.
-		Ties:           kernel.TieRule{GapShare: 0.5, MinLattice: 5, MinHeap: 8, HeapShare: 0.8, HeapsPerSD: 6},
+		Ties:           kernel.TieRule{GapShare: 0.5, MinLattice: 5, MinHeap: 8, HeapShare: 0.8, HeapsPerSD: 6, StepShare: 0.6, StepRows: 6},
 		Concentrations: map[string]mixing.Concentration{"M": few, "gamma": few, "alpha": unit},
 
 		PaperGammas: kernel.Gammas{Shape: vague, Rate: vague},

@@ -42,6 +42,8 @@ type Spec struct {
 	// Pooled holds the rows of each counted line as counts, without labels. It changes the draws
 	// and the chains' states but not the posterior, so it is decided once, when a fit is made.
 	Pooled bool
+	// Intervals does the same for one rounded column of measurements. It is false in fits that an earlier release made.
+	Intervals bool
 }
 
 // Resolved holds the numbers that a Spec came to stand for when its fit was made. With
@@ -70,6 +72,8 @@ type Model struct {
 	Mixing mixing.Prior
 	// Sizes counts the rows of each group that has weights of its own, or of all together.
 	Sizes []float64
+	// Ways are the observations'.
+	Ways []space.Way
 
 	probeFeatures vec.Matrix
 }
@@ -99,6 +103,7 @@ func (r Rules) Outline(obs *space.Observations, spec Spec) (*Model, error) {
 	}
 	// One row is enough to check the base measure and to put it in words.
 	firstRow, _ := Centres(context.Background(), obs, 1)
+	firstRow.Counts[0] = 1 // even in a heap
 	m.Prior, err = m.Resolved.Base.Measure(m.Kernel, firstRow).Prior(m.Kernel)
 	return m, err
 }
@@ -138,7 +143,7 @@ func newModel(obs *space.Observations, spec Spec) (*Model, error) {
 	case spec.Prior != Default && spec.Prior != Paper && spec.Prior != File:
 		return nil, input.Errorf("there is no prior %q: choose default, paper or a file", spec.Prior)
 	}
-	m := &Model{Obs: obs, Spec: spec, Mixing: mix}
+	m := &Model{Obs: obs, Spec: spec, Mixing: mix, Ways: obs.Ways()}
 	if m.Kernel, err = kernel.New(spec.Kernel, obs.Dim()); err != nil {
 		return nil, err
 	}

@@ -21,6 +21,12 @@ func (s Spec) FromPaper() bool {
 	return s.Prior == Paper || file.from == Paper
 }
 
+// AsksForGammas reports whether the priors or the sampler are those that the paper gives the projected Gamma.
+func (s Spec) AsksForGammas() bool {
+	file, _ := s.priorFile()
+	return s.FromPaper() || file.base != nil || s.Sampler == Paper
+}
+
 // A priorFile says which priors to start from, and what to change in them.
 type priorFile struct {
 	from                string

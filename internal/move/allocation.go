@@ -311,7 +311,7 @@ func (a *allocation) give(pieces []piece) {
 			if a.left > 0 { // no fit follows the last batch
 				s.moments.Add(a.embedding(p), float64(rows))
 			}
-			s.Size, s.Counts[p.group] = s.Size+rows, s.Counts[p.group]+rows
+			s.Seat(int(p.group), rows)
 			if !p.inLot {
 				s.points = append(s.points, p.index)
 				continue

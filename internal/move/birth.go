@@ -66,6 +66,10 @@ func (m *Birth) birth() Stats {
 	child, parent := m.Spare(0), state.Placed{Component: m.CopyComponent(whole.Component), Column: k}
 	m.Process.Divide(&child.Share, &parent.Share, &whole.Share, weight/whole.Weight, &m.Rand)
 	m.drawAtom(child.Atom)
+	if !m.Rand.Accept(m.LogMembership(child.Atom)) { // a factor of the proposal, which so cancels the prior's
+		m.Release(child.Component, parent.Component)
+		return rejected
+	}
 	m.Evaluate(child.Column, child.Atom)
 	deaths := m.Sum(m.deathChance) - m.deathChance(whole.Weight) + m.deathChance(parent.Weight) + m.deathChance(child.Weight)
 	ratio := m.logBirthOdds(child.Weight, whole.Weight, deaths) + m.LogGain(1, whole, child, parent) - m.logGuidance(child, m.inverse)
@@ -98,13 +102,13 @@ func (m *Birth) deathChance(w float64) float64 { return min(1, smallChild*m.Thre
 func (m *Birth) logBirthOdds(child, whole, deaths float64) float64 {
 	m.Spend(state.Variate, 4+len(m.Active)/4)
 	u, total := child/whole, m.Sum(byWeight)
-	logChoices := math.Log(m.deathChance(child) / deaths * (1 - u) * total / (total - child))
+	logChoices := special.Log(m.deathChance(child) / deaths * (1 - u) * total / (total - child))
 	return m.Process.Current().LogDivideOdds(u) + logChoices - m.logWeightProposal(child, u)
 }
 
 // logWeightProposal returns the log density of a child's weight, per unit of its fraction u of the parent's.
 func (m *Birth) logWeightProposal(child, u float64) float64 {
-	return -math.Log(birthReach*u) - math.Log(child/m.Threshold)/birthReach
+	return -special.Log(birthReach*u) - special.Log(child/m.Threshold)/birthReach
 }
 
 func (m *Birth) findRowFactors() {
@@ -156,5 +160,5 @@ func (m *Birth) logGuidance(child state.Placed, inverse []float64) float64 {
 	}
 	m.Spend(state.Entry, 5*len(inverse))
 	guided := (1 - blindBirths) * vec.Dot(inverse, m.Density.Col(child.Column)) / vec.Dot(inverse, m.rowFactor)
-	return special.LogAddExp(math.Log(blindBirths), math.Log(guided)-m.guide.LogAtomFactor(child.Atom))
+	return special.LogAddExp(special.Log(blindBirths), special.Log(guided)-m.guide.LogAtomFactor(child.Atom))
 }

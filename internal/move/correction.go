@@ -13,9 +13,10 @@ import "github.com/stickbreak/stickbreak/internal/state"
 type Correction struct{ *state.Marginal }
 
 // The bins are refined when the share of recent sweeps that were refused exceeds mostMisses.
+// With many groups, finer bins cost far more, and the limit rises by up to moreMisses.
 const (
-	mostMisses   = 0.4
-	recentSweeps = 20
+	mostMisses, moreMisses = 0.4, 0.25
+	recentSweeps           = 20
 )
 
 // NewCorrection needs data that may be binned.
@@ -39,7 +40,7 @@ func (m Correction) Step() Stats {
 	m.Release(m.Original...)
 	m.Original = m.Original[:0]
 	if t := &m.Tuning; t.Sweep > 0 {
-		if t.Misses += (float64(1-outcome.Accepted) - t.Misses) / recentSweeps; t.Misses > mostMisses && t.Level < state.MaxLevel {
+		if t.Misses += (float64(1-outcome.Accepted) - t.Misses) / recentSweeps; t.Misses > mostMisses+moreMisses*(1-1/float64(m.Groups())) && t.Level < state.MaxLevel {
 			t.Level, t.Misses = t.Level+1, 0
 		}
 	}

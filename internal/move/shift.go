@@ -7,46 +7,81 @@ import (
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
-// Shift lets a group take up or drop a component at once, which with labels would have to
-// happen a row at a time. It is an independence sampler (Tierney 1994). In each group:
+// Shift lets each group pass from one component to a like one at once, which with labels would have
+// to happen a row at a time. It is an independence sampler (Tierney 1994).
 //
-//  1. Pick two components.
-//  2. Propose from the prior how they divide their joint weight, which is mostly very unevenly.
-//  3. Accept by the likelihood of the group's rows.
-type Shift struct{ *state.Marginal }
+//  1. Pick a component, and a partner by how much their densities overlap.
+//  2. In each group that has a use for them, propose from the prior how they divide their
+//     joint weight, which is mostly very unevenly.
+//  3. Accept by the likelihood of that group's rows.
+type Shift struct {
+	*state.Marginal
+	scale, overlaps []float64
+}
+
+// usedRows is the least joint weight, in rows of the group, at which step 2 is worth its cost.
+const usedRows = 0.3
 
 // NewShift needs groups that differ.
 func NewShift(m *state.Marginal) Move {
 	if !m.Mixing.GroupsDiffer() {
 		return nil
 	}
-	return Shift{m}
+	return &Shift{Marginal: m}
 }
 
 // Step implements Move.
-func (m Shift) Step() (stats Stats) {
+func (m *Shift) Step() (stats Stats) {
 	if len(m.Active) < 2 {
 		return stats
 	}
-	m.SpendOnEntries(12)
-	m.Spend(state.Variate, len(m.Bins.Parts)*(4+len(m.Active)/4))
+	k, _ := m.Pick(-1, math.Sqrt)
+	l := m.pickPartner(k)
 	for _, p := range m.Bins.Parts {
-		k, _ := m.Pick(-1, byWeight)
-		l, _ := m.Pick(k, math.Sqrt)
-		a, b := m.Active[k], m.Active[l]
-		joint := a.Local[p.Group] + b.Local[p.Group]
-		logA, logB := m.Rand.LogBeta(m.Process.LocalShape(a.Weight), m.Process.LocalShape(b.Weight))
-		newA, newB := joint*math.Exp(logA), joint*math.Exp(logB)
-		counts, mix, trial := m.Counts[p.Entry:][:p.N], m.Mix[p.Entry:][:p.N], m.Trial[p.Entry:][:p.N]
-		density := m.Density.Slice(p.Bin, p.Bin+p.N)
-		copy(trial, mix)
-		vec.Axpy(trial, newA-a.Local[p.Group], density.Col(k))
-		vec.Axpy(trial, newB-b.Local[p.Group], density.Col(l))
-		if stats.Proposed++; m.Rand.Accept(vec.DotLog(counts, trial) - vec.DotLog(counts, mix)) {
-			a.Local[p.Group], b.Local[p.Group] = newA, newB
-			stats.Accepted++
+		if k != l && (m.Active[k].Local[p.Group]+m.Active[l].Local[p.Group])*m.Sizes[p.Group] > usedRows {
+			stats.Add(m.shift(p, k, l))
 		}
 	}
-	m.Remix()
+	m.Mixings++
 	return stats
+}
+
+// pickPartner looks only at atoms and top-level weights, which the move does not change.
+func (m *Shift) pickPartner(k int) int {
+	m.Spend(state.Entry, 2*m.Bins.Count*(2+len(m.Active)))
+	density := m.Density.Slice(0, m.Bins.Count)
+	m.scale, m.overlaps = vec.Resize(m.scale, m.Bins.Count), vec.Resize(m.overlaps, len(m.Active))
+	for l, c := range m.Active {
+		m.overlaps[l] = c.Weight
+	}
+	vec.Affine(m.scale, 1e-300, m.overlaps, density)
+	vec.Div(m.scale, density.Col(k), m.scale)
+	vec.Dots(m.overlaps, m.scale, density)
+	for l, c := range m.Active {
+		m.overlaps[l] *= m.overlaps[l] * math.Sqrt(c.Weight)
+	}
+	m.overlaps[k] = 0
+	return m.Rand.Categorical(m.overlaps)
+}
+
+func (m *Shift) shift(p state.Part, k, l int) Stats {
+	m.Spend(state.Variate, 3)
+	a, b := m.Active[k], m.Active[l]
+	joint := a.Local[p.Group] + b.Local[p.Group]
+	logA, logB := m.Rand.LogBeta(m.Process.LocalShape(a.Weight), m.Process.LocalShape(b.Weight))
+	newA, newB := joint*math.Exp(logA), joint*math.Exp(logB)
+	counts, mix, trial := m.Counts[p.Entry:][:p.N], m.Mix[p.Entry:][:p.N], m.Trial[p.Entry:][:p.N]
+	density := m.Density.Slice(p.Bin, p.Bin+p.N)
+	m.Spend(state.Entry, 14*(p.N+20))
+	copy(trial, mix)
+	vec.Axpy(trial, newA-a.Local[p.Group], density.Col(k))
+	vec.Axpy(trial, newB-b.Local[p.Group], density.Col(l))
+	gain := vec.DotLog(counts, trial) - vec.DotLog(counts, mix)
+	if !m.Rand.Accept(gain) {
+		return rejected
+	}
+	a.Local[p.Group], b.Local[p.Group] = newA, newB
+	copy(mix, trial)
+	m.BinnedLogLik += gain
+	return accepted
 }

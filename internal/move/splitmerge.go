@@ -19,10 +19,12 @@ import (
 //
 // A merge picks a component and an anchor in it, then a partner that suits the anchor.
 // It must find the chance that step 2 would have parted their rows as they are.
+// Where rows have zeros, either move may also slide the second side, as align.go describes.
 type SplitMerge struct {
 	*state.State
 	fit        fitter
 	allocation *allocation
+	aligner    *aligner
 	union      []int32
 	chances    []float64
 }
@@ -32,7 +34,8 @@ func NewSplitMerge(s *state.State) Move {
 	if !s.Mixing.Mixes() {
 		return nil
 	}
-	return &SplitMerge{State: s, fit: newFitter(s, s.Lead()), allocation: newAllocation(s)}
+	fit := newFitter(s, s.Lead())
+	return &SplitMerge{State: s, fit: fit, allocation: newAllocation(s), aligner: newAligner(s, fit)}
 }
 
 // Step implements Move.
@@ -56,11 +59,14 @@ func (m *SplitMerge) split(k int) Stats {
 	a, b := m.NewComponent(), m.NewComponent()
 	logAllocation := rows.allocate(a, b, whole.Weight, atRandom)
 	m.Process.ProposeWeights(&a.Share, &b.Share, whole.Weight, &m.Rand)
-	ratio := m.fit.evidence(a, &m.Rand) + m.fit.evidence(b, &m.Rand) - m.fit.evidence(whole, nil) - logAllocation
+	ratio := m.fit.evidence(a, &m.Rand) - m.evidence(whole) - logAllocation
+	ratio += m.aligner.align(a, b, false)
+	ratio += m.fit.evidence(b, &m.Rand)
 	last := len(m.Components)
 	m.Components = append(m.Components, b)
 	if !m.Rand.Accept(ratio + m.logSplitOdds(a, b, m.partnerChances(k)[last])) {
 		m.Components = m.Components[:last]
+		m.aligner.undo()
 		m.Release(a, b)
 		return rejected
 	}
@@ -86,7 +92,9 @@ func (m *SplitMerge) merge(k int) Stats {
 	copy(whole.Pooled, a.Pooled)
 	vec.Axpy(whole.Pooled, 1, b.Pooled)
 	// The allocation's chance can only lower the ratio, so most merges are refused without it.
-	margin := m.Rand.Exp() + m.fit.evidence(whole, &m.Rand) - m.fit.evidence(a, nil) - m.fit.evidence(b, nil) - m.logSplitOdds(a, b, chances[l])
+	margin := m.Rand.Exp() - m.evidence(a) - m.evidence(b) - m.logSplitOdds(a, b, chances[l])
+	margin += m.aligner.align(a, b, true)
+	margin += m.fit.evidence(whole, &m.Rand)
 	if margin > 0 {
 		rows.add(l)
 		rows.pickAnchor()
@@ -95,6 +103,7 @@ func (m *SplitMerge) merge(k int) Stats {
 		m.Release(first, second)
 	}
 	if !(margin > 0) {
+		m.aligner.undo()
 		m.Release(whole)
 		return rejected
 	}
@@ -109,6 +118,14 @@ func (m *SplitMerge) merge(k int) Stats {
 	b.Weight = 0
 	m.replace(k, whole)
 	return accepted
+}
+
+// evidence returns that of a component's present atom. Most steps change nothing, so it is kept until Regroup.
+func (m *SplitMerge) evidence(c *state.Component) float64 {
+	if math.IsNaN(c.Evidence) {
+		c.Evidence = m.fit.evidence(c, nil)
+	}
+	return c.Evidence
 }
 
 // replace makes c component k, once the rows have their new labels.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/state"
-	"github.com/stickbreak/stickbreak/internal/tri"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -18,23 +17,20 @@ import (
 //     measured in rows, with density Π s^(shape − 1) e^(−s) × likelihood. Then 2√s has unit mass.
 //  2. Select each jump with a chance that grows with it. Only selected jumps and their atoms
 //     move, which leaves out the tiny components whose posterior is a funnel.
-//  3. Draw a noisy copy of each such atom and of its total jump: its reference. The atom's mass
-//     is the Fisher information there, since a mass may not depend on the position itself.
+//  3. Draw a noisy copy of each such atom's total jump: its reference. The atom's mass is the Fisher
+//     information of so many rows, as glide.go describes. It may not depend on the jump itself.
 //  4. Draw momenta, take leapfrog steps, and accept by the change in the Hamiltonian.
 type Trajectory struct {
 	*state.Marginal
-	smooth kernel.Smooth
-	prior  kernel.SmoothPrior
+	glider glider
 
 	jumps, slopes []float64 // by group and component; a slope is the log likelihood's derivative
 	selected      []selected
 	movers        []mover
 	// pull holds, for each mover and bin, Σ over groups of jump × count / mixture.
-	pull          vec.Matrix
-	ratio, row    []float64
-	reference     kernel.Atom
-	work, scratch []float64
-	kept          []float64 // each group's total weight on the active components
+	pull       vec.Matrix
+	ratio, row []float64
+	kept       []float64 // each group's total weight on the active components
 }
 
 // A selected is a jump that moves.
@@ -46,10 +42,10 @@ type selected struct {
 
 // A mover is an atom that moves. jump is its total over the groups.
 type mover struct {
-	k                                      int
-	atom                                   kernel.Atom
-	reference, factor, momentum, force     []float64
-	jump, logReferenceJump, referenceSlope float64
+	k                                   int
+	atom                                kernel.Atom
+	reference, factor, momentum, force  []float64
+	jump, referenceJump, referenceSlope float64
 }
 
 const (
@@ -65,21 +61,20 @@ const (
 	firstStep, leastStep, mostStep, targetAcceptance = 0.4, 0.02, 1.0, 0.7
 	// A momentum whose mean square exceeds divergent shows that the steps have gone astray.
 	divergent = 1e3
+	// overlapGain is the weight of the latest trajectory in the running mean of Apart, which
+	// stays below mostApart so that some trajectories are still made to measure it.
+	overlapGain, mostApart = 0.2, 0.98
 )
 
 // FirstLogStep is the Tuning's LogStep before any trajectory has tuned it.
 var FirstLogStep = math.Log(firstStep)
 
-// NewTrajectory needs a Smooth kernel.
+// NewTrajectory needs a Smooth kernel, or a mixture. One Gaussian alone has exact draws.
 func NewTrajectory(m *state.Marginal) Move {
-	k, ok := m.Kernel.(kernel.Smooth)
-	if !ok {
+	if _, smooth := m.Kernel.(kernel.Smooth); !smooth && !m.Mixing.Mixes() {
 		return nil
 	}
-	return &Trajectory{
-		Marginal: m, smooth: k, prior: m.Base.(kernel.SmoothPrior),
-		reference: make(kernel.Atom, k.Size()), work: kernel.NewWork(k), scratch: make([]float64, k.Params()),
-	}
+	return &Trajectory{Marginal: m, glider: newGlider(m)}
 }
 
 // Step implements Move.
@@ -106,6 +101,7 @@ func (t *Trajectory) leapfrog() float64 {
 	length := fewestSteps + stepsPerRoot*math.Sqrt(min(t.Total, mostRows)/k)*(1-1/k) // one component has no ridge
 	step, steps := math.Exp(t.Tuning.LogStep)*(0.5+t.Rand.Float64()), 1+int(length*(0.5+t.Rand.Float64()))
 	t.findForces()
+	t.noteOverlap()
 	start := t.logDensity()
 	for range steps {
 		if t.kick(step / 2); !t.drift(step) {
@@ -115,6 +111,25 @@ func (t *Trajectory) leapfrog() float64 {
 		t.kick(step / 2)
 	}
 	return t.logDensity() - start
+}
+
+// noteOverlap tunes Apart by the chance that a row, labelled twice, has the same label both times.
+func (t *Trajectory) noteOverlap() {
+	if t.Tuning.Sweep == 0 || !t.Bins.Exact {
+		return
+	}
+	same, k := 0.0, len(t.Active)
+	for _, p := range t.Bins.Parts {
+		for l, jump := range t.jumps[p.Group*k:][:k] {
+			shares, density := t.row[:p.N], t.Density.Col(l)[p.Bin:][:p.N]
+			vec.Div(shares, density, t.Mix[p.Entry:][:p.N])
+			vec.Mul(shares, shares, shares)
+			same += jump * jump * vec.Dot(t.Counts[p.Entry:][:p.N], shares)
+		}
+	}
+	if same /= vec.Sum(t.Counts); !math.IsNaN(same) {
+		t.Tuning.Apart += (min(same, mostApart) - t.Tuning.Apart) * overlapGain
+	}
 }
 
 func (t *Trajectory) tune(logRatio float64) {
@@ -180,26 +195,15 @@ func (t *Trajectory) chooseMovers() bool {
 }
 
 func (t *Trajectory) addMover(k int, jump float64) bool {
-	t.Spend(state.Atom, 2)
-	r, p, locations := &t.Rand, t.Kernel.Params(), t.smooth.Locations()
+	p := t.Kernel.Params()
 	t.movers = slices.Grow(t.movers, 1)[:len(t.movers)+1] // keeps the storage of earlier movers
 	v := &t.movers[len(t.movers)-1]
-	v.k, v.atom = k, append(v.atom[:0], t.Active[k].Atom...)
-	v.reference, v.factor, v.momentum, v.force = vec.Resize(v.reference, p), vec.Resize(v.factor, p*p), vec.Resize(v.momentum, p), vec.Resize(v.force, p)
-	v.logReferenceJump = math.Log(jump) + referenceSD*r.Normal()
-	clear(v.factor)
-	for i := range p {
-		// The information hardly depends on the locations, so they need no reference.
-		v.reference[i], v.momentum[i] = 0, r.Normal()
-		if i >= locations {
-			v.reference[i], v.factor[i*p+i] = v.atom[i]+referenceSD*r.Normal(), referencePrecision
-		}
+	v.k, v.atom, v.momentum, v.force = k, append(v.atom[:0], t.Active[k].Atom...), vec.Resize(v.momentum, p), vec.Resize(v.force, p)
+	v.referenceJump = jump * math.Exp(referenceSD*t.Rand.Normal())
+	for i := range v.momentum {
+		v.momentum[i] = t.Rand.Normal()
 	}
-	copy(t.reference, v.reference)
-	t.Kernel.Prepare(t.reference)
-	t.smooth.Information(v.factor, t.reference, math.Exp(v.logReferenceJump), t.work)
-	t.prior.Curvature(v.factor, t.reference)
-	return tri.Cholesky(v.factor, p)
+	return t.glider.begin(v)
 }
 
 // findForces mixes the atoms under the jumps, and sets the slopes and forces.
@@ -227,29 +231,18 @@ func (t *Trajectory) findForces() {
 }
 
 func (t *Trajectory) findForce(v *mover, pull []float64) {
-	t.Spend(state.Density, 2*len(t.row)/3)
-	t.Spend(state.Atom, 1)
 	density := t.Density.Col(v.k)
 	vec.Mul(t.row[:len(pull)], pull, density[:len(pull)])
 	for e, bin := range t.Bins.ExtraNodes {
 		t.row[len(pull)+e] = pull[bin] * density[len(pull)+e]
 		t.row[bin] -= t.row[len(pull)+e]
 	}
-	clear(v.force)
-	for lo := 0; lo < len(t.row); lo += kernel.Block {
-		hi := min(lo+kernel.Block, len(t.row))
-		t.smooth.Score(v.force, v.atom, t.Nodes.Slice(lo, hi), t.row[lo:hi], t.work)
-	}
-	t.prior.Score(v.force, v.atom)
-	for i := t.smooth.Locations(); i < len(v.force); i++ {
-		v.force[i] -= (v.atom[i] - v.reference[i]) * referencePrecision
-	}
-	tri.Solve(v.force, v.factor) // momenta are kept whitened
+	t.glider.findForce(v, t.row)
 	v.jump = 0
 	for at := v.k; at < len(t.jumps); at += len(t.Active) {
 		v.jump += t.jumps[at]
 	}
-	v.referenceSlope = (v.logReferenceJump - math.Log(v.jump)) * referencePrecision / v.jump
+	v.referenceSlope = math.Log(v.referenceJump/v.jump) * referencePrecision / v.jump
 }
 
 func (t *Trajectory) kick(step float64) {
@@ -279,10 +272,7 @@ func (t *Trajectory) drift(step float64) bool {
 		if !(vec.Dot(v.momentum, v.momentum) < divergent*float64(len(v.momentum))) {
 			return false
 		}
-		copy(t.scratch, v.momentum)
-		tri.SolveT(t.scratch, v.factor)
-		vec.Axpy(v.atom[:len(t.scratch)], step, t.scratch)
-		t.Kernel.Prepare(v.atom)
+		t.glider.drift(v, step)
 		t.Evaluate(v.k, v.atom)
 	}
 	return true
@@ -295,13 +285,10 @@ func (t *Trajectory) logDensity() float64 {
 		jump := t.jumps[e.at]
 		sum += e.power*math.Log(jump) - jump + math.Log(selectChance(jump)) - e.momentum*e.momentum/2
 	}
-	for _, v := range t.movers {
-		gap := math.Log(v.jump) - v.logReferenceJump
-		squares := gap * gap
-		for i := t.smooth.Locations(); i < len(v.reference); i++ {
-			squares += (v.atom[i] - v.reference[i]) * (v.atom[i] - v.reference[i])
-		}
-		sum += t.prior.LogDensity(v.atom) - squares*referencePrecision/2 - vec.Dot(v.momentum, v.momentum)/2
+	for i := range t.movers {
+		v := &t.movers[i]
+		gap := math.Log(v.jump / v.referenceJump)
+		sum += t.glider.logDensity(v) + t.LogMembership(v.atom) - gap*gap*referencePrecision/2 - vec.Dot(v.momentum, v.momentum)/2
 	}
 	return sum
 }

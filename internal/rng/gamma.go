@@ -1,6 +1,10 @@
 package rng
 
-import "math"
+import (
+	"math"
+
+	"github.com/stickbreak/stickbreak/internal/special"
+)
 
 // tinyShape is the shape below which even the log of a Gamma draw may overflow.
 const tinyShape = 1e-305
@@ -18,9 +22,9 @@ func (r *Rand) Gamma(shape float64) float64 {
 func (r *Rand) LogGamma(shape float64) float64 {
 	if shape < 1 {
 		// Gamma(a) is Gamma(a+1) times U^(1/a).
-		return math.Log(r.largeGamma(shape+1)) - r.Exp()/shape
+		return special.Log(r.largeGamma(shape+1)) - r.Exp()/shape
 	}
-	return math.Log(r.largeGamma(shape))
+	return special.Log(r.largeGamma(shape))
 }
 
 // largeGamma is Marsaglia and Tsang's method, for shapes of at least 1. A shape
@@ -39,7 +43,7 @@ func (r *Rand) largeGamma(shape float64) float64 {
 		}
 		excess := t * (3 + t*(3+t)) // (1+t)^3 - 1, kept apart for large shapes
 		u, xx := r.Float64(), x*x
-		if u < 1-0.0331*xx*xx || math.Log(u) < xx/2+d*(3*math.Log1p(t)-excess) {
+		if u < 1-0.0331*xx*xx || special.Log(u) < xx/2+d*(3*math.Log1p(t)-excess) {
 			return d * (1 + t) * (1 + t) * (1 + t)
 		}
 	}

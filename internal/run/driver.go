@@ -49,6 +49,9 @@ type driver struct {
 	progress       Progress
 	nextCheckpoint time.Time
 	retry          time.Duration
+	// The driver began at this time and work. forecast is the work at which the density should converge, or 0.
+	began               time.Time
+	firstWork, forecast float64
 }
 
 // Advance samples until the run is over or ctx is done, which is not an error: the
@@ -81,7 +84,7 @@ func Begin(m *model.Model, r *Run, threads int) error {
 
 func newDriver(m *model.Model, r *Run, opt Options) *driver {
 	d := &driver{Options: opt, progress: NoProgress(), nextCheckpoint: time.Now().Add(opt.CheckpointEvery)}
-	if d.Abandon == nil {
+	if d.began, d.firstWork = time.Now(), r.work(); d.Abandon == nil {
 		d.Abandon = context.Background()
 	}
 	d.data = sync.OnceValues(func() (*state.Data, error) {
@@ -120,8 +123,8 @@ func (d *driver) runStages(ctx context.Context, r *Run) error {
 			return nil
 		}
 		lagging := DensityVerdict
-		if diagnosed.Density {
-			lagging = ClustersVerdict
+		if d.forecast = forecast(diagnosed, r.work()); diagnosed.Density {
+			lagging, d.forecast = ClustersVerdict, 0
 		}
 		d.progress.RHat, d.progress.ESS = diagnosed.Worst(lagging)
 	}

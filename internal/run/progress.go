@@ -1,6 +1,9 @@
 package run
 
-import "math"
+import (
+	"math"
+	"time"
+)
 
 // A Phase is what a run is doing.
 type Phase string
@@ -29,6 +32,8 @@ type Progress struct {
 	Stage int
 	// RHat and ESS are the worst behind the two verdicts at the last check, or NaN.
 	RHat, ESS float64
+	// Left is about how long the density should take to converge, or 0 if it has or that is not known.
+	Left time.Duration
 }
 
 // NoProgress returns the progress of a run of which nothing is known yet.
@@ -41,8 +46,10 @@ func (d *driver) report(phase Phase) {
 	}
 	p := d.progress
 	p.Phase, p.Goal, p.Chains = phase, 0, len(d.chains)
+	work := 0.0
 	for _, c := range d.chains {
 		sweeps := c.committed.Sweeps
+		work += c.committed.Work
 		p.Sweeps += sweeps
 		p.Goal += c.goal
 		p.Started += min(sweeps, 1)
@@ -50,6 +57,9 @@ func (d *driver) report(phase Phase) {
 	}
 	p.Sweeps /= p.Chains
 	p.Goal /= p.Chains
+	if work > d.firstWork && d.forecast > work {
+		p.Left = seconds((d.forecast - work) / (work - d.firstWork) * time.Since(d.began).Seconds())
+	}
 	if phase == Sampling && p.Started < p.Chains {
 		p.Phase = Starting
 	}

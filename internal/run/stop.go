@@ -1,14 +1,21 @@
 package run
 
+import (
+	"math"
+	"time"
+)
+
 // The budgets of an automatic run, in the units of sampler.Chain.Work summed over
 // chains. They count work and not seconds, so that a seed fixes where a run stops.
 const (
-	// budget is the work that an unconverged run may spend.
-	budget = 200e9
-	// A run gives up sooner if, having spent trialWork, it is on course for less than
-	// hopelessESS when the budget is gone.
-	trialWork   = 40e9
-	hopelessESS = 150
+	// workPerSecond is about what one core does, and budget is what an unconverged run may spend.
+	workPerSecond = 1.2e9
+	budget        = 20 * 60 * workPerSecond
+	// Until chains have met, their effective draws understate the pace. So a run gives up early
+	// only once it has spent trialWork, and only if it expects to need over hopeless budgets.
+	trialWork, hopeless = budget / 8, 1.5
+	// enoughESS is about where the slowest quantity's R-hat has fallen far enough too.
+	enoughESS = 1.25 * MinESS
 	// minStages are run whatever they cost, so that large data have their chance.
 	minStages = 3
 	// Once the density has converged, a run goes on for the clusters while its work
@@ -45,11 +52,30 @@ func decide(d Diagnostics, stage int, work, budgetFrom, densityWork float64) Out
 	case stage < minStages:
 		return Unfinished
 	}
-	_, ess := d.Worst(DensityVerdict)
-	if spent+work*(stageGrowth-1) > budget || spent > trialWork && ess*(budgetFrom+budget)/work < hopelessESS {
+	if spent+work*(stageGrowth-1) > budget || spent > trialWork && forecast(d, work)-budgetFrom > hopeless*budget {
 		return Exhausted
 	}
 	return Unfinished
+}
+
+// forecast returns the work at which an unconverged density should converge, as effective
+// draws grow in step with it. That is at least the work of the next check.
+func forecast(d Diagnostics, work float64) float64 {
+	_, ess := d.Worst(DensityVerdict)
+	if math.IsNaN(ess) {
+		return work * stageGrowth
+	}
+	return work * max(enoughESS/ess, stageGrowth)
+}
+
+// TimeLeft returns about how much more processor time an unconverged density needs.
+func (r *Run) TimeLeft(d Diagnostics) time.Duration {
+	return seconds((forecast(d, r.work()) - r.work()) / workPerSecond)
+}
+
+func seconds(s float64) time.Duration {
+	const longest = 1e9 // within a Duration's range
+	return time.Duration(min(s, longest) * float64(time.Second))
 }
 
 // NextStage returns the stage that chains run apart should reach next, or 0 if the

@@ -10,6 +10,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/draw"
 	"github.com/stickbreak/stickbreak/internal/halt"
 	"github.com/stickbreak/stickbreak/internal/sampler"
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // A quantity has converged when its R-hat is at most MaxRHat and its bulk
@@ -98,6 +99,34 @@ func (d Diagnostics) Worst(verdict string) (rHat, ess float64) {
 		}
 	}
 	return rHat, ess
+}
+
+// Slowest returns the unconverged quantity behind the density's verdict that has fewest effective draws.
+func (d Diagnostics) Slowest() (slowest Quantity, found bool) {
+	for _, q := range d.Quantities {
+		if q.Verdict == DensityVerdict && !q.Converged && q.BulkESS > 0 && (!found || q.BulkESS < slowest.BulkESS) {
+			slowest, found = q, true
+		}
+	}
+	return slowest, found
+}
+
+// OwnESS returns the median effective sample size of a chain taken alone.
+func (q Quantity) OwnESS() float64 {
+	var each []float64
+	for c := range q.Chains {
+		each = append(each, diagnostics.Summarise(q.Chains[c:c+1]).BulkESS)
+	}
+	slices.Sort(each)
+	return each[len(each)/2]
+}
+
+// ChainMeans returns its mean in each chain.
+func (q Quantity) ChainMeans() (means []float64) {
+	for _, chain := range q.Chains {
+		means = append(means, vec.Sum(chain)/float64(len(chain)))
+	}
+	return means
 }
 
 // Diagnose judges the draws of a run. Probes without a name are numbered. A run

@@ -94,25 +94,42 @@ func (c *Chain) Sweep() {
 	}
 	c.sweeps++
 	c.tune()
-	p, r := c.problem(), &c.state.Rand
 	for _, m := range c.moves {
-		for !m.shuffled && len(c.queue) > 0 {
-			i := r.IntN(len(c.queue))
-			c.step(c.queue[i])
-			c.queue[i] = c.queue[len(c.queue)-1]
-			c.queue = c.queue[:len(c.queue)-1]
+		if m.shuffled {
+			continue
 		}
-		for range int(m.fixed(p) + m.stats.Rate + r.Float64()) {
-			if !m.shuffled {
-				c.step(m)
-			} else if c.marginal.Bins != nil {
-				c.queue = append(c.queue, m)
+		for range c.steps(m) {
+			if c.step(m); m.name == sumOutMove && c.marginal.Bins != nil {
+				c.shuffle()
 			}
 		}
 	}
 }
 
-func (c *Chain) problem() problem { return problem{c.state.Data, c.state.Tuning.Components} }
+// steps draws how often a move is made.
+func (c *Chain) steps(m *scheduled) int {
+	return int(m.fixed(c.problem()) + m.stats.Rate + c.state.Rand.Float64())
+}
+
+// shuffle makes the steps of the shuffled moves, in random order.
+func (c *Chain) shuffle() {
+	for _, m := range c.moves {
+		if m.shuffled {
+			for range c.steps(m) {
+				c.queue = append(c.queue, m)
+			}
+		}
+	}
+	for last := len(c.queue) - 1; last >= 0; last-- {
+		i := c.state.Rand.IntN(last + 1)
+		c.step(c.queue[i])
+		c.queue[i], c.queue = c.queue[last], c.queue[:last]
+	}
+}
+
+func (c *Chain) problem() problem {
+	return problem{c.state.Data, c.state.Tuning.Components, 1 - c.state.Tuning.Apart}
+}
 
 func (c *Chain) step(m *scheduled) {
 	before := c.state.Work()
@@ -136,6 +153,10 @@ func (c *Chain) tune() {
 		fixedWork += m.fixed(p) * m.stats.Work / float64(max(m.stats.Steps, 1))
 	}
 	for _, m := range c.moves {
-		m.stats.Rate = extraSteps(m.worth(p), fixedWork, m.stats)
+		work := fixedWork
+		if m.shuffled {
+			work /= max(visits(p), 1)
+		}
+		m.stats.Rate = extraSteps(m.worth(p), work, m.stats)
 	}
 }

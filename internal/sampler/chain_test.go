@@ -25,6 +25,10 @@ type scene struct {
 	sampler               string
 	// count, if set, is how often each row occurs. The rows are then pooled.
 	count int64
+	// preferred, if set, is a step that some rows may have had, and the first row's value is then a heap.
+	preferred float64
+	// clumps, if set, replaces the five by so many, which differ in the first column.
+	clumps int
 }
 
 func (s scene) model(t testing.TB) *state.Data {
@@ -34,6 +38,9 @@ func (s scene) model(t testing.TB) *state.Data {
 		k := r.IntN(5)
 		for c := range columns {
 			columns[c] = append(columns[c], 0.25+0.27*float64((k+2*c)%5)+0.035*r.Normal())
+		}
+		if s.clumps > 0 {
+			columns[0][i] = float64(i%s.clumps) + 0.035*r.Normal()
 		}
 		if s.groups > 0 {
 			groups = append(groups, int32(i%s.groups))
@@ -52,6 +59,12 @@ func (s scene) model(t testing.TB) *state.Data {
 	obs := observations(t, s.kernel, kind, columns, groups)
 	if s.step > 0 {
 		roundTo(obs, s.step)
+	}
+	for c := 0; c < s.columns && s.preferred > 0; c++ {
+		obs.Rounding = append(obs.Rounding, space.Rounding{Steps: []space.Step{{Size: s.preferred, Tolerance: 1e-9, Share: 0.2}, {Size: s.step, Tolerance: 1e-9}}})
+		if s.columns == 1 {
+			obs.Rounding[0].Heaps = []space.Heap{{Value: obs.Values[0][0], Share: 0.05}}
+		}
 	}
 	if s.count > 0 {
 		obs.Count, spec.Pooled = slices.Repeat([]int64{s.count}, s.rows), true
@@ -73,6 +86,9 @@ var scenes = []scene{
 	{kernel: kernel.GaussianName, rows: 40, columns: 2, groups: 2, count: 1000},
 	{kernel: kernel.GaussianName, rows: 40, columns: 1, step: 0.1, count: 3},
 	{kernel: pg, rows: 20, columns: 2, count: 3},
+	{kernel: kernel.LogisticNormalName, rows: 200, columns: 1, groups: 2, step: math.Pi / 60, preferred: math.Pi / 20},
+	{kernel: kernel.GaussianName, rows: 60, columns: 2, step: 0.2, preferred: 0.4},
+	{kernel: kernel.GaussianName, rows: 400, columns: 2, groups: 2, clumps: 25},
 }
 
 func sweep(c *Chain, n int) *Chain {

@@ -1,16 +1,13 @@
 package sampler
 
 import (
+	"fmt"
 	"math"
-	"slices"
 	"testing"
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
-	"github.com/stickbreak/stickbreak/internal/model"
-	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/space"
-	"github.com/stickbreak/stickbreak/internal/state"
 )
 
 // These are joint-distribution tests (Geweke 2004). A state and data drawn from the
@@ -28,6 +25,11 @@ type jointCase struct {
 	// step rounds the data. With mixed, every other row stays exact.
 	step  float64
 	mixed bool
+	// coarse, if set, is a step that some rows prefer. With heap, some are also written as that step.
+	coarse float64
+	heap   bool
+	// local makes the moves without labels work in neighbourhoods.
+	local bool
 	// prior is a prior file, or empty for the default prior.
 	prior string
 	paper bool
@@ -42,6 +44,7 @@ type jointCase struct {
 
 const (
 	pg      = kernel.ProjectedGammaName
+	ln      = kernel.LogisticNormalName
 	sixth   = math.Pi / 12 // of the quadrant
 	gammas  = `{"from": "paper", "base": {"alpha": {"shape": 3, "rate": 0.7}, "beta": {"shape": 3, "rate": 2}}, "concentration": {"M": {"shape": 2, "rate": 2}}}`
 	heavier = `{"from": "paper", "base": {"alpha": {"shape": 3, "rate": 2}, "beta": {"shape": 3, "rate": 2}}}`
@@ -74,6 +77,24 @@ func jointCases() []jointCase {
 		{name: "pairs", columns: 1, rows: 15, rates: pairs},
 		{name: "pairs-groups", kernel: kernel.VonMisesName, kind: space.Circular, columns: 1, rows: 15, mixing: mixing.HDP, rates: pairs},
 		{name: "shifts", columns: 1, rows: 18, mixing: mixing.HDP, rates: rates{"group shifts": 10}},
+		{name: "reweighing", columns: 1, rows: 30, mixing: mixing.HDP, rates: rates{"top-level weights": 40}},
+		{name: "reseating", kernel: kernel.GaussianName, columns: 3, rows: 12, mixing: mixing.HDP, rates: rates{"reseating": 2}},
+		{name: "trajectories-gaussian", kernel: kernel.GaussianName, columns: 2, rows: 12, rates: rates{"trajectories": 6}, pathStep: 0.6},
+		{name: "trajectories-ratios-groups", kernel: ln, columns: 3, rows: 24, mixing: mixing.HDP, rates: paths, replicates: 600},
+		{name: "local-births", kernel: kernel.GaussianName, columns: 2, rows: 8, local: true, rates: births},
+		{name: "local-trajectories", columns: 2, rows: 12, local: true, rates: rates{"trajectories": 3}, replicates: 1000},
+		{name: "local-groups", kernel: kernel.GaussianName, columns: 2, rows: 18, mixing: mixing.HDP, step: 1.5, local: true, replicates: 400},
+		{name: "zeros", kernel: ln, kind: space.Parts, columns: 3, rows: 8, step: 2, rates: rates{}},
+		{name: "leaps", kernel: ln, kind: space.Parts, columns: 4, rows: 12, mixing: mixing.HDP, step: 2, rates: rates{"leaps": 2}},
+		{name: "slides", kernel: ln, kind: space.Parts, columns: 3, rows: 4, step: 3, rates: rates{"slides": 2}},
+		{name: "splitmerge-zeros", kernel: ln, kind: space.Parts, columns: 3, rows: 6, step: 3, rates: splits},
+		{name: "boxes-ratios", kernel: ln, columns: 2, rows: 8, step: 2 * sixth, replicates: 600},
+		{name: "steps-cells", columns: 1, rows: 30, mixing: mixing.HDP, step: sixth, coarse: 3 * sixth, rates: rates{}},
+		{name: "heaps", kernel: kernel.GaussianName, columns: 1, rows: 30, step: 0.5, coarse: 1, heap: true, pooled: true, replicates: 600},
+		{name: "heaps-groups", columns: 1, rows: 18, mixing: mixing.HDP, step: sixth, coarse: 2 * sixth, heap: true, rates: rates{}},
+		{name: "steps-points", columns: 2, rows: 12, prior: heavier, step: sixth, coarse: 3 * sixth, rates: rates{}},
+		{name: "steps-points-gaussian", kernel: kernel.GaussianName, columns: 2, rows: 12, mixing: mixing.HDP, step: 0.5, coarse: 2, replicates: 500},
+		{name: "bins-groups", columns: 1, rows: 150, mixing: mixing.HDP, step: sixth / 8, mixed: true, replicates: 200},
 		{name: "trajectories", columns: 1, rows: 12, prior: gammas, rates: rates{"trajectories": 6}, replicates: 3000},
 		{name: "trajectories-groups", columns: 1, rows: 30, mixing: mixing.HDP, rates: paths},
 		{name: "trajectories-rough", columns: 1, rows: 20, prior: gammas, rates: paths, pathStep: 1},
@@ -123,201 +144,6 @@ func TestJointDistribution(t *testing.T) {
 	}
 }
 
-// A forward simulates states and data from the prior.
-type forward struct {
-	jointCase
-	t      *testing.T
-	rand   *rng.Rand
-	model  *state.Data
-	prior  kernel.Prior
-	groups []int32
-}
-
-func newForward(t *testing.T, c jointCase) *forward {
-	f := &forward{jointCase: c, t: t, rand: rng.New(7)}
-	if f.kernel == "" {
-		f.kernel = pg
-	}
-	switch {
-	case f.kernel == kernel.GaussianName:
-		f.kind = space.Values
-	case f.kind == "":
-		f.kind = space.Angles
-	}
-	if f.mixing == "" {
-		f.mixing = mixing.DP
-	}
-	if f.replicates == 0 {
-		f.replicates = 1500
-	}
-	spec := model.Spec{Kernel: f.kernel, Mixing: f.mixing, Sampler: model.Default, Prior: model.Default, Pooled: c.pooled}
-	if c.prior != "" {
-		spec.Prior, spec.PriorJSON = model.File, []byte(c.prior)
-	}
-	if c.paper {
-		spec.Sampler = model.Paper
-	}
-	// A default prior takes its centre and spread from data, so fix them once.
-	columns := make([][]float64, f.columns)
-	for i := range f.rows {
-		for c := range columns {
-			columns[c] = append(columns[c], 0.2+1.1*f.rand.Float64())
-		}
-		if f.mixing == mixing.HDP {
-			f.groups = append(f.groups, int32(min(i%6, 2))) // unequal sizes
-		}
-	}
-	f.model = mustModel(t, observations(t, f.kernel, f.kind, columns, f.groups), spec)
-	if c.prior == "" {
-		f.model.Mixing, _ = mixing.New(f.mixing, mixing.Concentration{Shape: 2, Rate: 2}, mixing.Concentration{Shape: 1, Rate: 1}) // more components than the default gives
-	}
-	f.prior = f.model.Prior.Clone()
-	for range 200 {
-		f.drawHyper()
-	}
-	return f
-}
-
-// drawHyper advances a Gibbs chain on the hyperprior, which package kernel tests.
-// Its dependence does not matter, since each replicate's expected change is 0 whatever came before.
-func (f *forward) drawHyper() {
-	atoms := []kernel.Atom{make(kernel.Atom, f.model.Kernel.Size())}
-	for range 4 {
-		f.prior.Draw(atoms[0], f.rand)
-		f.prior.Learn(atoms, f.rand)
-	}
-}
-
-// A truth is a state drawn from the prior, with its components in the order of their sticks.
-type truth struct {
-	gamma, alpha float64
-	weights      []float64
-	atoms        []kernel.Atom
-	labels       []int32
-}
-
-func (f *forward) drawTruth() truth {
-	r, spec := f.rand, f.model.Mixing
-	var s truth
-	for _, p := range slices.Backward(spec.Parameters()) {
-		if p.Local {
-			s.alpha = p.Given(0, 0, r)
-		} else {
-			s.gamma = p.Given(0, 0, r)
-		}
-	}
-	left := 1.0
-	fromTop := func() int32 {
-		for k, u := 0, r.Float64(); ; k++ {
-			if k == len(s.weights) {
-				v := 1 - math.Pow(r.Float64(), 1/s.gamma)
-				s.weights, s.atoms, left = append(s.weights, left*v), append(s.atoms, make(kernel.Atom, f.model.Kernel.Size())), left*(1-v)
-				f.prior.Draw(s.atoms[k], r)
-			}
-			if u -= s.weights[k]; u < 0 {
-				return int32(k)
-			}
-		}
-	}
-	earlier := map[int32][]int32{}
-	for i := range f.rows {
-		if f.mixing != mixing.HDP {
-			s.labels = append(s.labels, fromTop())
-			continue
-		}
-		// Pólya's urn in each group, about the top-level weights.
-		urn := earlier[f.groups[i]]
-		if u := r.Float64() * (float64(len(urn)) + s.alpha); u < float64(len(urn)) {
-			s.labels = append(s.labels, urn[int(u)])
-		} else {
-			s.labels = append(s.labels, fromTop())
-		}
-		earlier[f.groups[i]] = append(urn, s.labels[i])
-	}
-	return s
-}
-
-// drawData returns observations and their values before rounding, or nil if a value
-// is too near the boundary for float64. Selecting on the data changes no posterior.
-func (f *forward) drawData(s truth) (obs *space.Observations, exact [][]float64) {
-	u, x, columns := make([]float64, f.model.Obs.Dim()), make([]float64, f.columns), make([][]float64, f.columns)
-	for _, k := range s.labels {
-		f.model.Kernel.Draw(u, s.atoms[k], f.rand)
-		f.model.Obs.FromKernel(x, u)
-		for c, v := range x {
-			if f.kind == space.Angles && !(v > 1e-12 && v < math.Pi/2-1e-12) {
-				return nil, nil
-			}
-			columns[c] = append(columns[c], v)
-		}
-	}
-	for _, column := range columns {
-		exact = append(exact, slices.Clone(column))
-	}
-	obs = observations(f.t, f.kernel, f.kind, columns, f.groups)
-	if f.step > 0 {
-		roundTo(obs, f.step)
-	}
-	for i := 0; f.mixed && i < f.rows; i += 2 {
-		for c := range exact {
-			obs.Values[c][i], obs.Steps[c][i] = exact[c][i], 0
-		}
-	}
-	return obs, exact
-}
-
-// chain returns a chain on fresh data, in the state that generated them.
-func (f *forward) chain() *Chain {
-	f.drawHyper()
-	s := f.drawTruth()
-	obs, exact := f.drawData(s)
-	if obs == nil {
-		return f.chain()
-	}
-	m := *f.model.Model
-	m.Obs, m.Prior = obs, f.prior
-	data := state.NewData(f.t.Context(), &m)
-	data.Spread = f.model.Spread
-	c := NewChain(data, f.rand.Uint64(), 0, 0)
-	c.freeze(f.rates)
-	if f.pathStep > 0 {
-		c.state.Tuning.LogStep = math.Log(f.pathStep)
-	}
-	c.state.Process.Current().Gamma, c.state.Process.Current().Alpha, c.state.Process.Current().Rest = s.gamma, s.alpha, 1
-	for k, atom := range s.atoms {
-		component := c.state.NewComponent()
-		component.Atom, component.Weight, component.Stick = atom, s.weights[k], k
-		c.state.Components, c.state.Process.Current().Rest = append(c.state.Components, component), max(0, c.state.Process.Current().Rest-component.Weight)
-	}
-	for i, source := range c.state.Source {
-		c.state.Labels[i] = s.labels[source]
-	}
-	for i, k := range s.labels {
-		if at := slices.IndexFunc(c.state.Cells, func(e state.Cell) bool {
-			return int(e.Source) == i || int(e.Group) == m.GroupOf(i) && obs.Values[0][e.Source] == obs.Values[0][i] && obs.Steps != nil && obs.Steps[0][i] > 0 && obs.Steps[0][e.Source] > 0
-		}); at >= 0 {
-			c.state.CellCounts = append(c.state.CellCounts, state.CellCount{Cell: int32(at), Component: k, Count: 1})
-		}
-	}
-	for i, point := range c.state.Rounded {
-		for column, values := range exact {
-			row := c.state.Source[point]
-			c.state.LatentOf(i)[column] = f.logFraction(values[row], obs.Values[column][row])
-		}
-	}
-	c.state.PlaceLatents()
-	c.state.Regroup()
-	return c
-}
-
-// logFraction returns the place of a value on its side of a rounding box.
-func (f *forward) logFraction(exact, rounded float64) float64 {
-	if f.model.Obs.Touches(rounded, f.step) {
-		return math.Log(math.Abs(exact-rounded) / (f.step / 2))
-	}
-	return math.Log((exact-rounded)/f.step + 0.5)
-}
-
 // statistics are bounded or light-tailed functions of a state and its data, blind to labels.
 func statistics(c *Chain) map[string]float64 {
 	s := map[string]float64{"components": float64(len(c.state.Components)), "gamma": c.state.Process.Current().Gamma, "alpha": c.state.Process.Current().Alpha}
@@ -350,8 +176,18 @@ func statistics(c *Chain) map[string]float64 {
 	for _, n := range c.state.CellCounts {
 		s["fit"] += float64(n.Count) * fit(w.LogMass(c.state.Components[n.Component])[c.state.Cells[n.Cell].Value])
 	}
+	for i := range c.state.Tangles {
+		t := &c.state.Tangles[i]
+		for k, way := range t.Ways {
+			s[fmt.Sprint("rows of way ", way)] += float64(c.state.Taken(t, k))
+		}
+	}
+	for _, doubt := range c.state.Doubts {
+		s["steps"] += *c.state.StepOf(doubt)
+	}
 	for _, t := range c.state.Latent {
 		s["latent place"] += math.Exp(t)
+		s["latent depth"] += math.Asinh(t)
 	}
 	return s
 }

@@ -12,7 +12,7 @@ func (c *Chain) Draw() draw.Draw {
 	k, p, top := len(s.Components), s.Kernel.Params(), s.Process.Current()
 	d := draw.Draw{
 		Sweep: c.sweeps, LogLik: s.RecordedLogLik(), Gamma: top.Gamma, Alpha: top.Alpha,
-		Hyper: slices.Clone(s.Base.Hyper()), Probes: s.ProbeDensities(s.Atoms(), s.Shares()),
+		Hyper: slices.Clone(s.Base.Hyper()), Probes: s.ProbeDensities(s.Atoms(), s.Shares()), Ways: s.PooledChances(),
 		Params: make([]float64, 0, k*p), Sizes: make([]int64, k), Sole: make([]int32, k), Weights: make([]float64, k),
 	}
 	for i, component := range s.Components {

@@ -20,8 +20,8 @@ type Snapshot struct {
 	Work                  float64
 
 	// What warm-up tuned, as in state.Tuning.
-	LogStep, Misses, MeanComponents float64
-	Level                           int
+	LogStep, Apart, Misses, MeanComponents float64
+	Level                                  int
 	// Moves may be empty, or another release's. The chain then tunes its moves afresh.
 	Moves []MoveStats
 
@@ -36,6 +36,8 @@ type Snapshot struct {
 	CellCounts []int64
 	// Latent has a place in its box for each rounded point.
 	Latent []float64
+	// Ways has, for each of the data's Doubts, the place of its way among those that it could take.
+	Ways []int32
 }
 
 // Snapshot returns a copy of the chain's state between sweeps.
@@ -50,7 +52,7 @@ func (c *Chain) CopySnapshot(to *Snapshot) {
 	s, labels, latent, counts := c.state, to.Labels[:0], to.Latent[:0], to.CellCounts[:0]
 	*to = Snapshot{
 		Index: c.index, Warmup: c.warmup, Sweeps: c.sweeps, Rand: s.Rand.S, Work: c.work,
-		LogStep: s.Tuning.LogStep, Misses: s.Tuning.Misses, Level: s.Tuning.Level, MeanComponents: s.Tuning.Components,
+		LogStep: s.Tuning.LogStep, Apart: s.Tuning.Apart, Misses: s.Tuning.Misses, Level: s.Tuning.Level, MeanComponents: s.Tuning.Components,
 	}
 	if c.sweeps == 0 {
 		return
@@ -66,6 +68,9 @@ func (c *Chain) CopySnapshot(to *Snapshot) {
 	}
 	for _, n := range s.CellCounts {
 		counts = append(counts, int64(n.Cell), int64(n.Component), n.Count)
+	}
+	for _, doubt := range s.Doubts {
+		to.Ways = append(to.Ways, int32(s.WayOf(doubt)))
 	}
 	labels, latent = append(labels, s.Labels...), append(latent, s.Latent...)
 	to.Labels, to.Latent, to.CellCounts = labels, latent, counts
@@ -87,7 +92,7 @@ func Restore(ctx context.Context, d *state.Data, from Snapshot) (*Chain, error) 
 func (c *Chain) load(from Snapshot) {
 	s := c.state
 	c.sweeps, c.work, s.Rand = from.Sweeps, from.Work, rng.Rand{S: from.Rand}
-	s.Tuning = state.Tuning{LogStep: from.LogStep, Misses: from.Misses, Level: from.Level, Components: from.MeanComponents}
+	s.Tuning = state.Tuning{LogStep: from.LogStep, Apart: from.Apart, Misses: from.Misses, Level: from.Level, Components: from.MeanComponents}
 	if from.Sweeps == 0 {
 		return
 	}
@@ -101,6 +106,9 @@ func (c *Chain) load(from Snapshot) {
 	s.Base.SetHyper(from.Hyper)
 	copy(s.Labels, from.Labels)
 	copy(s.Latent, from.Latent)
+	for i, doubt := range s.Doubts {
+		*s.StepOf(doubt) = s.Ways[doubt.Ways[from.Ways[i]]].Step.Size
+	}
 	s.PlaceLatents()
 	for params := range slices.Chunk(from.Params, s.Kernel.Params()) {
 		component, k := s.NewComponent(), len(s.Components)
@@ -129,7 +137,7 @@ func (s *Snapshot) hasMoves(c *Chain) bool {
 
 func (s *Snapshot) fits(c *Chain) bool {
 	k, live := len(s.Weights), c.state
-	if min(s.Index, s.Warmup, s.Sweeps) < 0 || s.Rand == [4]uint64{} || !vec.Finite(s.LogStep, s.Misses, s.Work) ||
+	if min(s.Index, s.Warmup, s.Sweeps) < 0 || s.Rand == [4]uint64{} || !vec.Finite(s.LogStep, s.Apart, s.Misses, s.Work) ||
 		s.Level < 0 || s.Level > state.MaxLevel || !vec.Within([]float64{s.MeanComponents}, 0, min(live.Total+1, maxSticks)) {
 		return false
 	}
@@ -147,21 +155,35 @@ func (s *Snapshot) fits(c *Chain) bool {
 	}
 	return vec.Finite(s.Params...) && vec.Finite(s.Hyper...) && vec.Within(append([]float64{s.Rest}, s.Weights...), 0, 1+1e-9) &&
 		vec.Within([]float64{s.Gamma, s.Alpha}, 0, 1e3*model.MaxConcentration) && vec.Within(s.Sticks, 0, maxSticks) &&
-		vec.Within(s.Labels, 0, int32(k-1)) && vec.Within(s.Latent, -math.MaxFloat64, 0) && s.fillsCells(live.Cells)
+		vec.Within(s.Labels, 0, int32(k-1)) && vec.Within(s.Latent, -math.MaxFloat64, 0) && s.fillsCells(live.Data) &&
+		slices.EqualFunc(s.Ways, live.Doubts, func(way int32, d state.Doubt) bool { return way >= 0 && int(way) < len(d.Ways) })
 }
 
-// fillsCells reports whether the cell counts hold exactly the rows of the cells.
-func (s *Snapshot) fillsCells(cells []state.Cell) bool {
+// fillsCells reports whether the cell counts hold exactly the rows of the cells, but for those in heaps.
+func (s *Snapshot) fillsCells(d *state.Data) bool {
 	if len(s.CellCounts)%3 != 0 || !vec.Within(s.CellCounts, 0, math.MaxInt64) {
 		return false
 	}
-	held := make([]int64, len(cells))
+	held := make([]int64, len(d.Cells))
 	for n := range slices.Chunk(s.CellCounts, 3) {
 		cell, component, count := n[0], n[1], n[2]
-		if cell >= int64(len(cells)) || component >= int64(len(s.Weights)) || count == 0 || count > cells[cell].Count-held[cell] {
+		if cell >= int64(len(held)) || component >= int64(len(s.Weights)) || count == 0 || count > int64(d.Total)-held[cell] {
 			return false
 		}
 		held[cell] += count
 	}
-	return slices.EqualFunc(held, cells, func(n int64, c state.Cell) bool { return n == c.Count })
+	for _, t := range d.Tangles {
+		left := t.Count
+		for _, cell := range t.Cells {
+			if cell < 0 {
+				left = min(left, 0)
+			} else {
+				left, held[cell] = left-held[cell], d.Cells[cell].Count
+			}
+		}
+		if left != 0 {
+			return false
+		}
+	}
+	return slices.EqualFunc(held, d.Cells, func(n int64, c state.Cell) bool { return n == c.Count })
 }

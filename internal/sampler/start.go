@@ -65,6 +65,7 @@ func (c *Chain) inherit(pilot *Chain) {
 	s.Base.SetHyper(from.Base.Hyper())
 	top, old := s.Process.Current(), from.Process.Current()
 	top.Gamma, top.Rest, s.Tuning.LogStep, c.work = old.Gamma, old.Rest, from.Tuning.LogStep, pilot.work
+	s.Tuning.Apart = from.Tuning.Apart
 	for k, old := range from.Components {
 		component := s.NewComponent()
 		copy(component.Atom, old.Atom)

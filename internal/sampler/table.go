@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/move"
 	"github.com/stickbreak/stickbreak/internal/sampler/paper"
 	"github.com/stickbreak/stickbreak/internal/state"
@@ -26,50 +27,65 @@ type row struct {
 
 // The moves that a chain's start picks out.
 const (
-	atomsMove = "atoms"
-	baseMove  = "base measure"
+	atomsMove  = "atoms"
+	baseMove   = "base measure"
+	sumOutMove = "summing out labels"
 )
 
 var defaultTable = moveTable{
+	{"steps of points", labelled(move.NewRestep), once, never},
 	{"true values", labelled(move.NewLatent), once, never},
+	{"slides", labelled(move.NewSlide), never, constant(slideWorth)},
 	{"split and merge", labelled(move.NewSplitMerge), never, splitWorth},
+	{"leaps", labelled(move.NewLeap), never, leapWorth},
+	{"reseating", labelled(move.NewReseat), never, reseatWorth},
 	{atomsMove, labelled(move.NewAtoms), once, never},
 	{baseMove, labelled(move.NewBase), once, never},
 	{"weights", labelled(move.NewWeights), once, weightsWorth},
 
 	{"active components", finite(move.NewActivate), once, never},
+	{"steps and heaps", finite(move.NewUntangle), once, never},
 	{"small components", finite(move.NewSmall), crowding, never},
 
-	{"summing out labels", marginal(move.NewSumOut), room, never},
+	{sumOutMove, marginal(move.NewSumOut), visits, never},
 	{"birth and death", shuffled(move.NewBirth), never, constant(birthWorth)},
 	{"matched pairs", shuffled(move.NewPair), never, constant(pairWorth)},
 	{"group shifts", shuffled(move.NewShift), never, shiftWorth},
-	{"trajectories", shuffled(move.NewTrajectory), never, constant(trajectoryWorth)},
+	{"top-level weights", shuffled(move.NewReweigh), never, reweighWorth},
+	{"trajectories", shuffled(move.NewTrajectory), never, trajectoryWorth},
 	{"correction of bins", marginal(move.NewCorrection), once, never},
 	{"labels", marginal(move.NewLabels), once, never},
 }
 
 var paperTable = moveTable{
+	{"steps of points", labelled(move.NewRestep), once, never},
 	{"true values", labelled(move.NewLatent), once, never},
 	{"the paper's sweep", labelled(paper.NewSweep), once, never},
 }
 
 // BenchmarkAblation shows what each move earns at these worths.
 const (
-	birthWorth      = 4.0
-	pairWorth       = 5.0
-	trajectoryWorth = 1.2
+	birthWorth          = 4.0
+	pairWorth           = 5.0
+	slideWorth          = 0.25
+	mostTrajectoryWorth = 1.2
 	// splitWorthEach is for each component, and the other two are reached with many groups or large ones.
 	splitWorthEach   = 0.25
 	mostWeightsWorth = 0.7
+	mostLeapWorth    = 0.6
+	mostReweighWorth = 2.5
 	mostShiftWorth   = 8.0
 
 	// Splits are worth half as much among manyRows points, as threads cannot share one.
 	manyRows = 100_000.0
 	// In one dimension, matched pairs do most of their job more cheaply.
 	besidePairs = 0.1
+	// A Gaussian's atoms have exact draws, so trajectories are worth half their most only at this overlap.
+	muchOverlap = 0.25
 	// Shifts are worth half their most at largeGroup rows a group. Labels move smaller groups well enough.
 	largeGroup = 500.0
+	// The top-level weights, and the shifts that go with them, are worth half their most with manyGroups.
+	manyGroups = 15.0
 )
 
 // A problem is what the rates depend on.
@@ -77,6 +93,8 @@ type problem struct {
 	*state.Data
 	// components is their mean number.
 	components float64
+	// overlap is the chance that a row, labelled twice, has two different labels.
+	overlap float64
 }
 
 func constant(x float64) func(problem) float64 { return func(problem) float64 { return x } }
@@ -91,12 +109,43 @@ func splitWorth(p problem) float64 {
 	return worth
 }
 
+func trajectoryWorth(p problem) float64 {
+	if _, smooth := p.Kernel.(kernel.Smooth); smooth {
+		return mostTrajectoryWorth
+	}
+	return mostTrajectoryWorth * p.overlap * p.overlap / (p.overlap*p.overlap + muchOverlap*muchOverlap)
+}
+
+// leapWorth grows with the share of the points that can leap.
+func leapWorth(p problem) float64 { return mostLeapWorth * p.wideShare() }
+
+func (p problem) wideShare() float64 { return float64(len(p.Wide)) / float64(p.Points()) }
+
+// reseatWorth is for components that have fewer rows than parameters. Leaps do its job where they can.
+func reseatWorth(p problem) float64 {
+	rows := p.Total / (p.components * float64(p.Kernel.Params()))
+	return (1 - p.wideShare()) / (1 + rows*rows)
+}
+
 // weightsWorth is for the groups' tables, weights and concentrations, which hold each other back.
 func weightsWorth(p problem) float64 { return mostWeightsWorth * (1 - 1/float64(p.Groups())) }
 
+// reweighWorth grows with the groups, which pin the top-level weights.
+func reweighWorth(p problem) float64 {
+	return mostReweighWorth * float64(p.Groups()) / (float64(p.Groups()) + manyGroups)
+}
+
 func shiftWorth(p problem) float64 {
 	size := p.Total / float64(p.Groups())
-	return mostShiftWorth * size * size / (size*size + largeGroup*largeGroup)
+	return mostShiftWorth*size*size/(size*size+largeGroup*largeGroup) + reweighWorth(p)
+}
+
+// visits is how often a sweep sums out the labels, of all rows or of one neighbourhood.
+func visits(p problem) float64 {
+	if c := p.Neighbourhoods(p.components); c > 1 {
+		return c
+	}
+	return room(p)
 }
 
 // room falls from 1 to 0 as the bins go from half of state.MaxBins to all of it, and crowding is the rest.

@@ -50,6 +50,11 @@ func TestAnyRatesKeepTheStateWhole(t *testing.T) {
 				rows[j] += float64(n)
 			}
 		}
+		for i := range d.Tangles {
+			if t := &d.Tangles[i]; t.Cells[len(t.Cells)-1] < 0 {
+				rows[t.Group] += float64(c.state.Taken(t, len(t.Cells)-1))
+			}
+		}
 		if !slices.Equal(rows, d.Sizes) || math.Abs(weight-1) > 1e-9 || !snapshot.fits(c) {
 			rt.Fatalf("the groups have %v rows of %v, and the weights add up to %v", rows, d.Sizes, weight)
 		}
@@ -102,7 +107,7 @@ func TestRatesHaveNoCliffInTheRows(t *testing.T) {
 		d.Source, d.Total = make([]int32, rows), float64(rows)
 		var now []float64
 		for _, r := range defaultTable {
-			now = append(now, r.fixed(problem{d, 4}), r.worth(problem{d, 4})/10)
+			now = append(now, r.fixed(problem{d, 4, 0.3}), r.worth(problem{d, 4, 0.3})/10)
 		}
 		for i := range before {
 			if math.Abs(now[i]-before[i]) > 0.05 {

@@ -52,7 +52,7 @@ func (s *Space) Touches(value, step float64) bool {
 // Neighbouring cells of a lattice share their ends exactly. The step must be positive.
 func (s *Space) Interval(value, step float64) (lo, hi, logSize float64) {
 	d := s.side(value, step)
-	logSize = math.Log(d.width())
+	logSize = special.Log(d.width())
 	if s.Geometry == Circle {
 		return d.lo * s.toCircle(), d.hi * s.toCircle(), logSize
 	}
@@ -89,10 +89,10 @@ func (s *Space) Place(dst, value, step, t []float64) (logWeight float64) {
 		}
 		if s.Geometry == Circle {
 			dst[c] = x * s.toCircle()
-			logWeight += math.Log(s.toCircle())
+			logWeight += special.Log(s.toCircle())
 		} else {
 			dst[c] = (x - s.Centre[c]) / s.Scale[c]
-			logWeight -= math.Log(s.Scale[c])
+			logWeight -= special.Log(s.Scale[c])
 		}
 	}
 	return logWeight
@@ -109,7 +109,7 @@ func (d side) at(t float64) float64 {
 // placeAngles maps θ to (cos θ₁, sin θ₁ cos θ₂, …, sin θ₁ ⋯ sin θ_K). The area
 // element is the product of the sines that precede each angle.
 func (s *Space) placeAngles(dst, value, step, t []float64) (logWeight float64) {
-	logUnit := math.Log(s.radians())
+	logUnit := special.Log(s.radians())
 	sines := 0.0
 	for c := range s.Columns {
 		var logSin, logCos float64
@@ -118,9 +118,9 @@ func (s *Space) placeAngles(dst, value, step, t []float64) (logWeight float64) {
 		} else {
 			switch d := s.side(value[c], step[c]); {
 			case d.low:
-				logSin, logCos = logSinCosOfLog(math.Log(d.width()) + logUnit + t[c])
+				logSin, logCos = logSinCosOfLog(special.Log(d.width()) + logUnit + t[c])
 			case d.high:
-				logCos, logSin = logSinCosOfLog(math.Log(d.width()) + logUnit + t[c])
+				logCos, logSin = logSinCosOfLog(special.Log(d.width()) + logUnit + t[c])
 			default:
 				logSin, logCos = s.logSinCos(d.at(t[c]))
 			}
@@ -155,21 +155,16 @@ func logSinCosOfLog(logAngle float64) (logSin, logCos float64) {
 		return logAngle, 0
 	}
 	sin, cos := math.Sincos(math.Exp(logAngle))
-	return math.Log(sin), math.Log(cos)
+	return special.Log(sin), special.Log(cos)
 }
 
 // placeRatios places parts and directions. The density is homogeneous of degree
 // -D, so a point whose size differs from that of value is weighted by the ratio.
 func (s *Space) placeRatios(dst, value, step, t []float64) (logWeight float64) {
 	dst = dst[:len(s.Columns)]
-	size, rounded := 0.0, false
+	rounded := false
 	for c := range dst {
 		x := value[c]
-		if s.Kind == Parts {
-			size += x
-		} else {
-			size = math.Hypot(size, x)
-		}
 		if step == nil || step[c] == 0 {
 			dst[c] = special.Log(x)
 			continue
@@ -187,7 +182,7 @@ func (s *Space) placeRatios(dst, value, step, t []float64) (logWeight float64) {
 		dst[c] -= logSize
 	}
 	if rounded {
-		logWeight += float64(len(dst)) * (special.Log(size) - logSize)
+		logWeight += float64(len(dst)) * (special.Log(s.size(value[:len(dst)])) - logSize)
 	}
 	return logWeight
 }

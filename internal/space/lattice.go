@@ -54,7 +54,7 @@ func (o *Observations) detect(column tally) []Step {
 	if base.Shifted {
 		return []Step{base}
 	}
-	steps := s.mixed(base, slices.DeleteFunc(s.roundSteps(base, o.Unit), func(c Step) bool { return !o.allowsStep(c.Size) }))
+	steps := s.preferred(base, slices.DeleteFunc(s.roundSteps(base, o.Unit), func(c Step) bool { return !o.allowsStep(c.Size) }))
 	if found {
 		steps = append(steps, base)
 	}
@@ -120,9 +120,7 @@ func (s sample) sectors(slop float64) (Step, bool) {
 
 // holds reports whether every value lies on a lattice.
 func (s sample) holds(step Step) bool {
-	return !slices.ContainsFunc(s.values, func(x float64) bool {
-		return math.Abs(x-math.Round(x/step.Size)*step.Size) > step.Tolerance
-	})
+	return !slices.ContainsFunc(s.values, func(x float64) bool { return !step.holds(x) })
 }
 
 // lastDigit returns the step of the last decimal that any value uses.

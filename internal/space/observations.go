@@ -9,7 +9,7 @@ type Observations struct {
 	// Values is indexed by column and then row, in input units. Circular and axial
 	// angles are reduced to one period, and a rounded value is its lattice point.
 	Values [][]float64
-	// Steps has the shape of Values and gives the step to which each was rounded,
+	// Steps has the shape of Values and gives the step to which each was most likely rounded,
 	// or 0 for an exact value. It is nil when every value is exact.
 	Steps [][]float64
 	// Row is the 1-based data row of the input.
@@ -62,6 +62,8 @@ type Rounding struct {
 	// Levels lists the values of a column that lies on an uneven lattice. Each of them
 	// stands for the stretch that is nearest to it, whatever Steps says.
 	Levels []float64
+	// Heaps lists the values that have a point mass, the largest first.
+	Heaps []Heap
 	// Floor is the step that a value on the boundary gets if it has no other.
 	Floor float64
 	// Boundary counts the rows whose value lies on the boundary.
@@ -76,7 +78,10 @@ type Step struct {
 	Tolerance float64
 	// Shifted says that the values are midpoints of classes, such as 2.5, 7.5 and 12.5.
 	Shifted bool
-	// Rows counts the rows that have this step.
+	// Share is about that of the rows which were rounded to this step in preference to a finer one. It
+	// is 0 for a column's base lattice, and in fits from before rows' steps were part of the likelihood.
+	Share float64
+	// Rows counts the rows whose likeliest step this is.
 	Rows int
 	// Negligible says that the step is so small beside the column's spread that
 	// its rows are treated as exact, except near the boundary.

@@ -37,6 +37,12 @@ func Observe(t *table.Table, spec Spec) (*Observations, error) {
 		o.checkSixtieths, o.checkSupport, o.checkTotals,
 		func() error { return o.findRounding(t.Notations) },
 		o.applyRounding, o.checkSpread,
+		func() error {
+			if !spec.WithoutHeaps {
+				o.findHeaps()
+			}
+			return nil
+		},
 		func() error { return o.standardise(spec.WithoutStrays) },
 		o.checkDependence,
 	)

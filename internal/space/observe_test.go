@@ -86,10 +86,10 @@ func TestFaultsAreNamed(t *testing.T) {
 		{"x 1 6.2832", Spec{Kind: Circular, Columns: x}, "--unit"},
 		{"x 10 0", Spec{Kind: Angles, Columns: x, Resolution: exact}, "row 2|boundary|--resolution auto"},
 		{"x 1 1.5707963267948966", Spec{Kind: Angles, Columns: x, Unit: Radians, Resolution: exact}, "row 2|boundary"},
-		{"x 10 20", Spec{Kind: Angles, Columns: x, Resolution: Resolution{true, 100}}, "--resolution 100"},
+		{"x 10 20", Spec{Kind: Angles, Columns: x, Resolution: Resolution{Fixed: true, Step: 100}}, "--resolution 100"},
 		{"x,y 1,2 3,-1", Spec{Kind: Parts, Columns: xy}, `row 2|"y"|negative`},
 		{"x,y 1,2 0,0", Spec{Kind: Directions, Columns: xy}, "row 2|is 0"},
-		{"x,y 1,2 0.2,0.1", Spec{Kind: Parts, Columns: xy, Resolution: Resolution{true, 1}}, "row 2|smaller --resolution"},
+		{"x,y 1,2 0.2,0.1", Spec{Kind: Parts, Columns: xy, Resolution: Resolution{Fixed: true, Step: 1}}, "row 2|smaller --resolution"},
 		{"x,y 1,2 2,4 0.3,0.6", Spec{Kind: Parts, Columns: xy}, "same ratios"},
 		{"x,y 1,5 2,5", Spec{Kind: Values, Columns: xy}, `"y"|constant`},
 		{"x,y 1,5 1,5", Spec{Kind: Values, Columns: xy}, "2 rows are identical"},
@@ -184,7 +184,7 @@ func TestFingerprint(t *testing.T) {
 		spec Spec
 		same bool
 	}{
-		{Spec{Kind: Angles, Columns: x, Geometry: Circle, Group: "g", Resolution: Resolution{true, 1}}, true},
+		{Spec{Kind: Angles, Columns: x, Geometry: Circle, Group: "g", Resolution: Resolution{Fixed: true, Step: 1}}, true},
 		{Spec{Kind: Angles, Columns: x, Resolution: exact}, false},
 		{Spec{Kind: Angles, Columns: x, Count: "y"}, false},
 		{Spec{Kind: Angles, Columns: []string{"y"}}, false},
@@ -228,7 +228,7 @@ func FuzzObserve(f *testing.F) {
 	}
 	specs := []Spec{
 		{Kind: Angles, Columns: x, Unit: Radians}, {Kind: Angles, Columns: xy, Unit: Degrees}, {Kind: Parts, Columns: xy},
-		{Kind: Directions, Columns: xy, Resolution: Resolution{true, 0.5}}, {Kind: Circular, Columns: x, Unit: Degrees},
+		{Kind: Directions, Columns: xy, Resolution: Resolution{Fixed: true, Step: 0.5}}, {Kind: Circular, Columns: x, Unit: Degrees},
 		{Kind: Axial, Columns: x, Unit: Radians}, {Kind: Values, Columns: xy}, {Kind: Directions, Columns: xy},
 	}
 	f.Fuzz(func(t *testing.T, kind uint8, a, b, c, d, e, g float64) {

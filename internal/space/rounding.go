@@ -1,6 +1,7 @@
 package space
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -13,37 +14,53 @@ const (
 	// exact, except within nearBoundary steps of the boundary.
 	negligible   = 1.0 / 500
 	nearBoundary = 50
+	// With manyZeros zeros, a gap of emptySteps above them shows a limit of detection, whatever the step.
+	manyZeros, emptySteps = 10, 4
 )
 
 // findRounding works out the steps of each column, without yet giving them to rows.
 func (o *Observations) findRounding(notations map[string]table.Notation) error {
-	if step := o.Resolution.Step; o.Resolution.Fixed && step > 0 && !o.allowsStep(step) {
-		lo, hi := o.stepLimits()
-		return input.Errorf("Options.Resolution %v does not suit %s; give a step in the unit of the data, from %.3g to %.3g", step, o.Kind.Setting(), lo, hi)
-	}
 	o.Rounding = make([]Rounding, len(o.Columns))
 	for c, column := range o.Values {
-		r := &o.Rounding[c]
+		r, asked := &o.Rounding[c], o.Resolution.of(c)
 		r.Column = o.Columns[c]
 		switch compass := notations[r.Column].Step; {
-		case o.Resolution.Fixed && o.Resolution.Step > 0:
-			r.Steps = []Step{{Size: o.Resolution.Step, Tolerance: slack * o.Resolution.Step}}
-		case !o.Resolution.Fixed && compass > 0 && o.allowsStep(compass):
+		case asked.Fixed && asked.Step > 0 && !o.allowsStep(asked.Step):
+			lo, hi := o.stepLimits()
+			return input.Errorf("Options.Resolution %v does not suit %s; give a step in the unit of the data, from %.3g to %.3g", asked.Step, o.Kind.Setting(), lo, hi)
+		case asked.Fixed && asked.Step > 0:
+			r.Steps = []Step{{Size: asked.Step, Tolerance: slack * asked.Step}}
+		case asked.Fixed:
+		case compass > 0 && o.allowsStep(compass):
 			r.Steps = []Step{{Size: compass}}
-		case !o.Resolution.Fixed && o.Kind != Values:
-			// checkCodes made this tally too, but keeping them all would nearly double the peak memory.
-			t := o.tally(column)
-			if r.Steps = o.detect(t); o.Kind.bounded() {
-				r.Levels = t.findLevels(r.Steps)
-			}
+		default:
+			o.detectRounding(r, column)
 		}
 		spread := o.spread(column)
 		for k := range r.Steps {
-			r.Steps[k].Negligible = r.Steps[k].Size < negligible*spread
+			r.Steps[k].Negligible = r.Steps[k].Negligible || r.Steps[k].Size < negligible*spread
 		}
-		r.Floor = o.floor(column, r.Steps)
+		if r.Floor = asked.Step; !asked.Fixed {
+			r.Floor = o.floor(column, r.Steps)
+		}
 	}
 	return nil
+}
+
+func (o *Observations) detectRounding(r *Rounding, column []float64) {
+	// checkCodes made this tally too, but keeping them all would nearly double the peak memory.
+	t := o.tally(column)
+	if o.Kind == Values && slices.Max(t.rows) == 1 {
+		return
+	}
+	switch r.Steps = o.detect(t); {
+	case o.Kind.bounded():
+		r.Levels = t.findLevels(r.Steps)
+	case o.Kind == Values && r.Steps != nil && !t.coarse(r.Steps[len(r.Steps)-1].Size, len(o.Columns) == 1):
+		for k := range r.Steps {
+			r.Steps[k].Negligible = true
+		}
+	}
 }
 
 // stepLimits returns the range of steps whose cells have ends that differ in floating
@@ -85,9 +102,6 @@ func (o *Observations) spread(column []float64) float64 {
 // floor returns the step for values on the boundary, which is the column's finest. Without
 // a lattice, it is the step at which a boundary value's interval reaches the nearest other value.
 func (o *Observations) floor(column []float64, steps []Step) float64 {
-	if o.Resolution.Fixed {
-		return o.Resolution.Step
-	}
 	if !o.Kind.bounded() {
 		return 0
 	}
@@ -95,15 +109,19 @@ func (o *Observations) floor(column []float64, steps []Step) float64 {
 	if o.Kind == Angles {
 		nearest = o.RightAngle() / 180 // half a degree
 	}
-	for _, x := range column {
+	var zeros int64
+	for i, x := range column {
 		if d := o.clearance(x); d > 0 {
 			nearest = min(nearest, d)
+		} else {
+			zeros += o.CountOf(i)
 		}
 	}
 	if len(steps) > 0 {
 		// Zeros far below every other value mark a limit of detection, not the last digit.
 		finest := steps[len(steps)-1]
-		if !o.Kind.ScaleFree() || !finest.Negligible || nearest <= nearBoundary*finest.Size {
+		gap := nearest / finest.Size
+		if limit := finest.Negligible && gap > nearBoundary || zeros >= manyZeros && gap > emptySteps; !limit || !o.Kind.ScaleFree() {
 			return finest.Size
 		}
 	}
@@ -137,7 +155,7 @@ func (o *Observations) applyRounding() error {
 		uneven := o.levelSteps(r.Levels)
 		for i, x := range column {
 			if steps[c][i] = uneven[x]; steps[c][i] == 0 {
-				column[i], steps[c][i] = o.round(x, r)
+				column[i], steps[c][i] = o.round(x, r, o.Resolution.of(c).Fixed)
 			}
 			rounded = rounded || steps[c][i] > 0
 			if o.clearance(column[i]) > 0 {
@@ -161,13 +179,13 @@ func (o *Observations) applyRounding() error {
 	return o.checkBoxes()
 }
 
-// round returns the lattice point and step of x, and counts it in r. An exact value
+// round returns the lattice point and likeliest step of x, and counts it in r. An exact value
 // has step 0.
-func (o *Observations) round(x float64, r *Rounding) (value, step float64) {
+func (o *Observations) round(x float64, r *Rounding, fixed bool) (value, step float64) {
 	for k := range r.Steps {
 		s := &r.Steps[k]
 		point, holds := o.snap(x, *s)
-		if !holds && !o.Resolution.Fixed {
+		if !holds && !fixed || holds && r.finerIsLikelier(k) {
 			continue
 		}
 		if holds {
@@ -188,6 +206,20 @@ func (o *Observations) round(x float64, r *Rounding) (value, step float64) {
 		return x, r.Floor
 	}
 	return x, 0
+}
+
+// finerIsLikelier reports whether a value on the lattice of step k more likely had a finer one.
+func (r *Rounding) finerIsLikelier(k int) bool {
+	odds, rest := 0.0, 1.0
+	for _, s := range r.Steps {
+		rest -= s.Share
+	}
+	for _, s := range r.Steps[k+1:] {
+		if !s.Negligible {
+			odds += cmp.Or(s.Share, rest) * s.Size
+		}
+	}
+	return r.Steps[k].Share > 0 && odds > r.Steps[k].Share*r.Steps[k].Size
 }
 
 // snap returns the point of a lattice that is nearest to x, and whether x is that

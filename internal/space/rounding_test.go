@@ -137,7 +137,7 @@ func TestMixedPrecision(t *testing.T) {
 
 func TestFineStepsAreExactAwayFromTheBoundary(t *testing.T) {
 	column := append([]float64{0, 0.5, 0.51, 89.5, 90}, angles(1, 500, roundTo(0.01))...)
-	for _, resolution := range []Resolution{{}, {true, 0.01}} {
+	for _, resolution := range []Resolution{{}, {Fixed: true, Step: 0.01}} {
 		o := must(Observe(tableOf(column), Spec{Kind: Angles, Columns: x, Resolution: resolution}))
 		if got := o.Steps[0][:5]; !slices.Equal(got, []float64{0.01, 0.01, 0, 0.01, 0.01}) || o.Boundary != 2 {
 			t.Errorf("%v: steps %v, %d on the boundary", resolution, got, o.Boundary)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/table"
+	"github.com/stickbreak/stickbreak/internal/words"
 )
 
 // maxColumns is the largest number of columns in one analysis.
@@ -20,30 +21,58 @@ type Resolution struct {
 	// means that the values are exact.
 	Fixed bool
 	Step  float64
+	// Columns, if not nil, instead has a Resolution for each column.
+	Columns []Resolution
 }
 
-// ParseResolution reads "auto" or a step. The empty string is "auto".
-func ParseResolution(text string) (Resolution, error) {
-	if text == "" || strings.EqualFold(text, "auto") {
-		return Resolution{}, nil
+// ParseResolution reads "auto" or a step, or a list of those. The empty string is "auto".
+func ParseResolution(text string) (r Resolution, err error) {
+	if text == "" {
+		return r, nil
 	}
-	step, err := strconv.ParseFloat(text, 64)
-	r := Resolution{Fixed: true, Step: step}
-	if err != nil || !r.valid() {
-		return Resolution{}, input.Errorf("Options.Resolution %q: give auto, a positive step such as 0.5, or 0 for exact values", text)
+	for item := range strings.SplitSeq(text, ",") {
+		var column Resolution
+		if item = strings.TrimSpace(item); !strings.EqualFold(item, "auto") {
+			column.Fixed = true
+			if column.Step, err = strconv.ParseFloat(item, 64); err != nil || !column.valid() {
+				return Resolution{}, input.Errorf("Options.Resolution %q: give auto, a positive step such as 0.5, or 0 for exact values; "+
+					"or one of those for each column, separated by commas", text)
+			}
+		}
+		r.Columns = append(r.Columns, column)
+	}
+	if len(r.Columns) == 1 {
+		return r.Columns[0], nil
 	}
 	return r, nil
 }
 
 // String returns the form that ParseResolution reads.
 func (r Resolution) String() string {
-	if !r.Fixed {
+	var items []string
+	for _, column := range r.Columns {
+		items = append(items, column.String())
+	}
+	switch {
+	case items != nil:
+		return strings.Join(items, ",")
+	case !r.Fixed:
 		return "auto"
 	}
 	return strconv.FormatFloat(r.Step, 'g', -1, 64)
 }
 
-func (r Resolution) valid() bool { return r.Step >= 0 && !math.IsInf(r.Step, 1) }
+func (r Resolution) valid() bool {
+	return r.Step >= 0 && !math.IsInf(r.Step, 1) && !slices.ContainsFunc(r.Columns, func(c Resolution) bool { return !c.valid() })
+}
+
+// of returns one column's.
+func (r Resolution) of(column int) Resolution {
+	if r.Columns != nil {
+		return r.Columns[column]
+	}
+	return r
+}
 
 // A Spec says which columns of a table to analyse, and what they are.
 type Spec struct {
@@ -62,6 +91,8 @@ type Spec struct {
 	// WithoutStrays finds the centre and scale of measurements from all but those that
 	// lie far from the rest. Every row is still fitted.
 	WithoutStrays bool
+	// WithoutHeaps gives no value a point mass.
+	WithoutHeaps bool
 }
 
 // Request returns the columns to read for Observe.
@@ -116,7 +147,10 @@ func (s Spec) check(mayGrow bool) error {
 	case s.Unit != "" && !s.Kind.angular():
 		return input.Errorf("Options.Unit applies to angles, not to %s; leave it out", s.Kind.Setting())
 	case !s.Resolution.valid():
-		return input.Errorf("Options.Resolution %v: give auto, a positive step, or 0 for exact values", s.Resolution.Step)
+		return input.Errorf("Options.Resolution %v: give auto, a positive step, or 0 for exact values", s.Resolution)
+	case s.Resolution.Columns != nil && len(s.Resolution.Columns) != n && !mayGrow:
+		return input.Errorf("Options.Resolution %v has %d entries, but %s names %s; give one for all of them or one for each, with a point for decimals",
+			s.Resolution, len(s.Resolution.Columns), s.Kind.columns(), words.Count(n, "column"))
 	case s.geometry() != s.Kind.geometry() && (s.Kind != Angles || n != 1 || s.Geometry != Circle):
 		return input.Errorf("a kernel with %s coordinates does not suit %s with %d columns; choose another Options.Kernel", s.Geometry, s.Kind.Setting(), n)
 	}

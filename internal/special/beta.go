@@ -32,10 +32,10 @@ func LogBetaTail(a, b, logBeta, logit float64) (logTail float64, upper bool) {
 	front := a*logX + b*logY - logBeta
 	if n := a + b; n > largeShapes {
 		// Stirling's formula lets the large terms cancel on paper.
-		front = math.Log(a*b/n)/2 - logRootTwoPi + stirlingError(n) - stirlingError(a) - stirlingError(b) -
+		front = Log(a*b/n)/2 - logRootTwoPi + stirlingError(n) - stirlingError(a) - stirlingError(b) -
 			deviance(a, -gap, n, logX) - deviance(b, gap, n, logY)
 	}
-	return min(front-math.Log(betaFraction(a, b, x, y, gap)), 0), upper
+	return min(front-Log(betaFraction(a, b, x, y, gap)), 0), upper
 }
 
 // deviance returns a (e - log(1+e)) for e = gap/a, where 1+e = exp(logX) n/a.
@@ -43,7 +43,7 @@ func deviance(a, gap, n, logX float64) float64 {
 	e := gap / a
 	switch {
 	case e < -0.5:
-		return gap - a*(logX+math.Log(n/a))
+		return gap - a*(logX+Log(n/a))
 	case math.Abs(e) > 0.1:
 		return gap - a*math.Log1p(e)
 	}

@@ -68,7 +68,7 @@ func stirlingError(x float64) float64 {
 // its work with Digamma, which is 1.4 times as quick as the two libraries (BenchmarkAgainstLibraries).
 func Lgamma(x float64) float64 {
 	if x >= stirlingFrom {
-		return stirling(x, math.Log(x)) + stirlingSeries(1/x)
+		return stirling(x, Log(x)) + stirlingSeries(1/x)
 	}
 	t, p, _, sign := reduce(x)
 	return t*lgammaNearTwo.at(t) + sign*Log(p)
@@ -79,7 +79,7 @@ func Lgamma(x float64) float64 {
 // error is at most 3e-15, where that of gonum's mathext.Digamma reaches 9e-10.
 func Digamma(x float64) float64 {
 	if x >= stirlingFrom {
-		return math.Log(x) - digammaSeries(1/x)
+		return Log(x) - digammaSeries(1/x)
 	}
 	t, p, slope, sign := reduce(x)
 	return digammaNearTwo.at(t) + sign*slope/p
@@ -88,7 +88,7 @@ func Digamma(x float64) float64 {
 // Gammas returns Lgamma(x) and Digamma(x), for less than the cost of both.
 func Gammas(x float64) (lgamma, digamma float64) {
 	if x >= stirlingFrom {
-		logX, r := math.Log(x), 1/x
+		logX, r := Log(x), 1/x
 		return stirling(x, logX) + stirlingSeries(r), logX - digammaSeries(r)
 	}
 	t, p, slope, sign := reduce(x)
@@ -119,5 +119,5 @@ func LogRising(x, n float64) float64 {
 	if min(x, y) < stirlingFrom || y < x/2 {
 		return Lgamma(y) - Lgamma(x)
 	}
-	return (x-0.5)*math.Log1p(n/x) + n*(math.Log(y)-1) + (stirlingSeries(1/y) - stirlingSeries(1/x))
+	return (x-0.5)*math.Log1p(n/x) + n*(Log(y)-1) + (stirlingSeries(1/y) - stirlingSeries(1/x))
 }

@@ -8,9 +8,9 @@ func LogNormalCDF(x float64) float64 {
 	case x > 0:
 		return math.Log1p(-math.Erfc(x/math.Sqrt2) / 2)
 	case x < -30:
-		return -x*x/2 - logRootTwoPi - math.Log(-x+1/millsFraction(-x))
+		return -x*x/2 - logRootTwoPi - Log(-x+1/millsFraction(-x))
 	}
-	return math.Log(math.Erfc(-x/math.Sqrt2) / 2)
+	return Log(math.Erfc(-x/math.Sqrt2) / 2)
 }
 
 // NormalPartial returns the log of psi(t) = phi(t) + t Phi(t), the mean of the
@@ -18,14 +18,14 @@ func LogNormalCDF(x float64) float64 {
 func NormalPartial(t float64) (logPsi, slope float64) {
 	switch {
 	case t > 8.3:
-		return math.Log(t), 1 / t
+		return Log(t), 1 / t
 	case t < -4: // phi(t) and t Phi(t) cancel
 		f := millsFraction(-t)
-		return -t*t/2 - logRootTwoPi - math.Log(1-t*f), f
+		return -t*t/2 - logRootTwoPi - Log(1-t*f), f
 	}
 	cdf := math.Erfc(-t/math.Sqrt2) / 2
 	psi := math.Exp(-t*t/2-logRootTwoPi) + t*cdf
-	return math.Log(psi), cdf / psi
+	return Log(psi), cdf / psi
 }
 
 // millsFraction returns f = u + 2/(u + 3/(u + ...)) for u >= 4. By Laplace's

@@ -32,9 +32,25 @@ type Bins struct {
 	nodes      vec.Matrix
 	logWeights []float64
 	counts     []float64
-	// pointEntry and cellEntry index counts.
-	pointEntry, cellEntry []int32
+	// points and cells say where each one's rows are counted.
+	points, cells []seat
 }
+
+// A seat divides rows between two entries, or two bins, so that their mean place is right. The
+// errors of a bin's rows cancel without that, but not those of each group's few rows in it.
+type seat struct {
+	at, next int32
+	// lean is the share that goes to next.
+	lean float32
+}
+
+// add counts rows in their entries.
+func (s seat) add(counts []float64, rows float64) {
+	counts[s.at] += rows * (1 - float64(s.lean))
+	counts[s.next] += rows * float64(s.lean)
+}
+
+func whole(at int) seat { return seat{at: int32(at), next: int32(at)} }
 
 // A Part is one group's N successive entries, which are in successive bins.
 type Part struct{ Group, Entry, Bin, N int }
@@ -88,28 +104,51 @@ func (d *Data) newBins(ctx context.Context, level int) *Bins {
 		}
 		count = 4 * n // so that a bin holds only equal points
 	}
-	bins, pointBin := d.poolPoints(ctx, count)
-	b := &Bins{pointEntry: pointBin, cellEntry: make([]int32, len(d.Cells))}
-	for i, c := range d.Cells {
-		b.cellEntry[i] = int32(len(bins)) + c.Value
+	bins, means, points := d.poolPoints(ctx, count)
+	leaning := d.Groups() > 1 && count < n
+	for i := 0; i < n && leaning; i++ {
+		halt.Every(ctx, i)
+		points[i], _ = seatAmong(means, d.line[i])
 	}
+	values := make([]seat, d.Values.Rows)
 	for value, source := range d.valueSource {
-		if halt.Every(ctx, value); value < len(d.Intervals) {
-			bins = append(bins, d.intervalNodes(int(source), 1<<level))
+		halt.Every(ctx, value)
+		if values[value] = whole(len(bins)); value >= len(d.Intervals) {
+			features := make([]float64, d.Kernel.Features())
+			d.Values.Row(features, value)
+			bins = append(bins, []node{{features: features}})
 			continue
 		}
-		features := make([]float64, d.Kernel.Features())
-		d.Values.Row(features, value)
-		bins = append(bins, []node{{features: features}})
+		// Each bin costs an entry in every group, so an interval that is no wider than the points' bins shares those.
+		span := d.Intervals[value]
+		if shared, gap := seatAmong(means, (span.Lo+span.Hi)/2); leaning && span.Hi-span.Lo <= 1.5*gap {
+			values[value] = shared
+		} else {
+			bins = append(bins, d.intervalNodes(value, source, 1<<level))
+		}
+	}
+	b := &Bins{points: points}
+	for _, c := range d.Cells {
+		b.cells = append(b.cells, values[c.Value])
 	}
 	b.setNodes(d.layOut(ctx, b, bins))
 	return b
 }
 
+// seatAmong returns the seat at x between the bins that have these means, and their gap, or 0 beyond them.
+func seatAmong(means []float64, x float64) (s seat, gap float64) {
+	above, _ := slices.BinarySearch(means, x)
+	if above == 0 || above == len(means) {
+		return whole(min(above, len(means)-1)), 0
+	}
+	gap = means[above] - means[above-1]
+	return seat{int32(above - 1), int32(above), float32((x - means[above-1]) / gap)}, gap
+}
+
 // exactBins has a bin and an entry for each point and each cell.
 func (d *Data) exactBins() *Bins {
 	n := d.Points() + len(d.Cells)
-	b := &Bins{Exact: true, Count: n, counts: make([]float64, 0, n), pointEntry: make([]int32, d.Points()), cellEntry: make([]int32, len(d.Cells))}
+	b := &Bins{Exact: true, Count: n, counts: make([]float64, 0, n), points: make([]seat, d.Points()), cells: make([]seat, len(d.Cells))}
 	if len(d.Cells) > 0 {
 		b.nodes = vec.NewMatrix(n, d.Kernel.Features())
 	}
@@ -117,11 +156,11 @@ func (d *Data) exactBins() *Bins {
 	for j := range d.Groups() {
 		first := len(b.counts)
 		for i := d.starts[j]; i < d.starts[j+1]; i++ {
-			b.pointEntry[i] = int32(len(b.counts))
+			b.points[i] = whole(len(b.counts))
 			b.counts = append(b.counts, 1)
 		}
 		for ; cell < len(d.Cells) && int(d.Cells[cell].Group) == j; cell++ {
-			b.cellEntry[cell] = int32(len(b.counts))
+			b.cells[cell] = whole(len(b.counts))
 			d.Values.Row(features, int(d.Cells[cell].Value))
 			b.nodes.SetRow(len(b.counts), features)
 			b.counts = append(b.counts, float64(d.Cells[cell].Count))
@@ -132,10 +171,10 @@ func (d *Data) exactBins() *Bins {
 }
 
 // poolPoints puts neighbouring points in about count bins, none of which is wide or holds
-// many. It returns a node at the mean of each bin, and each point's bin.
-func (d *Data) poolPoints(ctx context.Context, count int) (bins [][]node, pointBin []int32) {
+// many. It returns a node at the mean of each bin, those means, and each point's bin.
+func (d *Data) poolPoints(ctx context.Context, count int) (bins [][]node, means []float64, points []seat) {
 	n := d.Points()
-	order, pointBin := make([]int32, n), make([]int32, n)
+	order, points := make([]int32, n), make([]seat, n)
 	for i := range order {
 		order[i] = int32(i)
 	}
@@ -153,7 +192,7 @@ func (d *Data) poolPoints(ctx context.Context, count int) (bins [][]node, pointB
 				break
 			}
 			sum += at
-			pointBin[order[hi]] = int32(len(bins))
+			points[order[hi]] = whole(len(bins))
 		}
 		// The orthant's density depends on the length of x only by a factor common to all atoms.
 		mean := sum / float64(hi-lo)
@@ -162,18 +201,18 @@ func (d *Data) poolPoints(ctx context.Context, count int) (bins [][]node, pointB
 		}
 		features := make([]float64, d.Kernel.Features())
 		d.Kernel.Encode(features, x)
-		bins, lo = append(bins, []node{{features: features}}), hi
+		bins, means, lo = append(bins, []node{{features: features}}), append(means, mean), hi
 	}
-	return bins, pointBin
+	return bins, means, points
 }
 
-// intervalNodes returns a midpoint rule for an observation's interval. At the boundary
+// intervalNodes returns a midpoint rule for one of the Intervals. At the boundary
 // the density may be a steep power, so there the nodes are evenly spread in log(−t),
 // and near it there are more of them.
-func (d *Data) intervalNodes(source, n int) []node {
+func (d *Data) intervalNodes(value int, source int32, n int) []node {
 	const nearSteps, nearNodes = 7, 3
 	b := model.NewBox(d.Obs, d.Kernel.Features())
-	b.Load(d.Obs, source)
+	d.loadValue(&b, value, source)
 	var nodes []node
 	add := func(t, width float64) {
 		logWeight := d.Place(&b, []float64{t}) + math.Log(width)
@@ -197,7 +236,7 @@ func (d *Data) intervalNodes(source, n int) []node {
 	return nodes
 }
 
-// layOut turns the bins in b's pointEntry and cellEntry into entries, and returns the
+// layOut turns the bins in b's seats into entries, and returns the
 // bins as the parts index them. Groups share the bins if they use enough of them,
 // and otherwise each has copies of those that it uses.
 func (d *Data) layOut(ctx context.Context, b *Bins, bins [][]node) [][]node {
@@ -210,23 +249,25 @@ func (d *Data) layOut(ctx context.Context, b *Bins, bins [][]node) [][]node {
 		if shared {
 			b.counts = append(b.counts, make([]float64, len(bins))...)
 		}
-		enter := func(bin *int32, count float64) {
-			entry, seen := entries[*bin]
-			switch {
-			case shared:
-				entry = int32(p.Entry) + *bin
-			case !seen:
-				entry, entries[*bin] = int32(len(b.counts)), int32(len(b.counts))
-				b.counts, copies = append(b.counts, 0), append(copies, bins[*bin])
+		enter := func(s *seat, rows float64) {
+			for _, bin := range [...]*int32{&s.at, &s.next} {
+				entry, seen := entries[*bin]
+				switch {
+				case shared:
+					entry = int32(p.Entry) + *bin
+				case !seen:
+					entry, entries[*bin] = int32(len(b.counts)), int32(len(b.counts))
+					b.counts, copies = append(b.counts, 0), append(copies, bins[*bin])
+				}
+				*bin = entry
 			}
-			b.counts[entry] += count
-			*bin = entry
+			s.add(b.counts, rows)
 		}
 		for i := d.starts[j]; i < d.starts[j+1]; i++ {
-			enter(&b.pointEntry[i], 1)
+			enter(&b.points[i], 1)
 		}
 		for ; cell < len(d.Cells) && int(d.Cells[cell].Group) == j; cell++ {
-			enter(&b.cellEntry[cell], float64(d.Cells[cell].Count))
+			enter(&b.cells[cell], float64(d.Cells[cell].Count))
 		}
 		p.N = len(b.counts) - p.Entry
 		b.Parts = append(b.Parts, p)

@@ -30,8 +30,8 @@ func (s *State) evaluateCells(q query) logLik {
 	for _, v := range [...]*[]float64{&t.counts, &t.live, &t.tops, &t.all, &t.active} {
 		*v = vec.Resize(*v, len(s.Cells))
 	}
-	for i, cell := range s.Cells {
-		t.counts[i], t.live[i] = float64(cell.Count), float64(cell.Count)
+	for i, rows := range s.Rows {
+		t.counts[i], t.live[i] = float64(rows), float64(rows)
 	}
 	for _, n := range q.frozenCounts {
 		t.live[n.Cell] -= float64(n.Count)

@@ -15,9 +15,13 @@ type Component struct {
 	// Points lists its points, and Pooled counts its rows at each of the cells' values, over all groups.
 	Points []int32
 	Pooled []float64
+	// Evidence is kept by a sweep's run of splits and merges. Regroup, which ends every sweep, sets it to not-a-number.
+	Evidence float64
 	// Stick is its place among the ordered sticks of the paper's slice sampler.
 	Stick int
 
+	// dealt is the storage of Points while neighbourhoods deal them.
+	dealt []int32
 	// logMass caches LogMass, for the atom massAtom.
 	logMass, massAtom []float64
 }

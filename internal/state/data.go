@@ -3,13 +3,11 @@ package state
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/halt"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/model"
-	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -27,12 +25,15 @@ type Data struct {
 	// of them whose box touches the boundary.
 	Rounded    []int32
 	OnBoundary []bool
+	// Wide indexes those of the Rounded that have a wide side, under a Boxed kernel.
+	Wide []int32
 
 	// Cells are sorted by group. Values has a row of features for each of their values:
 	// first the middles of the Intervals, which are distinct and sorted, then the exact ones.
 	Cells     []Cell
 	Values    vec.Matrix
 	Intervals []kernel.Interval
+	Recording
 
 	// Total is the number of rows, counts included.
 	Total float64
@@ -46,6 +47,8 @@ type Data struct {
 	line []float64
 	// valueSource is an observation that has each of the values.
 	valueSource []int32
+	// intervalSteps has the step of each of the Intervals.
+	intervalSteps []float64
 	// logJacobian turns the kernel's log likelihood into the user's.
 	logJacobian float64
 	costs       [operations]float64
@@ -54,6 +57,7 @@ type Data struct {
 }
 
 // A Cell is Count rows of a Group, with one of the Values. Source is the first of their observations.
+// In a Tangle, Count is only how many it has at first.
 type Cell struct {
 	Group, Value, Source int32
 	Count                int64
@@ -71,6 +75,14 @@ func (d *Data) GroupOfPoint(i int) int {
 	return j - 1
 }
 
+// RoundedIndex returns a point's place among the Rounded, or −1.
+func (d *Data) RoundedIndex(point int32) int {
+	if i, found := slices.BinarySearch(d.Rounded, point); found {
+		return i
+	}
+	return -1
+}
+
 // OneDimensional reports whether the kernel is Smooth and has one location.
 func (d *Data) OneDimensional() bool { return d.line != nil }
 
@@ -82,7 +94,7 @@ func NewData(ctx context.Context, m *model.Model) *Data {
 	for i := range m.Obs.Len() {
 		halt.Every(ctx, i)
 		rounded, count := b.Load(m.Obs, i), m.Obs.CountOf(i)
-		if rounded && inCell(m, false) {
+		if rounded && inCell(m, false) || m.Obs.HeapOf(i) >= 0 {
 			inIntervals = append(inIntervals, int32(i))
 			continue
 		}
@@ -99,6 +111,9 @@ func NewData(ctx context.Context, m *model.Model) *Data {
 	}
 	for point, source := range d.Source {
 		if halt.Every(ctx, point); b.Load(m.Obs, int(source)) {
+			if m.Boxed() != nil && b.Open(&m.Obs.Space, nil) {
+				d.Wide = append(d.Wide, int32(len(d.Rounded)))
+			}
 			d.Rounded, d.OnBoundary = append(d.Rounded, int32(point)), append(d.OnBoundary, b.OnBoundary(m.Obs))
 		}
 	}
@@ -108,10 +123,12 @@ func NewData(ctx context.Context, m *model.Model) *Data {
 		d.valueSource = append(d.valueSource, i)
 	}
 	slices.SortStableFunc(d.Cells, func(a, b Cell) int { return cmp.Compare(a.Group, b.Group) })
+	d.findTangledCells()
+	d.noteWays(ctx)
 	d.Values = vec.NewMatrix(len(d.valueSource), m.Kernel.Features())
 	for value, i := range d.valueSource {
 		halt.Every(ctx, value)
-		b.Load(m.Obs, int(i))
+		d.loadValue(&b, value, i)
 		b.Centre(m.Obs)
 		m.Kernel.Encode(b.Features, b.X)
 		d.Values.SetRow(value, b.Features)
@@ -145,49 +162,4 @@ func (d *Data) setPoint(point, source int, b *model.Box) {
 	if d.line[point] = b.X[0]; len(b.X) == 2 { // the logs of a cosine and a sine
 		d.line[point] = b.X[1] - b.X[0]
 	}
-}
-
-// addIntervals gathers the given rounded observations into cells.
-func (d *Data) addIntervals(ctx context.Context, rows []int32) {
-	type key struct {
-		group       int32
-		value, step float64
-	}
-	obs, index := d.Obs, map[key]int{}
-	for n, i := range rows {
-		halt.Every(ctx, n)
-		k := key{int32(d.GroupOf(int(i))), obs.Values[0][i], obs.Steps[0][i]}
-		if _, seen := index[k]; !seen {
-			index[k] = len(d.Cells)
-			d.Cells = append(d.Cells, Cell{Group: k.group, Source: i})
-		}
-		d.Cells[index[k]].Count += obs.CountOf(int(i))
-	}
-	value := func(c Cell) float64 { return obs.Values[0][c.Source] }
-	step := func(c Cell) float64 { return obs.Steps[0][c.Source] }
-	slices.SortStableFunc(d.Cells, func(a, b Cell) int {
-		return cmp.Or(cmp.Compare(step(a), step(b)), cmp.Compare(value(a), value(b)))
-	})
-	for i := range d.Cells {
-		c := &d.Cells[i]
-		span, logSize := intervalOf(obs, value(*c), step(*c))
-		if i == 0 || span != d.Intervals[len(d.Intervals)-1] {
-			d.Intervals, d.valueSource = append(d.Intervals, span), append(d.valueSource, c.Source)
-		}
-		c.Value = int32(len(d.Intervals) - 1)
-		d.logJacobian -= float64(c.Count) * logSize
-	}
-}
-
-// intervalOf returns the range of one rounded column in the kernel's coordinate, and the
-// log of its width in the user's.
-func intervalOf(obs *space.Observations, value, step float64) (span kernel.Interval, logSize float64) {
-	if obs.OneAngle() {
-		span.Lo, span.Hi, logSize = obs.Interval(value, step)
-		return span, logSize
-	}
-	var ends [2]float64
-	obs.Place(ends[:1], []float64{value}, []float64{step}, []float64{math.Inf(-1)})
-	obs.Place(ends[1:], []float64{value}, []float64{step}, []float64{0})
-	return kernel.Interval{Lo: ends[0], Hi: ends[1]}, math.Log(step)
 }

@@ -69,6 +69,14 @@ func (f *Finite) Close() {
 	f.Regroup()
 }
 
+// CountFrozen writes how many of each cell's rows are frozen.
+func (f *Finite) CountFrozen(dst []int64) {
+	clear(dst)
+	for _, n := range f.frozenCounts {
+		dst[n.Cell] += n.Count
+	}
+}
+
 // ActiveLogLik returns the log likelihood of the active components' rows, under the given ones.
 func (f *Finite) ActiveLogLik(components []*Component) float64 {
 	return f.evaluate(f.query(components, len(components))).active

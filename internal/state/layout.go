@@ -16,7 +16,7 @@ type Layout struct {
 func NewLayout(m *model.Model) Layout {
 	l := Layout{byGroup: make([]int64, len(m.Sizes))}
 	for i := range m.Obs.Len() {
-		if !inCell(m, isExact(m.Obs, i)) {
+		if !inCell(m, isExact(m.Obs, i)) && m.Obs.HeapOf(i) < 0 {
 			l.byGroup[m.GroupOf(i)] += m.Obs.CountOf(i)
 			l.Points += m.Obs.CountOf(i)
 			l.Lines++
@@ -34,7 +34,7 @@ func inCell(m *model.Model, exact bool) bool {
 	case exact:
 		return m.Spec.Pooled
 	}
-	return m.Obs.OneAngle() || m.Spec.Pooled && len(m.Obs.Columns) == 1
+	return m.Obs.OneAngle() || (m.Spec.Pooled || m.Spec.Intervals) && len(m.Obs.Columns) == 1
 }
 
 func isExact(obs *space.Observations, i int) bool {

@@ -38,7 +38,9 @@ type Marginal struct {
 	Original       []*Component
 	OriginalLogLik float64
 
+	neighbourhood  neighbourhood
 	shift, weights []float64
+	trialLogLik    float64
 	all            []*Component
 	// mingled is the storage of nodes that are both points and cells' values.
 	mingled []float64
@@ -47,14 +49,29 @@ type Marginal struct {
 }
 
 // SumOut evaluates the active components at the bins, unless those give them no likelihood.
+// Where there are several Neighbourhoods, it does so in a new one, and first labels the rows of the last.
 func (m *Marginal) SumOut() {
-	if len(m.Active) == 0 {
+	if m.neighbourhood.open && m.Bins != nil {
+		m.labelMembers()
+	}
+	if m.widen(); len(m.Active) == 0 {
 		return
 	}
-	b := m.binsAt(m.Stop, m.Tuning.Level)
-	m.Bins = b
-	m.setNodes()
-	m.setCounts()
+	if cover := m.Neighbourhoods(m.Tuning.Components); cover == 1 {
+		m.Bins = m.binsAt(m.Stop, m.Tuning.Level)
+		m.setNodes()
+		m.setCounts()
+	} else if m.narrow(1 / cover); len(m.neighbourhood.rows) > 0 {
+		m.Bins = &m.neighbourhood.bins
+		m.Nodes, m.Counts, m.emptied = m.Bins.nodes, append(m.Counts[:0], m.Bins.counts...), m.emptied[:0]
+	} else {
+		return
+	}
+	m.evaluateActive()
+}
+
+func (m *Marginal) evaluateActive() {
+	b := m.Bins
 	m.Mix, m.Trial, m.shift = vec.Resize(m.Mix, len(m.Counts)), vec.Resize(m.Trial, len(m.Counts)), vec.Resize(m.shift, m.Nodes.Rows)
 	m.Density = vec.Matrix{Data: m.Density.Data, Rows: m.Nodes.Rows, Stride: (m.Nodes.Rows + 7) &^ 7}
 	m.makeRoom()
@@ -96,7 +113,7 @@ func (m *Marginal) setNodes() {
 		for k := range m.Kernel.Features() {
 			m.Spend(Row, m.Points())
 			for i, x := range m.Features.Col(k) {
-				m.Nodes.Col(k)[m.Bins.pointEntry[i]] = x
+				m.Nodes.Col(k)[m.Bins.points[i].at] = x
 			}
 		}
 	}
@@ -104,18 +121,29 @@ func (m *Marginal) setNodes() {
 
 func (m *Marginal) setCounts() {
 	m.Counts, m.emptied = append(m.Counts[:0], m.Bins.counts...), m.emptied[:0]
-	remove := func(entry int32, rows int64) {
-		if m.Counts[entry] -= float64(rows); m.Counts[entry] == 0 {
-			m.emptied = append(m.emptied, entry)
+	for _, t := range m.Tangles {
+		for _, cell := range t.Cells {
+			if cell >= 0 {
+				m.Bins.cells[cell].add(m.Counts, float64(m.Rows[cell]-m.Cells[cell].Count))
+			}
+		}
+	}
+	remove := func(s seat, rows float64) {
+		const roundingError = 1e-9
+		s.add(m.Counts, -rows)
+		for _, entry := range [...]int32{s.at, s.next} {
+			if m.Counts[entry] < roundingError {
+				m.Counts[entry], m.emptied = 0, append(m.emptied, entry)
+			}
 		}
 	}
 	for _, c := range m.frozen {
 		for _, i := range c.Points {
-			remove(m.Bins.pointEntry[i], 1)
+			remove(m.Bins.points[i], 1)
 		}
 	}
 	for _, n := range m.frozenCounts {
-		remove(m.Bins.cellEntry[n.Cell], n.Count)
+		remove(m.Bins.cells[n.Cell], float64(n.Count))
 	}
 }
 
@@ -123,6 +151,7 @@ func (m *Marginal) setCounts() {
 // among the active ones. It sets LogLik, and returns ActiveLogLik. It works whether or not
 // the labels were summed out, and afterwards they are not.
 func (m *Marginal) Label() float64 {
+	m.widen()
 	m.all = append(append(m.all[:0], m.Active...), m.frozen...)
 	q := m.query(m.all, len(m.Active))
 	if q.label = true; m.Bins != nil && m.Bins.Exact && len(m.Cells) == 0 { // the bins are the points
@@ -215,10 +244,22 @@ func (m *Marginal) LogGain(sign float64, whole, a, b Placed) float64 {
 		vec.Axpy(trial, sign*b.Local[p.Group], density.Col(b.Column))
 		vec.Axpy(trial, -sign*whole.Local[p.Group], density.Col(whole.Column))
 	}
+	return m.TrialGain()
+}
+
+// TrialGain returns the change in log likelihood from Mix to Trial.
+func (m *Marginal) TrialGain() float64 {
 	m.SpendOnEntries(3 + logPasses)
 	// Where the atoms taken away held nearly all of an entry's density, rounding may
 	// leave it negative. The true gain is then below −30, and not-a-number refuses it too.
-	return vec.DotLog(m.Counts, m.Trial) - m.BinnedLogLik
+	m.trialLogLik = vec.DotLog(m.Counts, m.Trial)
+	return m.trialLogLik - m.BinnedLogLik
+}
+
+// AdoptTrial makes it the mixture, after a change to the weights that is too small to need Remix.
+func (m *Marginal) AdoptTrial() {
+	m.Mix, m.Trial, m.BinnedLogLik = m.Trial, m.Mix, m.trialLogLik
+	m.Mixings++
 }
 
 // put makes c active component k.

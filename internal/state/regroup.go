@@ -1,6 +1,10 @@
 package state
 
-import "github.com/stickbreak/stickbreak/internal/vec"
+import (
+	"math"
+
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
 
 // A grouping sorts the points by label, a chunk at a time so that threads can share the work.
 type grouping struct {
@@ -29,11 +33,13 @@ func (s *State) Regroup() {
 			cursor := &g.cursors[chunk*g.stride+k]
 			*cursor, at = at, at+*cursor
 		}
-		c.Points, c.Size = g.order[first:at], int64(at-first)
+		c.Points, c.Size, c.Evidence = g.order[first:at], int64(at-first), math.NaN()
 		clear(c.Counts)
 		clear(c.Pooled)
 	}
+	clear(s.Rows)
 	for _, n := range s.CellCounts {
+		s.Rows[n.Cell] += n.Count
 		c, cell := s.Components[n.Component], &s.Cells[n.Cell]
 		c.Size += n.Count
 		c.Counts[cell.Group] += n.Count

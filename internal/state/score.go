@@ -1,8 +1,10 @@
 package state
 
 import (
+	"math"
 	"sync"
 
+	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/special"
 	"github.com/stickbreak/stickbreak/internal/vec"
@@ -13,10 +15,16 @@ import (
 // the middle of each box. On the boundary the density may vary without limit across a
 // box, so there it integrates.
 func (s *State) RecordedLogLik() float64 {
+	if len(s.Tangles) > 0 {
+		return s.LogLik + s.logJacobian + s.gainOfTangles()
+	}
 	if len(s.Rounded) == 0 {
 		return s.LogLik + s.logJacobian
 	}
 	sum := s.LogLikAt(s.centres)
+	if s.Boxed() != nil {
+		return sum + s.gainOfBoxes() + s.logJacobian
+	}
 	s.edges.once.Do(func() { s.edges.boxes = s.edgeBoxes() })
 	var logs []float64
 	for _, b := range s.edges.boxes {
@@ -26,6 +34,36 @@ func (s *State) RecordedLogLik() float64 {
 		sum += special.LogSumExp(logs[1:]) - logs[0]
 	}
 	return sum + s.logJacobian
+}
+
+// gainOfBoxes returns what integrating a Boxed kernel over the boxes on the boundary adds to the log likelihood.
+func (s *State) gainOfBoxes() (gain float64) {
+	const negligible = 15
+	normals, w, boxes := make([]kernel.Normal, len(s.Components)), s.Lead(), 0
+	for k, c := range s.Components {
+		s.Boxed().Open(&normals[k], c.Atom)
+	}
+	for _, i := range s.Wide {
+		if !s.OnBoundary[i] {
+			continue
+		}
+		if boxes++; boxes > maxEdgeBoxes {
+			break
+		}
+		b, point := &w.Box, int(s.Rounded[i])
+		group, own := s.GroupOfPoint(point), int(s.Labels[point])
+		b.Load(s.Obs, int(s.Source[point]))
+		b.Open(&s.Obs.Space, nil)
+		sum := math.Inf(-1)
+		for n := range normals {
+			k := (own + n) % len(normals) // the row's own component first, beside which most others are negligible
+			sum = special.LogAddExp(sum, special.Log(s.Components[k].Local[group])+normals[k].LogMass(&b.Sides, sum-negligible))
+		}
+		var middle [1]float64
+		w.LogMixture(middle[:], s.Components, group, 1, s.centres.Slice(point, point+1))
+		gain += sum + s.Obs.LogMeasure(b.Value, b.Step, b.Sides.Wide) - middle[0] - b.Centre(s.Obs)
+	}
+	return gain
 }
 
 // An edgeBox is a quadrature rule for a point on the boundary, after one node at its middle.
@@ -40,8 +78,8 @@ type edgeCache struct {
 	boxes []edgeBox
 }
 
-// maxEdgeNodes bounds the cost of a draw. Boxes beyond it keep their middles.
-const maxEdgeNodes = 10_000
+// These bound the cost of a draw. Boxes beyond them keep their middles.
+const maxEdgeNodes, maxEdgeBoxes = 10_000, 2000
 
 func (d *Data) edgeBoxes() []edgeBox {
 	var boxes []edgeBox

@@ -12,6 +12,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/halt"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -30,6 +31,10 @@ type State struct {
 	Components []*Component
 	Labels     []int32
 	CellCounts []CellCount
+	// Rows counts each cell's. They vary only in a Tangle.
+	Rows []int64
+	// Chances holds each group's chances of the Ways. Steps is nil unless there are Doubts, and is then like Latent.
+	Chances, Steps []float64
 	// Latent holds each rounded point's place in its box, as model.Box's T. Features
 	// are the points' at those places.
 	Latent   []float64
@@ -54,6 +59,8 @@ type Tuning struct {
 	Components float64
 	// LogStep is the log of the trajectories' mean step size.
 	LogStep float64
+	// Apart is a running mean of how sure the rows' labels are, from 0 to 1.
+	Apart float64
 	// Level says how finely a Marginal bins the data. Misses is a running share of the
 	// sweeps in which the exact likelihood refused the moves made on those bins.
 	Level  int
@@ -67,6 +74,14 @@ func New(d *Data) *State {
 		Labels: make([]int32, d.Points()), Latent: make([]float64, len(d.Rounded)*len(d.Obs.Columns)), Features: d.centres,
 	}
 	s.SetThreads(1)
+	for _, cell := range d.Cells {
+		s.Rows = append(s.Rows, cell.Count)
+	}
+	for i := 0; i < len(d.Rounded) && len(d.Doubts) > 0; i++ {
+		b := &s.Lead().Box
+		b.Load(d.Obs, int(d.Source[d.Rounded[i]]))
+		s.Steps = append(s.Steps, b.Step...)
+	}
 	return s
 }
 
@@ -88,10 +103,36 @@ func (s *State) Atoms() []kernel.Atom {
 	return s.atoms
 }
 
+// Appeal returns the prior weight with which a row of a group joins a component, the groups' weights being integrated out.
+func (s *State) Appeal(c *Component, group int) float64 {
+	return float64(c.Counts[group]) + s.Process.LocalShape(c.Weight)
+}
+
 // LatentOf returns the place of the i-th of the Rounded points.
 func (s *State) LatentOf(i int) []float64 {
 	n := len(s.Obs.Columns)
 	return s.Latent[i*n:][:n]
+}
+
+// LoadRounded reads the box of the i-th of the Rounded points.
+func (s *State) LoadRounded(b *model.Box, i int) {
+	if b.Load(s.Obs, int(s.Source[s.Rounded[i]])); s.Steps != nil {
+		copy(b.Step, s.Steps[i*len(b.Step):])
+	}
+}
+
+// Settle moves the i-th of the Rounded points to the point of the worker's open box.
+func (w *Worker) Settle(i int) {
+	w.Box.Close(&w.state.Obs.Space, w.state.LatentOf(i))
+	w.Follow(i)
+}
+
+// Follow gives that point the features of its place, in the worker's loaded box.
+func (w *Worker) Follow(i int) {
+	s, t := w.state, w.state.LatentOf(i)
+	w.Spend(Variate, 1+len(t))
+	s.Place(&w.Box, t)
+	s.Features.SetRow(int(s.Rounded[i]), w.Box.Features)
 }
 
 // PlaceLatents gives the state its own Features, which follow Latent.
@@ -101,11 +142,11 @@ func (s *State) PlaceLatents() {
 	}
 	s.Features = vec.NewMatrix(s.Points(), s.Kernel.Features())
 	b, next := &s.Lead().Box, 0
-	for point, source := range s.Source {
+	for point := range s.Source {
 		halt.Every(s.Stop, point)
 		s.centres.Row(b.Features, point)
 		if next < len(s.Rounded) && int(s.Rounded[next]) == point {
-			b.Load(s.Obs, int(source))
+			s.LoadRounded(b, next)
 			s.Place(b, s.LatentOf(next))
 			next++
 		}

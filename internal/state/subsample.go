@@ -11,20 +11,23 @@ import (
 	"github.com/stickbreak/stickbreak/internal/space"
 )
 
-// Subsample returns up to n rows as exact points in one group, each placed at random in its box.
+// Subsample returns up to n rows as exact points in one group, each placed at random in its box. It leaves out heaps.
 func (d *Data) Subsample(ctx context.Context, n int, r *rng.Rand) *Data {
-	obs, total := d.Obs, int64(d.Total)
+	obs, total := d.Obs, int64(0)
+	for i := range obs.Len() {
+		total += obs.SmoothCount(i)
+	}
 	n = int(min(int64(n), total))
 	pooled := *d.Model
-	pooled.Mixing, pooled.Sizes = d.Mixing.Pooled(), []float64{float64(n)}
+	pooled.Mixing, pooled.Sizes, pooled.Ways = d.Mixing.Pooled(), []float64{float64(n)}, nil
 	sub, b := emptyData(&pooled, []int64{int64(n)}), model.NewBox(obs, d.Kernel.Features())
 	sub.Spread = d.Spread
-	i, passed := 0, obs.CountOf(0)
+	i, passed := 0, obs.SmoothCount(0)
 	for at := range n {
 		halt.Every(ctx, at)
 		// One row from each of n equal stretches.
 		lo, hi := total*int64(at)/int64(n), total*int64(at+1)/int64(n)
-		for row := lo + int64(r.Float64()*float64(hi-lo)); passed <= row; passed += obs.CountOf(i) {
+		for row := lo + int64(r.Float64()*float64(hi-lo)); passed <= row; passed += obs.SmoothCount(i) {
 			i++
 		}
 		b.Load(obs, i)

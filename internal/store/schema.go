@@ -51,10 +51,14 @@ func dataKeys(o *space.Observations) object {
 		"Group": integers(&o.Group), "Groups": &o.Groups, "GroupColumn": &o.GroupColumn,
 		"IDs": &o.IDs, "IDColumn": &o.IDColumn,
 		"Labels": integers(&o.Labels), "LabelNames": &o.LabelNames, "LabelColumn": &o.LabelColumn,
-		"Resolution": object{"Fixed": &o.Resolution.Fixed, "Step": &o.Resolution.Step}, "Rounding": list(&o.Rounding, roundingKeys),
+		"Resolution": resolutionKeys(&o.Resolution), "Rounding": list(&o.Rounding, roundingKeys),
 		"Source": &o.Source, "Skipped": &o.Skipped, "Missing": list(&o.Missing, missingKeys), "ZeroCounts": &o.ZeroCounts,
 		"Wrapped": &o.Wrapped, "UnitInferred": &o.UnitInferred, "Boundary": &o.Boundary, "Warnings": &o.Warnings, "Notes": &o.Notes,
 	}
+}
+
+func resolutionKeys(r *space.Resolution) object {
+	return object{"Fixed": &r.Fixed, "Step": &r.Step, "Columns": list(&r.Columns, resolutionKeys)}
 }
 
 func missingKeys(m *table.Missing) object {
@@ -63,14 +67,17 @@ func missingKeys(m *table.Missing) object {
 
 func roundingKeys(r *space.Rounding) object {
 	step := func(s *space.Step) object {
-		return object{"Size": &s.Size, "Tolerance": &s.Tolerance, "Shifted": &s.Shifted, "Rows": &s.Rows, "Negligible": &s.Negligible}
+		return object{"Size": &s.Size, "Tolerance": &s.Tolerance, "Shifted": &s.Shifted, "Share": &s.Share, "Rows": &s.Rows, "Negligible": &s.Negligible}
 	}
-	return object{"Column": &r.Column, "Steps": list(&r.Steps, step), "Levels": &r.Levels, "Floor": &r.Floor, "Boundary": &r.Boundary}
+	heap := func(h *space.Heap) object { return object{"Value": &h.Value, "Share": &h.Share} }
+	return object{
+		"Column": &r.Column, "Steps": list(&r.Steps, step), "Levels": &r.Levels, "Heaps": list(&r.Heaps, heap), "Floor": &r.Floor, "Boundary": &r.Boundary,
+	}
 }
 
 func specKeys(s *model.Spec) object {
 	return object{
-		"Kernel": &s.Kernel, "Mixing": &s.Mixing, "Sampler": &s.Sampler, "Pooled": &s.Pooled,
+		"Kernel": &s.Kernel, "Mixing": &s.Mixing, "Sampler": &s.Sampler, "Pooled": &s.Pooled, "Intervals": &s.Intervals,
 		"Prior": &s.Prior, "PriorJSON": &s.PriorJSON, "ExpectComponents": &s.ExpectComponents,
 	}
 }
@@ -96,7 +103,7 @@ func baseKeys(b *kernel.Base) object {
 	return object{
 		"Scaled": optional(&b.Scaled, func(s *kernel.Scaled) object {
 			return object{
-				"LocationFreedom": &s.LocationFreedom, "PrecisionShape": &s.PrecisionShape, "LogScale": normal(&s.LogScale),
+				"LocationFreedom": &s.LocationFreedom, "PrecisionShape": &s.PrecisionShape, "PrecisionShapeSD": &s.PrecisionShapeSD, "LogScale": normal(&s.LogScale),
 				"ShapeSD": &s.ShapeSD, "ShapeMeanSD": &s.ShapeMeanSD, "MaxCircleSpread": &s.MaxCircleSpread, "MaxCircleVariance": &s.MaxCircleVariance,
 			}
 		}),
@@ -107,8 +114,8 @@ func baseKeys(b *kernel.Base) object {
 				"NuSD": &n.NuSD, "PsiFreedom": &n.PsiFreedom, "ColumnSD": &n.ColumnSD, "LogScale": normal(&n.LogScale),
 			}
 		}),
-		"Ties":     object{"GapShare": &t.GapShare, "MinLattice": &t.MinLattice, "MinHeap": &t.MinHeap, "HeapShare": &t.HeapShare, "HeapsPerSD": &t.HeapsPerSD},
-		"Measured": object{"Mean": &m.Mean, "Variance": &m.Variance, "HyperMean": &m.HyperMean, "Floor": &m.Floor},
+		"Ties":     object{"GapShare": &t.GapShare, "MinLattice": &t.MinLattice, "MinHeap": &t.MinHeap, "HeapShare": &t.HeapShare, "HeapsPerSD": &t.HeapsPerSD, "StepShare": &t.StepShare, "StepRows": &t.StepRows},
+		"Measured": object{"Mean": &m.Mean, "Variance": &m.Variance, "HyperMean": &m.HyperMean, "Floor": &m.Floor, "Grain": &m.Grain},
 	}
 }
 
@@ -126,9 +133,9 @@ func stateKeys(s *sampler.Snapshot) object {
 	}
 	return object{
 		"Index": &s.Index, "Warmup": &s.Warmup, "Sweeps": &s.Sweeps, "Rand": &s.Rand, "Work": &s.Work,
-		"LogStep": &s.LogStep, "Misses": &s.Misses, "MeanClusters": &s.MeanComponents, "Level": &s.Level,
+		"LogStep": &s.LogStep, "Apart": &s.Apart, "Misses": &s.Misses, "MeanClusters": &s.MeanComponents, "Level": &s.Level,
 		"Gamma": &s.Gamma, "Alpha": &s.Alpha, "Rest": &s.Rest, "Hyper": &s.Hyper, "Params": &s.Params, "Weights": &s.Weights, "Sticks": &s.Sticks,
-		"Labels": integers(&s.Labels), "Seats": integers(&s.CellCounts), "Latent": floats(&s.Latent), "Moves": list(&s.Moves, move),
+		"Labels": integers(&s.Labels), "Seats": integers(&s.CellCounts), "Latent": floats(&s.Latent), "Ways": integers(&s.Ways), "Moves": list(&s.Moves, move),
 	}
 }
 
@@ -144,15 +151,16 @@ type drawItem struct {
 	GroupWeights         packed[float32]
 	Present              packed[bool]
 	Probes               packed[float64]
+	Ways                 packed[float64] `cbor:",omitempty"`
 }
 
 func packDraw(d *draw.Draw) drawItem {
-	return drawItem{d.Sweep, d.LogLik, d.Gamma, d.Alpha, d.Hyper, d.Params, d.Sizes, d.Sole, d.Weights, d.GroupWeights, d.Present, d.Probes}
+	return drawItem{d.Sweep, d.LogLik, d.Gamma, d.Alpha, d.Hyper, d.Params, d.Sizes, d.Sole, d.Weights, d.GroupWeights, d.Present, d.Probes, d.Ways}
 }
 
 func (d *drawItem) unpack() draw.Draw {
 	return draw.Draw{
 		Sweep: d.Sweep, LogLik: d.LogLik, Gamma: d.Gamma, Alpha: d.Alpha, Hyper: d.Hyper, Params: d.Params,
-		Sizes: d.Sizes, Sole: d.Sole, Weights: d.Weights, GroupWeights: d.GroupWeights, Present: d.Present, Probes: d.Probes,
+		Sizes: d.Sizes, Sole: d.Sole, Weights: d.Weights, GroupWeights: d.GroupWeights, Present: d.Present, Probes: d.Probes, Ways: d.Ways,
 	}
 }

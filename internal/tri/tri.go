@@ -3,7 +3,11 @@
 // lower triangle is read.
 package tri
 
-import "math"
+import (
+	"math"
+
+	"github.com/stickbreak/stickbreak/internal/special"
+)
 
 // Cholesky replaces a by the lower triangular C with C Cᵀ = a, and reports whether
 // a was positive definite.
@@ -35,10 +39,10 @@ func LogDet(c []float64, n int) float64 {
 	for i := range n {
 		product *= c[i*n+i]
 		if product > 1e100 || product < 1e-100 {
-			sum, product = sum+math.Log(product), 1
+			sum, product = sum+special.Log(product), 1
 		}
 	}
-	return sum + math.Log(product)
+	return sum + special.Log(product)
 }
 
 // Solve replaces x by C⁻¹x.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // NA stands for a figure that is not available.
@@ -63,6 +64,17 @@ func Beside(x, scale float64) string {
 		return strconv.FormatFloat(x, 'e', min(max(int(math.Floor(math.Log10(math.Abs(x))))+places, 0), 15), 64)
 	}
 	return Fixed(x, max(places, 0))
+}
+
+// Duration writes a rough length of time, in the largest unit of which it has two.
+func Duration(d time.Duration) string {
+	switch {
+	case d >= 2*time.Hour:
+		return Count(int(math.Round(d.Hours())), "hour")
+	case d >= 2*time.Minute:
+		return Count(int(math.Round(d.Minutes())), "minute")
+	}
+	return Count(int(math.Ceil(d.Seconds())), "second")
 }
 
 // Percent writes a probability, and never rounds an uncertain one to 0% or 100%.

@@ -40,7 +40,7 @@ func (f *Fit) check() (*chart.Figure, error) {
 		},
 		Notes: slices.Concat(notes, f.scaleNotes(), f.strayNotes()), MinWidth: 210, YLabel: "observations",
 	}
-	if int64(len(rows)) < f.obs.Total() {
+	if float64(len(rows)) < f.size(posterior.Pooled) {
 		figure.Notes = append(figure.Notes, fmt.Sprintf("A sample of %s of the %s.", words.Int(len(rows)), words.Count(f.obs.Total(), "observation")))
 	}
 	mostBins, height := 24, chart.Shaped(0.62, 165)

@@ -70,7 +70,7 @@ func (f *Fit) coClustering() (*chart.Figure, error) {
 	for i, tone := range tones {
 		figure.Legend = append(figure.Legend, chart.Key{Label: strconv.Itoa(100*i/(len(tones)-1)) + "%", Paint: scene.Paint{Colour: tone}})
 	}
-	if int64(n) < f.obs.Total() {
+	if float64(n) < f.size(posterior.Pooled) {
 		figure.Notes = []string{fmt.Sprintf("An even sample of %d of the %s.", n, words.Count(f.obs.Total(), "observation"))}
 	}
 	figure.Panels = []chart.Panel{{Height: chart.Shaped(1, 0), Draw: func(s *scene.Scene, box scene.Box) {

@@ -80,7 +80,8 @@ func New(name string, fit *findings.Fit, opt Options) (*Fit, error) {
 func (f *Fit) mixture() bool { return f.fit.Model.Mixing.Mixes() }
 
 // count returns how often a row occurred.
-func (f *Fit) count(row int32) float64 { return float64(f.obs.CountOf(int(row))) }
+// count leaves out heaps, as the density does.
+func (f *Fit) count(row int32) float64 { return float64(f.obs.SmoothCount(int(row))) }
 
 // size returns the number of observations in a group.
 func (f *Fit) size(group int) float64 {

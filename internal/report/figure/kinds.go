@@ -138,7 +138,11 @@ func (r recipe) draw(f *Fit, groups []int, small bool) ([]*chart.Figure, error) 
 	return figures, err
 }
 
-func (f *Fit) strayNotes() []string {
+// strayNotes says which rows a figure does not show in their place.
+func (f *Fit) strayNotes() (notes []string) {
+	for _, heap := range f.post.Heaps() {
+		notes = append(notes, fmt.Sprintf("The heap of %s at %g is left out.", words.Count(heap.Rows, "observation"), heap.Value))
+	}
 	var strays []string
 	for _, c := range f.columns {
 		if c.strays > 0 {
@@ -146,9 +150,9 @@ func (f *Fit) strayNotes() []string {
 		}
 	}
 	if strays == nil {
-		return nil
+		return notes
 	}
-	return []string{"Stray values lie far beyond the axes (" + words.List(strays, listed) + "). Their dots, if any, are on the edge."}
+	return append(notes, "Stray values lie far beyond the axes ("+words.List(strays, listed)+"). Their dots, if any, are on the edge.")
 }
 
 // Figure returns one kind of figure of all the rows.

@@ -51,7 +51,7 @@ func (d *direct) assign() {
 			case k == vacant:
 				chance = math.Log(d.Process.Novelty()) + d.logJoin(k, i)
 			case c.Size > 0:
-				chance = math.Log(float64(c.Counts[j])+d.Process.LocalShape(c.Weight)) + d.logJoin(k, i)
+				chance = math.Log(d.Appeal(c, j)) + d.logJoin(k, i)
 			}
 			d.chances = append(d.chances, chance)
 		}
@@ -75,8 +75,7 @@ func (d *direct) momentsOf(k int) *kernel.Moments {
 // count adds row i of group j to component k, or takes it away if change is −1.
 func (d *direct) count(k, i, j int, change int64) {
 	c := d.Components[k]
-	c.Size += change
-	c.Counts[j] += change
+	c.Seat(j, change)
 	if d.conjugate != nil {
 		d.momentsOf(k).Add(d.point(i), float64(change))
 	}

@@ -1,0 +1,209 @@
+package kernel
+
+import (
+	"math"
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/tri"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+// A Boxed kernel is Gaussian in the coordinates of its points. So within a box, each
+// coordinate given the others is a truncated normal.
+type Boxed interface {
+	Kernel
+	// Open sets n to an atom's density.
+	Open(n *Normal, a Atom)
+	// Shift moves an atom along one coordinate, and prepares it.
+	Shift(a Atom, coordinate int, by float64)
+}
+
+// Sides are a box in a kernel's coordinates, with a Point in it. Only the Wide sides
+// are integrated over. The other coordinates are taken to be the Point's.
+type Sides struct {
+	Lo, Hi, Point []float64
+	Wide          []int
+}
+
+// Clone returns an independent copy.
+func (s *Sides) Clone() Sides {
+	return Sides{slices.Clone(s.Lo), slices.Clone(s.Hi), slices.Clone(s.Point), slices.Clone(s.Wide)}
+}
+
+// A Normal is an atom of a Boxed kernel, as a function of a point's coordinates. On the
+// orthant it is the density of the log ratios, which does not change with the point's length.
+type Normal struct {
+	mean, precision []float64
+	logConstant     float64
+	// Given the other coordinates, the wide ones have the mean centre, and a precision with this Cholesky factor.
+	centre, factor    []float64
+	gap, inverse, cov []float64
+}
+
+func (k gaussian) Open(n *Normal, a Atom) {
+	dim := k.Dim()
+	n.mean, n.gap, n.centre = vec.Resize(n.mean, dim), vec.Resize(n.gap, dim), vec.Resize(n.centre, dim)
+	for _, matrix := range [...]*[]float64{&n.precision, &n.factor, &n.inverse, &n.cov} {
+		*matrix = vec.Resize(*matrix, dim*dim)
+		clear(*matrix)
+	}
+	k.Centre(n.mean, a)
+	n.logConstant = a[k.Params()]
+	tri.AddGram(n.cov, k.factor(a), k.d)
+	for i := range k.d {
+		for j := range k.d {
+			p, row, column := n.cov[max(i, j)*k.d+min(i, j)], k.reference+i, k.reference+j
+			if n.precision[row*dim+column] = p; k.reference > 0 { // raising the reference lowers every ratio
+				n.precision[0], n.precision[column], n.precision[row*dim] = n.precision[0]+p, n.precision[column]-p, n.precision[row*dim]-p
+			}
+		}
+	}
+}
+
+func (k gaussian) Shift(a Atom, coordinate int, by float64) {
+	for i := range k.d {
+		if coordinate < k.reference {
+			a[i] -= by
+		} else if coordinate == k.reference+i {
+			a[i] += by
+		}
+	}
+	k.Prepare(a)
+}
+
+// Widen multiplies every standard deviation, and moves the mean to centre unless that is nil. It does not renormalise.
+func (n *Normal) Widen(times float64, centre []float64) {
+	for i := range n.precision {
+		n.precision[i] /= times * times
+	}
+	copy(n.mean, centre)
+}
+
+// Conditional returns the mean and standard deviation of one coordinate, given the point's others.
+func (n *Normal) Conditional(point []float64, coordinate int) (mean, sd float64) {
+	row, slope := n.precision[coordinate*len(point):][:len(point)], 0.0
+	for i, p := range row {
+		slope += p * (point[i] - n.mean[i])
+	}
+	return point[coordinate] - slope/row[coordinate], 1 / math.Sqrt(row[coordinate])
+}
+
+// condition sets centre and factor, and returns the log density of the other coordinates.
+func (n *Normal) condition(s *Sides) float64 {
+	dim, m := len(n.mean), len(s.Wide)
+	gap, centre := n.gap[:dim], n.centre[:m]
+	for i, x := range s.Point[:dim] {
+		gap[i] = x - n.mean[i]
+	}
+	squared := 0.0
+	for i, u := range gap {
+		row, sum := n.precision[i*dim:][:i+1], 0.0
+		for j, v := range gap[:i] {
+			sum += row[j] * v
+		}
+		squared += u * (2*sum + row[i]*u)
+	}
+	for i, c := range s.Wide {
+		row, slope := n.precision[c*dim:][:dim], 0.0
+		for j, v := range gap {
+			slope += row[j] * v
+		}
+		centre[i] = slope
+		for j, other := range s.Wide[:i+1] {
+			n.factor[i*m+j] = row[other]
+		}
+	}
+	if !tri.Cholesky(n.factor, m) {
+		return math.Inf(-1)
+	}
+	tri.Solve(centre, n.factor)
+	for _, z := range centre {
+		squared -= z * z
+	}
+	tri.SolveT(centre, n.factor)
+	for i, c := range s.Wide {
+		centre[i] = s.Point[c] - centre[i]
+	}
+	return n.logConstant - (max(squared, 0)-float64(m)*logTwoPi)/2 - tri.LogDet(n.factor, m)
+}
+
+// LogMass returns the log of the density's integral over the wide sides. That is exact for one side.
+// With more, it truncates one at a time and takes what is left as normal (Mendell and Elston 1974).
+// It may return −∞ for a result below least.
+func (n *Normal) LogMass(s *Sides, least float64) float64 {
+	sum, m := n.condition(s), len(s.Wide)
+	if !(sum > least) {
+		return math.Inf(-1)
+	}
+	tri.Invert(n.inverse, n.factor, m)
+	clear(n.cov[:m*m])
+	tri.AddGram(n.cov, n.inverse, m)
+	for i, c := range s.Wide {
+		sd := math.Sqrt(n.cov[i*m+i])
+		lo, hi := (s.Lo[c]-n.centre[i])/sd, (s.Hi[c]-n.centre[i])/sd
+		logMass := logNormalMass(lo, hi, (s.Hi[c]-s.Lo[c])/sd)
+		if sum += logMass; !(sum > least) {
+			return math.Inf(-1)
+		}
+		if i == m-1 {
+			break
+		}
+		mean, variance := truncatedMoments(lo, hi, logMass)
+		for j := i + 1; j < m; j++ {
+			n.centre[j] += n.cov[j*m+i] / sd * mean
+			for l := i + 1; l <= j; l++ {
+				n.cov[j*m+l] -= n.cov[j*m+i] * n.cov[l*m+i] / (sd * sd) * (1 - variance)
+			}
+		}
+	}
+	return sum
+}
+
+// truncatedMoments are those of a standard normal within an interval that has the given log probability.
+func truncatedMoments(lo, hi, logMass float64) (mean, variance float64) {
+	atLo, atHi := math.Exp(-(lo*lo+logTwoPi)/2-logMass), math.Exp(-(hi*hi+logTwoPi)/2-logMass)
+	mean = min(max(atLo-atHi, lo), hi) // rounding error grows in a far tail
+	return mean, min(max(1+lo*atLo-hi*atHi-mean*mean, 0), 1)
+}
+
+// Weigh returns the log ratio of the density at the Point to that of a proposal for its wide
+// coordinates, first drawing those if r is not nil. The proposal takes them in turn, each
+// from its normal given the earlier ones, truncated to its side (Geweke, Hajivassiliou and Keane).
+func (n *Normal) Weigh(s *Sides, r *rng.Rand) float64 {
+	logMarginal, logMasses, _ := n.takeInTurn(s, r)
+	return logMarginal + logMasses
+}
+
+// Propose is Weigh, but returns the log density of the proposal.
+func (n *Normal) Propose(s *Sides, r *rng.Rand) float64 {
+	_, logMasses, logConditionals := n.takeInTurn(s, r)
+	return logConditionals - logMasses
+}
+
+func (n *Normal) takeInTurn(s *Sides, r *rng.Rand) (logMarginal, logMasses, logConditionals float64) {
+	m := len(s.Wide)
+	if logMarginal = n.condition(s); math.IsInf(logMarginal, -1) {
+		return logMarginal, math.NaN(), math.NaN()
+	}
+	for i := m - 1; i >= 0; i-- {
+		c, mean, sd := s.Wide[i], n.centre[i], 1/n.factor[i*m+i]
+		for j := i + 1; j < m; j++ {
+			mean -= sd * n.factor[j*m+i] * (s.Point[s.Wide[j]] - n.centre[j])
+		}
+		if r != nil {
+			s.Draw(c, mean, sd, r)
+		}
+		z := (s.Point[c] - mean) / sd
+		logMasses += logNormalMass((s.Lo[c]-mean)/sd, (s.Hi[c]-mean)/sd, (s.Hi[c]-s.Lo[c])/sd)
+		logConditionals -= (z*z + logTwoPi) / 2
+	}
+	return logMarginal, logMasses, logConditionals + tri.LogDet(n.factor, m)
+}
+
+// Draw gives the Point one coordinate from a normal, truncated to that side.
+func (s *Sides) Draw(coordinate int, mean, sd float64, r *rng.Rand) {
+	if x := mean + sd*r.TruncatedNormal((s.Lo[coordinate]-mean)/sd, (s.Hi[coordinate]-mean)/sd); vec.Finite(x) {
+		s.Point[coordinate] = x
+	}
+}

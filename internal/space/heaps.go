@@ -1,0 +1,149 @@
+package space
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// A Heap is one value that has far more rows than its neighbours explain, such as calms
+// that are written as a wind from 0°. It gets a point mass beside the smooth density.
+type Heap struct {
+	Value float64
+	// Share is about that of all rows which the neighbours do not explain.
+	Share float64
+}
+
+const (
+	maxHeaps = 8
+	// A heap has at least fewestHeaped rows, and heapRatio times as many as are expected. If its value
+	// is exact, it also has leastHeap of all rows: lesser ties are left to the base measure's floor.
+	fewestHeaped, heapRatio, leastHeap = 8, 1.5, 0.005
+	// With fewer than smoothValues other values, there is no density to tell a heap from.
+	smoothValues = 8
+	// neighbourRows is how many rows on each side are enough to show the density there.
+	neighbourRows = 20
+)
+
+// findHeaps gives a single column its heaps, once its values are on their lattice. A heap may show only
+// in some of the groups, beside the neighbours that others have, so those are searched too.
+func (o *Observations) findHeaps() {
+	r, total := &o.Rounding[0], float64(o.Total())
+	// Ties among values that were declared exact, or in several columns, are left to the base measure's floor.
+	if asked := o.Resolution.of(0); len(o.Columns) > 1 || r.Levels != nil || asked.Fixed && asked.Step == 0 {
+		return
+	}
+	o.addHeaps(r, o.tally(o.Values[0]), total)
+	for _, rows := range o.recordedAlike(r) {
+		part := Observations{Values: [][]float64{make([]float64, len(rows))}}
+		for n, i := range rows {
+			if part.Values[0][n] = o.Values[0][i]; o.Count != nil {
+				part.Count = append(part.Count, o.Count[i])
+			}
+		}
+		o.addHeaps(r, part.tally(part.Values[0]), total)
+	}
+	slices.SortStableFunc(r.Heaps, func(a, b Heap) int { return cmp.Compare(b.Share, a.Share) })
+}
+
+// recordedAlike returns sets of rows: those of all the groups that seldom use the coarsest of several steps, and those of each group.
+func (o *Observations) recordedAlike(r *Rounding) [][]int32 {
+	if len(o.Groups) < 2 {
+		return nil
+	}
+	sets, coarse := make([][]int32, 1+len(o.Groups)), make([]int, 1+len(o.Groups))
+	for i, j := range o.Group {
+		if sets[1+j] = append(sets[1+j], int32(i)); len(r.Steps) > 0 && r.Steps[0].holds(o.Values[0][i]) {
+			coarse[1+j]++
+		}
+	}
+	for j, rows := range sets[1:] {
+		if len(r.Steps) > 0 && 2*coarse[1+j] < len(rows) {
+			sets[0] = append(sets[0], rows...)
+		}
+	}
+	return sets
+}
+
+// addHeaps adds those that show among some of a column's rows.
+func (o *Observations) addHeaps(r *Rounding, t tally, total float64) {
+	var popular []int
+	for i, rows := range t.rows {
+		if rows >= fewestHeaped {
+			popular = append(popular, i)
+		}
+	}
+	slices.SortStableFunc(popular, func(a, b int) int { return cmp.Compare(t.rows[b], t.rows[a]) })
+	left := tally{t.values, slices.Clone(t.rows)}
+	for _, i := range popular[:min(len(popular), maxLevels)] {
+		if len(r.Heaps) == maxHeaps || len(t.values)-len(r.Heaps) <= smoothValues {
+			break
+		}
+		rows, step := t.rows[i], Step{Negligible: true}
+		if k := slices.IndexFunc(r.Steps, func(s Step) bool { return s.Shifted || s.holds(t.values[i]) }); k >= 0 {
+			step = r.Steps[k]
+		}
+		if step.Negligible && rows < leastHeap*total || slices.ContainsFunc(r.Heaps, func(h Heap) bool { return h.Value == t.values[i] }) {
+			continue
+		}
+		expected := o.explained(left, i, step)
+		if rows > heapRatio*expected && rows*math.Log(rows/expected)-rows+expected > significant {
+			r.Heaps, left.rows[i] = append(r.Heaps, Heap{t.values[i], (rows - expected) / total}), expected
+		}
+	}
+}
+
+// explained returns about the most rows that a smooth density would give to value i, judging by
+// the others on its lattice. The side that promises more decides, as the density may end there.
+func (o *Observations) explained(t tally, i int, step Step) float64 {
+	half, halves := step.Size/2, 2.0
+	if o.Kind == Angles && o.clearance(t.values[i]) <= 0 {
+		halves = 1
+	}
+	return halves * max(o.extrapolate(t, i, step, half, -1), o.extrapolate(t, i, step, half, 1))
+}
+
+// extrapolate returns the rows within half of value i on one side, from those in two bands beyond: out to
+// 3 and to 9 times some reach. A flat density puts 3 times as many in the second. If it has clearly
+// fewer, the rows within a distance are taken to be a power of that distance.
+func (o *Observations) extrapolate(t tally, i int, step Step, half float64, direction int) float64 {
+	const flat, doubt, least = 3, 2.5, 1e-300
+	var distances, rows []float64
+	for n := 1; n < len(t.values); n++ {
+		k := i + direction*n
+		distance := float64(direction) * (t.values[(k+len(t.values))%len(t.values)] - t.values[i])
+		if distance < 0 && o.Kind.Periodic() {
+			distance += o.Period()
+		}
+		if distance < 0 || len(rows) > neighbourRows && distance > flat*flat*distances[neighbourRows] {
+			break
+		}
+		if k = (k + len(t.values)) % len(t.values); step.Size == 0 || step.Shifted || step.holds(t.values[k]) {
+			distances, rows = append(distances, distance), append(rows, t.rows[k])
+		}
+	}
+	if len(rows) == 0 {
+		return least
+	}
+	reach, bands := cmp.Or(half, distances[0]/flat), [2]float64{}
+	for ; ; reach *= flat {
+		bands = [2]float64{}
+		for k, distance := range distances {
+			if distance > reach && distance <= flat*flat*reach {
+				bands[min(int(distance/(flat*reach)), 1)] += rows[k]
+			}
+		}
+		if bands[0]+bands[1] >= neighbourRows || flat*flat*reach >= distances[len(distances)-1] {
+			break
+		}
+	}
+	growth, n := float64(flat), bands[0]+bands[1]
+	if bands[0]-n/(1+flat) > doubt*math.Sqrt(n*flat)/(1+flat) {
+		growth = bands[1] / bands[0]
+	}
+	if growth <= 1 {
+		return math.Inf(1)
+	}
+	generous := bands[0] + 2*math.Sqrt(bands[0]+1)
+	return max(generous/(growth-1)*math.Pow(half/reach, math.Log(growth)/math.Log(flat)), least)
+}

@@ -1,0 +1,80 @@
+package space
+
+import (
+	"math"
+
+	"github.com/stickbreak/stickbreak/internal/special"
+)
+
+// Rectangular reports whether a rounding box is a box in the kernel's coordinates too. Those
+// are then, for parts and directions, the logs of the values as they were given.
+func (s *Space) Rectangular() bool { return s.Kind == Values || s.Kind.ScaleFree() }
+
+// farBelow stands for the log of 0, as a distance from the top of a side.
+const farBelow = 1e9
+
+// Side returns the ends of one column's range in a Rectangular space, and the point at the
+// place t, as Place takes it. All three are the same for an exact value.
+func (s *Space) Side(column int, value, step, t float64) (lo, hi, point float64) {
+	if step == 0 {
+		point = s.coordinate(column, value)
+		return point, point, point
+	}
+	d := s.side(value, step)
+	if hi = s.coordinate(column, d.hi); d.low {
+		return hi - farBelow, hi, hi + t
+	}
+	return s.coordinate(column, d.lo), hi, s.coordinate(column, d.at(t))
+}
+
+func (s *Space) coordinate(column int, x float64) float64 {
+	if s.Kind == Values {
+		return (x - s.Centre[column]) / s.Scale[column]
+	}
+	return special.Log(x)
+}
+
+// PlaceOf undoes Side: it returns the place of a point between those ends.
+func (s *Space) PlaceOf(point, lo, hi float64) (t float64) {
+	const least = 1e-300 // a point on the lower end has no place
+	switch {
+	case s.Kind == Values:
+		t = special.Log(max((point-lo)/(hi-lo), least))
+	case hi-lo > farBelow/2:
+		t = point - hi
+	default:
+		t = special.Log(max(math.Expm1(point-lo)/math.Expm1(hi-lo), least))
+	}
+	return min(t, -least)
+}
+
+// LogMeasure turns a density in the coordinates of Side, integrated over the wide sides of a box
+// and at the middle of the others, into the log of the box's mean density in the user's measure.
+func (s *Space) LogMeasure(value, step []float64, wide []int) (logFactor float64) {
+	for c, x := range value {
+		switch {
+		case len(wide) > 0 && wide[0] == c:
+			logFactor, wide = logFactor-special.Log(s.side(x, step[c]).width()), wide[1:]
+		case s.Kind == Values:
+			logFactor -= special.Log(s.Scale[c])
+		default:
+			logFactor -= special.Log(x)
+		}
+	}
+	if s.Kind == Values {
+		return logFactor
+	}
+	return logFactor + float64(len(value))*special.Log(s.size(value))
+}
+
+// size returns the sum of parts, or the length of a direction.
+func (s *Space) size(value []float64) (size float64) {
+	for _, x := range value {
+		if s.Kind == Parts {
+			size += x
+		} else {
+			size = math.Hypot(size, x)
+		}
+	}
+	return size
+}
