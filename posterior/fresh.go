@@ -3,12 +3,11 @@ package posterior
 import (
 	"math"
 	"math/bits"
-	"slices"
+	"sync"
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/parallel"
 	"github.com/stickbreak/stickbreak/internal/rng"
-	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -25,8 +24,8 @@ const (
 // component. One average over the learned hyperparameters serves every draw.
 type freshComponents struct {
 	prior  kernel.Prior
-	hypers [][]float64   // for a prior with a closed form
-	atoms  []kernel.Atom // otherwise
+	hypers [][]float64          // for a prior with a closed form, at points
+	atoms  func() []kernel.Atom // otherwise
 }
 
 // freshComponents returns as good an average as the budget allows, given the work for
@@ -42,7 +41,7 @@ func (p *Posterior) freshComponents(atomCost float64) *freshComponents {
 	hyper := func(i, n int) []float64 { return p.draw(spaced(i, n, p.draws())).Hyper }
 
 	f := &freshComponents{prior: p.model.Prior}
-	if _, closed := f.prior.(kernel.Predictor); closed && !p.integrates() {
+	if _, closed := f.prior.(kernel.Predictor); closed {
 		n := min(batches, maxFreshHypers)
 		if len(p.draw(0).Hyper) == 0 {
 			n = 1
@@ -50,25 +49,24 @@ func (p *Posterior) freshComponents(atomCost float64) *freshComponents {
 		for i := range n {
 			f.hypers = append(f.hypers, hyper(i, n))
 		}
-		return f
 	}
-	f.atoms = make([]kernel.Atom, batches*freshBatch)
-	parallel.For(p.threads, batches, func(i int) {
-		prior, r := f.prior.Clone(), rng.New(fixedSeed, streamPrior, uint64(i))
-		prior.SetHyper(hyper(i, batches))
-		for a, atom := range newTable[float64](freshBatch, size) {
-			prior.Draw(atom, r)
-			f.atoms[i*freshBatch+a] = atom
-		}
+	f.atoms = sync.OnceValue(func() []kernel.Atom {
+		atoms := make([]kernel.Atom, batches*freshBatch)
+		parallel.For(p.threads, batches, func(i int) {
+			prior, r := f.prior.Clone(), rng.New(fixedSeed, streamPrior, uint64(i))
+			prior.SetHyper(hyper(i, batches))
+			draw := prior.Draw
+			if predictor, closed := prior.(kernel.Predictor); closed {
+				draw = predictor.DrawScaled
+			}
+			for a, atom := range newTable[float64](freshBatch, size) {
+				draw(atom, r)
+				atoms[i*freshBatch+a] = atom
+			}
+		})
+		return atoms
 	})
 	return f
-}
-
-// integrates reports whether rows may be scored over intervals or boxes, of which a Predictor knows nothing.
-func (p *Posterior) integrates() bool {
-	return p.obs.OneAngle() || p.obs.Kind.ScaleFree() || slices.ContainsFunc(p.obs.Rounding, func(r space.Rounding) bool {
-		return slices.ContainsFunc(r.Steps, func(s space.Step) bool { return !s.Negligible })
-	})
 }
 
 // freshScores returns every row's score under a new component.
@@ -85,7 +83,7 @@ func (b *block) scoreFresh(f *freshComponents) {
 		return
 	}
 	sum := newLogSum(b.n)
-	if f.hypers != nil {
+	if f.hypers != nil && len(b.intervals)+len(b.boxes) == 0 {
 		prior := f.prior.Clone()
 		for _, hyper := range f.hypers {
 			prior.SetHyper(hyper)
@@ -98,13 +96,14 @@ func (b *block) scoreFresh(f *freshComponents) {
 	b.reserve(freshBatch)
 	var ones [freshBatch]float64
 	vec.Fill(ones[:], 1)
-	for start := 0; start < len(f.atoms); start += freshBatch {
+	atoms := f.atoms()
+	for start := 0; start < len(atoms); start += freshBatch {
 		for k := range freshBatch {
-			b.score(b.terms.Col(k), f.atoms[start+k])
+			b.score(b.terms.Col(k), atoms[start+k])
 		}
 		vec.Softmax(b.terms, freshBatch, b.top)
 		vec.Affine(b.total, 0, ones[:], b.terms)
 		sum.add(b.top, b.total)
 	}
-	sum.logMean(b.fresh, len(f.atoms))
+	sum.logMean(b.fresh, len(atoms))
 }

@@ -198,7 +198,7 @@ func testParquetFolder(t *testing.T) {
 
 func testAutomaticStopping(t *testing.T) {
 	args, path := smallAnalysis(t)
-	mustRun(t, "simulate", "--example", "4.1", "-n", "200", "-o", args[1]) // enough to need several stages
+	mustRun(t, "simulate", "--example", "4.1", "-n", "1500", "-o", args[1]) // enough to need several stages
 	piped := slices.Concat([]string{"fit", "-", "-o", path}, args[2:])
 	submit(t, "", contents(args[1]), piped...).ends(exitDone, "stage 2")
 	mustEqualLocal(t, path, args)

@@ -69,6 +69,9 @@ type Prior interface {
 type Predictor interface {
 	// LogPredictive writes the log density of each row under a new component.
 	LogPredictive(dst []float64, features vec.Matrix)
+	// DrawScaled writes a prepared atom whose expected density is that too. Unlike the prior's
+	// own, such atoms differ only in scale, so a few of them give the probability of a box.
+	DrawScaled(a Atom, r *rng.Rand)
 }
 
 // A Conjugate prior integrates a component's atom out, given the moments of its rows.

@@ -72,8 +72,8 @@ func TestScaledBaseLearnsItsHyperprior(t *testing.T) {
 			draw := func(r *rng.Rand) []float64 {
 				h := slices.Clone(p.hyperMean)
 				h[0] += p.LogScale.SD * r.Normal()
-				for i := range h[1:] {
-					h[1+i] += p.ShapeMeanSD * r.Normal()
+				for i := 1; i < len(h); i++ {
+					h[i] += map[bool]float64{true: p.ShapeMeanSD, false: p.PrecisionShapeSD}[i <= c.d] * r.Normal()
 				}
 				return h
 			}
@@ -81,7 +81,10 @@ func TestScaledBaseLearnsItsHyperprior(t *testing.T) {
 			summarise := func(h []float64, atoms []Atom) []float64 {
 				_, logVariance, shapes := p.split(atoms[0])
 				numbers := []float64{h[0], logVariance - math.Log(c.floor+math.Exp(h[0]))}
-				for i := 2; i < len(h); i++ {
+				if c.d > 2 {
+					numbers = append(numbers, h[c.d+1], h[c.d+1]-h[0])
+				}
+				for i := 2; i < len(h)-1; i++ {
 					numbers = append(numbers, h[i]-h[i-1], shapes[i-2]-(h[i]-h[1]))
 				}
 				return numbers
@@ -127,6 +130,9 @@ func drawNIWHyper(n *NIW, k gaussian, m Measures, r *rng.Rand) []float64 {
 				lower[i*d+j] = psi.At(i, j)
 				psi.SetSym(i, j, psi.At(i, j)-floor.At(i, j))
 			}
+			if m.Grain != nil {
+				psi.SetSym(i, i, psi.At(i, i)-nu*m.Grain[i])
+			}
 		}
 		if new(mat.Cholesky).Factorize(&psi) {
 			return append(h, lower...)
@@ -138,13 +144,13 @@ func TestNIWLearnsWhatItDoesNotFix(t *testing.T) {
 	for _, c := range []struct {
 		d, reference, components int
 		// A floor of 2 rules out more than half of the hyperprior.
-		floor, kappa, nu, mean float64
-		psi                    []float64
+		floor, grain, kappa, nu, mean float64
+		psi                           []float64
 	}{
 		{d: 1, components: 1}, {d: 1, components: 3, floor: 2},
 		{d: 3, components: 1}, {d: 3, components: 3}, {d: 3, components: 2, floor: 2},
 		{d: 2, components: 2, kappa: 0.3}, {d: 2, components: 2, nu: 2.5}, {d: 2, components: 2, psi: []float64{2, 0.5, 0.5, 1}},
-		{d: 2, components: 2, mean: 3},
+		{d: 2, components: 2, mean: 3}, {d: 2, components: 2, grain: 0.2},
 		{d: 1, reference: 1, components: 2}, {d: 2, reference: 1, components: 1}, {d: 3, reference: 1, components: 2, floor: 1},
 	} {
 		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
@@ -152,6 +158,9 @@ func TestNIWLearnsWhatItDoesNotFix(t *testing.T) {
 			n.Kappa, n.Nu, n.Psi = c.kappa, c.nu, c.psi
 			vec.Fill(n.Mean, c.mean)
 			m := Measures{Floor: slices.Repeat([]float64{c.floor}, k.Dim())}
+			if c.grain > 0 {
+				m.Grain = slices.Repeat([]float64{c.grain}, d)
+			}
 			if c.reference > 0 {
 				m.Mean, m.Variance = []float64{2, -1, 0.5}[:d], []float64{0.7, 2, 0.3, 1.2}[:d+1]
 			}

@@ -1,6 +1,10 @@
 package kernel
 
-import "github.com/stickbreak/stickbreak/internal/vec"
+import (
+	"math"
+
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
 
 // newLogisticNormal returns the direction of d lognormal variables, which may be correlated
 // (Aitchison and Shen 1980). The log ratios zₖ = log(xₖ/x₀) are then Gaussian, and the density at x is
@@ -28,10 +32,11 @@ func (k gaussian) addJacobian(dst []float64, features vec.Matrix) {
 // measureRatios centres and scales an NIW on each coordinate's log, less the mean of the
 // logs. So it matters neither which is the reference nor in what unit each is given.
 func (k gaussian) measureRatios(s Sample, b Base) Measures {
+	const usualLogs = 10 // within which not even the least floor depends on the units
 	logs := s.centredLogs(k.Dim(), b.Ties)
 	m := Measures{Variance: logs.variances, Floor: logs.ties}
 	for i, mean := range logs.means {
-		if m.Floor[i] = max(m.Floor[i], s.leastFloor(mean, m.Variance[i])); i > 0 {
+		if m.Floor[i] = max(m.Floor[i], s.leastFloor(max(math.Abs(mean), usualLogs), m.Variance[i])); i > 0 {
 			m.Mean = append(m.Mean, mean-logs.means[0])
 		}
 	}

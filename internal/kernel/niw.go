@@ -239,6 +239,17 @@ func (p *niw) LogPredictive(dst []float64, features vec.Matrix) {
 	p.k.addJacobian(dst, features)
 }
 
+func (p *niw) DrawScaled(a Atom, r *rng.Rand) {
+	t := p.predictive
+	scale := math.Sqrt(t.precision * max(2*r.Gamma(t.power-float64(p.k.d)/2), 1e-200))
+	for i, v := range t.whiten {
+		p.k.factor(a)[i] = scale * v
+	}
+	copy(a, p.mean)
+	p.k.adoptFactor(a)
+	p.k.Prepare(a)
+}
+
 // niwLine adds the methods of SmoothPrior in one dimension.
 type niwLine struct{ *niw }
 

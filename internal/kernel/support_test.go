@@ -113,7 +113,7 @@ func (s subject) prior() Prior { return priorFor(s.k, exactSample(s.data())) }
 // The constants of the tests' base measures. None is 1, so that a formula which forgets one fails.
 var (
 	testScaled = Scaled{
-		LocationFreedom: 5, PrecisionShape: 1.7, LogScale: NormalLaw{-1.4, 1.8}, ShapeSD: 0.7, ShapeMeanSD: 1.4, MaxCircleSpread: 9, MaxCircleVariance: 2,
+		LocationFreedom: 5, PrecisionShape: 1.7, PrecisionShapeSD: 0.6, LogScale: NormalLaw{-1.4, 1.8}, ShapeSD: 0.7, ShapeMeanSD: 1.4, MaxCircleSpread: 9, MaxCircleVariance: 2,
 	}
 	testTies = TieRule{GapShare: 0.5, MinLattice: 5, MinHeap: 8, HeapShare: 0.8, HeapsPerSD: 6}
 )

@@ -64,7 +64,8 @@ func (m *SplitMerge) split(k int) Stats {
 	ratio += m.fit.evidence(b, &m.Rand)
 	last := len(m.Components)
 	m.Components = append(m.Components, b)
-	if !m.Rand.Accept(ratio + m.logSplitOdds(a, b, m.partnerChances(k)[last])) {
+	// The chance of the partner can only lower the ratio, so most splits are refused without it.
+	if margin := m.Rand.Exp() + ratio + m.logSplitOdds(a, b, 1); !(margin > 0 && margin+math.Log(m.partnerChances(k)[last]) > 0) {
 		m.Components = m.Components[:last]
 		m.aligner.undo()
 		m.Release(a, b)
@@ -120,7 +121,7 @@ func (m *SplitMerge) merge(k int) Stats {
 	return accepted
 }
 
-// evidence returns that of a component's present atom. Most steps change nothing, so it is kept until Regroup.
+// evidence returns that of a component's present atom. Most steps change nothing, so it is kept.
 func (m *SplitMerge) evidence(c *state.Component) float64 {
 	if math.IsNaN(c.Evidence) {
 		c.Evidence = m.fit.evidence(c, nil)

@@ -43,11 +43,13 @@ type jointCase struct {
 }
 
 const (
-	pg      = kernel.ProjectedGammaName
-	ln      = kernel.LogisticNormalName
-	sixth   = math.Pi / 12 // of the quadrant
-	gammas  = `{"from": "paper", "base": {"alpha": {"shape": 3, "rate": 0.7}, "beta": {"shape": 3, "rate": 2}}, "concentration": {"M": {"shape": 2, "rate": 2}}}`
-	heavier = `{"from": "paper", "base": {"alpha": {"shape": 3, "rate": 2}, "beta": {"shape": 3, "rate": 2}}}`
+	pg     = kernel.ProjectedGammaName
+	ln     = kernel.LogisticNormalName
+	sixth  = math.Pi / 12 // of the quadrant
+	gammas = `{"from": "paper", "base": {"alpha": {"shape": 3, "rate": 0.7}, "beta": {"shape": 3, "rate": 2}}, "concentration": {"M": {"shape": 2, "rate": 2}}}`
+	// overlapping gives Gaussians of three dimensions about the same mean.
+	overlapping = `{"base": {"kappa0": 3, "nu0": 4.5}, "concentration": {"gamma": {"fixed": 3}, "alpha": {"fixed": 3}}}`
+	heavier     = `{"from": "paper", "base": {"alpha": {"shape": 3, "rate": 2}, "beta": {"shape": 3, "rate": 2}}}`
 )
 
 func jointCases() []jointCase {
@@ -78,11 +80,11 @@ func jointCases() []jointCase {
 		{name: "pairs-groups", kernel: kernel.VonMisesName, kind: space.Circular, columns: 1, rows: 15, mixing: mixing.HDP, rates: pairs},
 		{name: "shifts", columns: 1, rows: 18, mixing: mixing.HDP, rates: rates{"group shifts": 10}},
 		{name: "reweighing", columns: 1, rows: 30, mixing: mixing.HDP, rates: rates{"top-level weights": 40}},
-		{name: "reseating", kernel: kernel.GaussianName, columns: 3, rows: 12, mixing: mixing.HDP, rates: rates{"reseating": 2}},
+		{name: "reseating", kernel: kernel.GaussianName, columns: 3, rows: 12, mixing: mixing.HDP, prior: overlapping, rates: rates{"reseating": 2}},
 		{name: "trajectories-gaussian", kernel: kernel.GaussianName, columns: 2, rows: 12, rates: rates{"trajectories": 6}, pathStep: 0.6},
 		{name: "trajectories-ratios-groups", kernel: ln, columns: 3, rows: 24, mixing: mixing.HDP, rates: paths, replicates: 600},
 		{name: "local-births", kernel: kernel.GaussianName, columns: 2, rows: 8, local: true, rates: births},
-		{name: "local-trajectories", columns: 2, rows: 12, local: true, rates: rates{"trajectories": 3}, replicates: 1000},
+		{name: "local-trajectories", kernel: kernel.GaussianName, columns: 2, rows: 6, local: true, pathStep: 0.8, rates: rates{"trajectories": 6}, replicates: 2000},
 		{name: "local-groups", kernel: kernel.GaussianName, columns: 2, rows: 18, mixing: mixing.HDP, step: 1.5, local: true, replicates: 400},
 		{name: "zeros", kernel: ln, kind: space.Parts, columns: 3, rows: 8, step: 2, rates: rates{}},
 		{name: "leaps", kernel: ln, kind: space.Parts, columns: 4, rows: 12, mixing: mixing.HDP, step: 2, rates: rates{"leaps": 2}},

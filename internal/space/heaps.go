@@ -96,18 +96,30 @@ func (o *Observations) addHeaps(r *Rounding, t tally, total float64) {
 // explained returns about the most rows that a smooth density would give to value i, judging by
 // the others on its lattice. The side that promises more decides, as the density may end there.
 func (o *Observations) explained(t tally, i int, step Step) float64 {
+	const leastRows = 1e-300
 	half, halves := step.Size/2, 2.0
 	if o.Kind == Angles && o.clearance(t.values[i]) <= 0 {
 		halves = 1
 	}
-	return halves * max(o.extrapolate(t, i, step, half, -1), o.extrapolate(t, i, step, half, 1))
+	below, above := o.extrapolate(t, i, step, half, -1), o.extrapolate(t, i, step, half, 1)
+	if (below.level || above.level) && min(below.ifFlat, above.ifFlat) > 0 { // so it is no peak, though the other side may fall away
+		return halves * max(below.ifFlat, above.ifFlat, leastRows)
+	}
+	return halves * max(below.ifPower, above.ifPower, leastRows)
 }
 
-// extrapolate returns the rows within half of value i on one side, from those in two bands beyond: out to
-// 3 and to 9 times some reach. A flat density puts 3 times as many in the second. If it has clearly
-// fewer, the rows within a distance are taken to be a power of that distance.
-func (o *Observations) extrapolate(t tally, i int, step Step, half float64, direction int) float64 {
-	const flat, doubt, least = 3, 2.5, 1e-300
+// An outlook gives the rows within half a step of a value on one side: if the density is flat there, and if
+// the rows within a distance are a power of it. level tells that there are rows, and that they do not fall away.
+type outlook struct {
+	ifFlat, ifPower float64
+	level           bool
+}
+
+// extrapolate judges by the rows in two bands on that side, out to 3 and to 9 times some reach.
+// A flat density puts 3 times as many in the second.
+func (o *Observations) extrapolate(t tally, i int, step Step, half float64, direction int) outlook {
+	// Unless the bands are doubt standard errors from flat, their growth is taken to be at least leastGrowth.
+	const flat, doubt, leastGrowth = 3, 2.5, 1.5
 	var distances, rows []float64
 	for n := 1; n < len(t.values); n++ {
 		k := i + direction*n
@@ -123,7 +135,7 @@ func (o *Observations) extrapolate(t tally, i int, step Step, half float64, dire
 		}
 	}
 	if len(rows) == 0 {
-		return least
+		return outlook{}
 	}
 	reach, bands := cmp.Or(half, distances[0]/flat), [2]float64{}
 	for ; ; reach *= flat {
@@ -137,13 +149,16 @@ func (o *Observations) extrapolate(t tally, i int, step Step, half float64, dire
 			break
 		}
 	}
-	growth, n := float64(flat), bands[0]+bands[1]
+	n, generous := bands[0]+bands[1], bands[0]+2*math.Sqrt(bands[0]+1)
+	within := func(growth float64) float64 {
+		if growth <= 1 {
+			return math.Inf(1)
+		}
+		return generous / (growth - 1) * math.Pow(half/reach, math.Log(growth)/math.Log(flat))
+	}
+	growth := min((bands[1]-2*math.Sqrt(bands[1]))/generous, flat)
 	if bands[0]-n/(1+flat) > doubt*math.Sqrt(n*flat)/(1+flat) {
-		growth = bands[1] / bands[0]
+		return outlook{within(flat), within(growth), false}
 	}
-	if growth <= 1 {
-		return math.Inf(1)
-	}
-	generous := bands[0] + 2*math.Sqrt(bands[0]+1)
-	return max(generous/(growth-1)*math.Pow(half/reach, math.Log(growth)/math.Log(flat)), least)
+	return outlook{within(flat), within(max(growth, leastGrowth)), bands[0] >= neighbourRows/(1+flat)}
 }

@@ -50,16 +50,23 @@ func (o *Observations) findRounding(notations map[string]table.Notation) error {
 func (o *Observations) detectRounding(r *Rounding, column []float64) {
 	// checkCodes made this tally too, but keeping them all would nearly double the peak memory.
 	t := o.tally(column)
-	if o.Kind == Values && slices.Max(t.rows) == 1 {
+	if o.Kind == Values && (slices.Max(t.rows) == 1 || len(t.values) == 1) {
 		return
 	}
-	switch r.Steps = o.detect(t); {
-	case o.Kind.bounded():
-		r.Levels = t.findLevels(r.Steps)
-	case o.Kind == Values && r.Steps != nil && !t.coarse(r.Steps[len(r.Steps)-1].Size, len(o.Columns) == 1):
-		for k := range r.Steps {
-			r.Steps[k].Negligible = true
-		}
+	if r.Steps = o.detect(t); o.Kind.Periodic() {
+		return
+	}
+	if r.Levels = t.findLevels(r.Steps); o.Kind != Values {
+		return
+	}
+	// Ties that are sparse on their lattice are not explained by it.
+	coarse := o.coarse(t)
+	even := len(r.Steps) > 0 && (len(t.values) < minLevels || usualGap(t.values) < unevenGap*r.Steps[0].Size)
+	for k := range r.Steps {
+		r.Steps[k].Negligible = !coarse || !even
+	}
+	if !coarse {
+		r.Levels = nil
 	}
 }
 

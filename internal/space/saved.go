@@ -88,11 +88,10 @@ func (o *Observations) validCodes() error {
 }
 
 func (o *Observations) validRounding() error {
-	const maxShare = 10 // an estimate may pass 1
 	for _, r := range o.Rounding {
 		ok := r.Floor == 0 || o.allowsStep(r.Floor)
 		for _, step := range r.Steps {
-			ok = ok && o.allowsStep(step.Size) && step.Tolerance >= 0 && step.Tolerance <= step.Size && step.Share >= 0 && step.Share <= maxShare
+			ok = ok && o.allowsStep(step.Size) && step.Tolerance >= 0 && step.Tolerance <= step.Size && step.Share >= 0 && step.Share <= 1
 		}
 		for _, heap := range r.Heaps {
 			ok = ok && len(o.Columns) == 1 && len(r.Heaps) <= maxHeaps && heap.Share > 0 && heap.Share <= 1

@@ -169,22 +169,11 @@ func (s *Space) FromKernel(dst, u []float64) {
 	}
 }
 
-// Normalise scales a point on the orthant, in kernel coordinates, to the size that Place gives it.
-func (s *Space) Normalise(u []float64) {
-	if s.Geometry != Orthant {
-		return
-	}
-	size := s.logSize(u)
-	for c := range u {
-		u[c] -= size
-	}
-}
-
 // logSize returns the log of the sum of parts, or of the length of a direction,
 // from the logs of the coordinates.
 func (s *Space) logSize(logs []float64) float64 {
 	power := 1.0
-	if s.Kind != Parts {
+	if s.Kind == Directions {
 		power = 2
 	}
 	top := math.Inf(-1)

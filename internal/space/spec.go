@@ -21,9 +21,17 @@ type Resolution struct {
 	// means that the values are exact.
 	Fixed bool
 	Step  float64
-	// Columns, if not nil, instead has a Resolution for each column.
-	Columns []Resolution
+	// Columns, if not nil, says that for each column instead.
+	Columns []ColumnResolution
 }
+
+// A ColumnResolution is the Resolution of one column.
+type ColumnResolution struct {
+	Fixed bool
+	Step  float64
+}
+
+func (c ColumnResolution) all() Resolution { return Resolution{Fixed: c.Fixed, Step: c.Step} }
 
 // ParseResolution reads "auto" or a step, or a list of those. The empty string is "auto".
 func ParseResolution(text string) (r Resolution, err error) {
@@ -31,10 +39,10 @@ func ParseResolution(text string) (r Resolution, err error) {
 		return r, nil
 	}
 	for item := range strings.SplitSeq(text, ",") {
-		var column Resolution
+		var column ColumnResolution
 		if item = strings.TrimSpace(item); !strings.EqualFold(item, "auto") {
 			column.Fixed = true
-			if column.Step, err = strconv.ParseFloat(item, 64); err != nil || !column.valid() {
+			if column.Step, err = strconv.ParseFloat(item, 64); err != nil || !column.all().valid() {
 				return Resolution{}, input.Errorf("Options.Resolution %q: give auto, a positive step such as 0.5, or 0 for exact values; "+
 					"or one of those for each column, separated by commas", text)
 			}
@@ -42,7 +50,7 @@ func ParseResolution(text string) (r Resolution, err error) {
 		r.Columns = append(r.Columns, column)
 	}
 	if len(r.Columns) == 1 {
-		return r.Columns[0], nil
+		return r.Columns[0].all(), nil
 	}
 	return r, nil
 }
@@ -51,7 +59,7 @@ func ParseResolution(text string) (r Resolution, err error) {
 func (r Resolution) String() string {
 	var items []string
 	for _, column := range r.Columns {
-		items = append(items, column.String())
+		items = append(items, column.all().String())
 	}
 	switch {
 	case items != nil:
@@ -63,13 +71,13 @@ func (r Resolution) String() string {
 }
 
 func (r Resolution) valid() bool {
-	return r.Step >= 0 && !math.IsInf(r.Step, 1) && !slices.ContainsFunc(r.Columns, func(c Resolution) bool { return !c.valid() })
+	return r.Step >= 0 && !math.IsInf(r.Step, 1) && !slices.ContainsFunc(r.Columns, func(c ColumnResolution) bool { return !c.all().valid() })
 }
 
 // of returns one column's.
 func (r Resolution) of(column int) Resolution {
 	if r.Columns != nil {
-		return r.Columns[column]
+		return r.Columns[column].all()
 	}
 	return r
 }

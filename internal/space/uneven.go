@@ -13,6 +13,8 @@ const (
 	minLevels, maxLevels = 10, 2000
 	// Nine rows in ten must share their value with levelRows others or more.
 	levelRows = 4
+	// Their usual gap is at least unevenGap even steps.
+	unevenGap = 2.5
 )
 
 // findLevels returns the values of a column if they form such a lattice, well
@@ -24,7 +26,7 @@ func (t tally) findLevels(steps []Step) []float64 {
 			tied += rows
 		}
 	}
-	if n := len(t.values); n < minLevels || n > maxLevels || tied < 0.9*floats.Sum(t.rows) || len(steps) > 0 && usualGap(t.values) < 2.5*steps[0].Size {
+	if n := len(t.values); n < minLevels || n > maxLevels || tied < 0.9*floats.Sum(t.rows) || len(steps) > 0 && usualGap(t.values) < unevenGap*steps[0].Size {
 		return nil
 	}
 	return slices.Clone(t.values)

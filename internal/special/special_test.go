@@ -205,3 +205,16 @@ func BenchmarkSpecial(b *testing.B) {
 		})
 	}
 }
+
+func TestLogAgreesWithTheStandardLibrary(t *testing.T) {
+	for _, run := range [][3]float64{{0.99, 1.01, 1 + 1e-6}, {0.3, 3, 1.0001}, {1e-300, 1e300, 1.37}} {
+		for x := run[0]; x < run[1]; x *= run[2] {
+			if got, want := Log(x), math.Log(x); math.Abs(got-want) > 5e-16*math.Abs(want) {
+				t.Fatalf("Log(%v) is %v, want %v", x, got, want)
+			}
+		}
+	}
+	if Log(1) != 0 || !math.IsInf(Log(0), -1) || !math.IsInf(Log(math.Inf(1)), 1) || !math.IsNaN(Log(-1)) {
+		t.Errorf("the logs of 1, 0, ∞ and −1 are %v", []float64{Log(1), Log(0), Log(math.Inf(1)), Log(-1)})
+	}
+}

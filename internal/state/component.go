@@ -1,6 +1,7 @@
 package state
 
 import (
+	"math"
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
@@ -15,7 +16,7 @@ type Component struct {
 	// Points lists its points, and Pooled counts its rows at each of the cells' values, over all groups.
 	Points []int32
 	Pooled []float64
-	// Evidence is kept by a sweep's run of splits and merges. Regroup, which ends every sweep, sets it to not-a-number.
+	// Evidence is kept by a sweep's run of splits and merges. It is not-a-number in a new component, and once a Finite has opened.
 	Evidence float64
 	// Stick is its place among the ordered sticks of the paper's slice sampler.
 	Stick int
@@ -30,13 +31,13 @@ type Component struct {
 // Components are recycled so that a sweep allocates nothing.
 func (s *State) NewComponent() *Component {
 	if len(s.spare) == 0 {
-		return &Component{Share: mixing.NewShare(s.Groups()), Atom: make(kernel.Atom, s.Kernel.Size()), Pooled: make([]float64, s.Values.Rows)}
+		return &Component{Share: mixing.NewShare(s.Groups()), Atom: make(kernel.Atom, s.Kernel.Size()), Pooled: make([]float64, s.Values.Rows), Evidence: math.NaN()}
 	}
 	c := s.spare[len(s.spare)-1]
 	s.spare = s.spare[:len(s.spare)-1]
 	clear(c.Counts)
 	clear(c.Pooled)
-	c.Size, c.Points, c.Stick = 0, nil, 0
+	c.Size, c.Points, c.Stick, c.Evidence = 0, nil, 0, math.NaN()
 	return c
 }
 

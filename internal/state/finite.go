@@ -1,6 +1,10 @@
 package state
 
-import "github.com/stickbreak/stickbreak/internal/vec"
+import (
+	"math"
+
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
 
 // A Finite is a state whose components have been divided by a threshold of weight.
 // Those above it are active, and their rows follow a finite mixture of them. The others
@@ -35,7 +39,7 @@ func NewFinite(s *State) *Finite {
 func (f *Finite) Open(threshold float64) {
 	f.Threshold, f.Labelled, f.place = threshold, false, f.place[:0]
 	for _, c := range f.Components {
-		if c.Weight > threshold {
+		if c.Evidence = math.NaN(); c.Weight > threshold {
 			f.Active, f.place = append(f.Active, c), append(f.place, -1)
 			continue
 		}

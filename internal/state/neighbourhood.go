@@ -26,8 +26,9 @@ type neighbourhood struct {
 	bins         Bins
 	rows, labels []int32
 	// marks has a bit for each point, by which rows are put in order.
-	marks  []uint64
-	sample [windowRows]float64
+	marks           []uint64
+	sample, factors [windowRows]float64
+	one             [1]float64
 }
 
 const (
@@ -72,18 +73,26 @@ func (m *Marginal) drawWindow(share float64) {
 		n.rows = append(n.rows, int32(m.Rand.IntN(m.Points())))
 	}
 	m.Spend(Variate, windowRows/2)
-	m.Kernel.LogDensity(n.sample[:], n.window, m.Lead().Gather(m.Features, m.Kernel.Features(), n.rows), 0)
+	m.look(n.sample[:], m.Lead().Gather(m.Features, m.Kernel.Features(), n.rows))
 	slices.Sort(n.sample[:])
 	n.reach = n.peak - n.sample[int((1-share)*windowRows)]
 }
 
 func (m *Marginal) windowAtCentre(a kernel.Atom) float64 {
 	b := &m.Lead().Box
-	m.Spend(Variate, 1)
+	m.Spend(Variate, 3)
 	m.Kernel.Centre(b.X, a)
-	m.Obs.Normalise(b.X)
 	m.Kernel.Encode(b.Features, b.X)
-	return m.Lead().LogDensityAt(m.neighbourhood.window, b.Features)
+	m.look(m.neighbourhood.one[:], vec.Matrix{Data: b.Features, Rows: 1, Stride: 1})
+	return m.neighbourhood.one[0]
+}
+
+// look writes the window's log density at some rows, less the guide's factor, so that it does not depend on the data's units.
+func (m *Marginal) look(dst []float64, features vec.Matrix) {
+	n := &m.neighbourhood
+	m.Kernel.LogDensity(dst, n.window, features, 0)
+	m.Base.(kernel.Guide).LogRowFactor(n.factors[:len(dst)], features)
+	vec.Axpy(dst, -1, n.factors[:len(dst)])
 }
 
 func (m *Marginal) joinChance(a kernel.Atom) float64 {

@@ -1,10 +1,6 @@
 package state
 
-import (
-	"math"
-
-	"github.com/stickbreak/stickbreak/internal/vec"
-)
+import "github.com/stickbreak/stickbreak/internal/vec"
 
 // A grouping sorts the points by label, a chunk at a time so that threads can share the work.
 type grouping struct {
@@ -33,7 +29,7 @@ func (s *State) Regroup() {
 			cursor := &g.cursors[chunk*g.stride+k]
 			*cursor, at = at, at+*cursor
 		}
-		c.Points, c.Size, c.Evidence = g.order[first:at], int64(at-first), math.NaN()
+		c.Points, c.Size = g.order[first:at], int64(at-first)
 		clear(c.Counts)
 		clear(c.Pooled)
 	}

@@ -114,7 +114,7 @@ func TestChainsThatHaveNotStartedAreSaved(t *testing.T) {
 }
 
 func TestEstimateIsNearTheSize(t *testing.T) {
-	estimate, size := EstimateSize(smallFit(t, 2), 500).Total(), float64(len(encoded(t, smallFit(t, 500))))
+	estimate, size := EstimateSize(smallFit(t, 250), 500).Total(), float64(len(encoded(t, smallFit(t, 500))))
 	if estimate < size/2 || estimate > 2*size {
 		t.Errorf("the estimate is %.0f bytes, and the file has %.0f", estimate, size)
 	}

@@ -58,7 +58,8 @@ func dataKeys(o *space.Observations) object {
 }
 
 func resolutionKeys(r *space.Resolution) object {
-	return object{"Fixed": &r.Fixed, "Step": &r.Step, "Columns": list(&r.Columns, resolutionKeys)}
+	column := func(c *space.ColumnResolution) object { return object{"Fixed": &c.Fixed, "Step": &c.Step} }
+	return object{"Fixed": &r.Fixed, "Step": &r.Step, "Columns": list(&r.Columns, column)}
 }
 
 func missingKeys(m *table.Missing) object {

@@ -24,8 +24,9 @@ const (
 )
 
 // EstimateSize returns the size of a fit's file once each chain has at least this many
-// draws, each as large as its latest. Its cost does not grow with the fit.
+// draws, each as large as a few of those so far. Its cost does not grow with the fit.
 func EstimateSize(fit *Fit, draws int) Size {
+	const sampledDraws = 8
 	obs := fit.Model.Obs
 	// The steps of rounded values are few, and compress to almost nothing.
 	size := Size{Rows: float64(obs.Len() * (rowBytes + packedBytes*len(obs.Values)))}
@@ -34,13 +35,15 @@ func EstimateSize(fit *Fit, draws int) Size {
 			continue
 		}
 		size.Rows += float64(len(c.State.Labels) + len(c.State.CellCounts) + packedBytes*len(c.State.Latent))
-		latest, n := &c.Draws[len(c.Draws)-1], float64(max(draws, len(c.Draws)))
-		size.Draws += n * float64(drawBytes+packedBytes*packedNumbers(latest))
-		size.GroupWeights += n * float64(groupWeightBytes*len(latest.GroupWeights))
+		for i := range sampledDraws {
+			d, n := &c.Draws[(2*i+1)*len(c.Draws)/(2*sampledDraws)], float64(max(draws, len(c.Draws)))/sampledDraws
+			size.Draws += n * float64(drawBytes+packedBytes*packedNumbers(d))
+			size.GroupWeights += n * float64(groupWeightBytes*len(d.GroupWeights))
+		}
 	}
 	return size
 }
 
 func packedNumbers(d *draw.Draw) int {
-	return len(d.Hyper) + len(d.Params) + len(d.Weights) + len(d.Probes)
+	return len(d.Hyper) + len(d.Params) + len(d.Weights) + len(d.Probes) + len(d.Ways)
 }
