@@ -72,6 +72,8 @@ var splits = []split{
 	{"geonet_dips.csv", "--angles", "dip1", 1},
 	{"foliation_quetico.csv", "--angles", "dip", 1},
 	{"gemas_texture.csv", "--parts", "sand,silt,clay", 0},
+	{"arctic_lake.csv", "--parts", "sand,silt,clay", 0},
+	{"hydrochem.csv", "--parts", "H,Na,K,Mg,Ca,Sr,Ba,NH4,Cl,NO3,PO4,SO4,HCO3,TOC", 0},
 	{"penguins.csv", "--values", "bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g", 0},
 	{"faithful.csv", "--values", "eruptions,waiting", 0},
 	{"galaxies.csv", "--values", "velocity_kms", 0},
@@ -105,11 +107,11 @@ func (s *session) heldOut() {
 			continue
 		}
 		train, test := s.divide(path, strings.Split(e.columns, ","))
-		score := func(prior string) []float64 {
-			s.fit(train, e.flag, e.columns, "--prior", prior, "--draws", "1000")
+		score := func(flag, value string) []float64 {
+			s.fit(train, e.flag, e.columns, flag, value, "--draws", "1000")
 			return numbers(readCSV(s.write("scores.csv", string(s.stickbreak("predict", s.lastFit(), test).out))), "log_density")
 		}
-		ours := score("default")
+		ours := score("--prior", "default")
 		lead := func(name string, theirs []float64) {
 			for i := range theirs {
 				theirs[i] = ours[i] - theirs[i]
@@ -117,7 +119,10 @@ func (s *session) heldOut() {
 			fmt.Printf("; over %s %s", name, meanAndError(theirs))
 		}
 		fmt.Printf("%s: %.4f", e.file, stat.Mean(ours, nil))
-		lead("the paper's prior", score("paper"))
+		lead("the paper's prior", score("--prior", "paper"))
+		if e.flag == "--parts" {
+			lead("the projected Gamma", score("--kernel", "projected-gamma"))
+		}
 		if e.step > 0 && haveOthers {
 			others.run(train, test, e.step, s.path("others.csv"))
 			lead("a reflected KDE", numbers(readCSV(s.path("others.csv")), "kde"))

@@ -42,6 +42,9 @@ var realFits = []string{
 	"hydrochem.csv --parts H,Na,K,Mg,Ca,Sr,Ba,NH4,Cl,NO3,PO4,SO4,HCO3,TOC --group River",
 	"geonet_dips.csv --angles dip1,dip2",
 	"modis_sun_view.csv --angles solar_zenith_deg,view_zenith_deg",
+	"glass.csv --parts Na,Mg,Al,Si,K,Ca,Ba,Fe",
+	"gvhd.csv --values CD4,CD8b,CD3,CD8 --group grp",
+	"statcast_counts.csv --angles angle --count n",
 }
 
 func (s *session) defaults() {

@@ -29,7 +29,7 @@ type Fit struct {
 // The functions below are the schema. Each pairs the keys on disk with the fields that
 // they are written from and read into, so a field's name is no part of the format. Readers
 // ignore unknown keys and leave absent ones zero, so a key may be added. To rename or
-// retype one takes a new Version.
+// retype one, or to add one that an older reader must not ignore, takes a new Version.
 
 // headKeys is the first item, which says how many chains follow.
 func headKeys(f *Fit, chains *int) object {
