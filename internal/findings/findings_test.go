@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/diagnostics"
 	"github.com/stickbreak/stickbreak/document"
 	"github.com/stickbreak/stickbreak/internal/findings"
 	"github.com/stickbreak/stickbreak/internal/opaque"
@@ -68,4 +69,29 @@ func TestMovesAreShownIfRecorded(t *testing.T) {
 	wantText(t, fit, findings.Page, "split and merge 12% 70% labels n/a 30%")
 	wantText(t, fit, findings.Terminal, "!share of time")
 	wantText(t, twoLumps(t, "dp", run.Diagnostics{}), findings.Page, "bulk ESS", "!share of time")
+}
+
+// stalled returns a fit that has spent its budget, and whose chains hold independent draws about the given means.
+func stalled(t *testing.T, means ...float64) *findings.Fit {
+	t.Helper()
+	q, r := run.Quantity{Name: "log_lik", Verdict: run.DensityVerdict}, rng.New(1)
+	for _, mean := range means {
+		chain := make([]float64, 80)
+		for i := range chain {
+			chain[i] = mean + r.Normal()
+		}
+		q.Chains = append(q.Chains, chain)
+	}
+	s := diagnostics.Summarise(q.Chains)
+	q.RHat, q.BulkESS = s.RHat, s.BulkESS
+	fit := twoLumps(t, "hdp", run.Diagnostics{Quantities: []run.Quantity{q}})
+	fit.Run.Outcome = run.Exhausted
+	return fit
+}
+
+func TestResumeIsAdvisedOnlyWhereItWouldHelp(t *testing.T) {
+	wantText(t, stalled(t, 0, 0, 0, 0), findings.Terminal,
+		"slowest to settle is the log likelihood", "more of processor time", "stickbreak resume", "!different answers")
+	wantText(t, stalled(t, 0, 0, 0, 8), findings.Terminal,
+		"slowest to settle is the log likelihood", "different answers", "--mixing dp", "!stickbreak resume")
 }

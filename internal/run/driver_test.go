@@ -247,6 +247,14 @@ func TestProgressIsReportedWhileNoSweepEnds(t *testing.T) {
 	}
 }
 
+func TestTimeLeftIsShownOnceACheckHasFailed(t *testing.T) {
+	var shown []bool
+	sampled(t, smallModel(t), automaticPlan, threeChains, Options{Progress: func(p Progress) { shown = append(shown, p.Left > 0) }})
+	if shown = slices.Compact(shown); len(shown) < 2 || shown[0] {
+		t.Errorf("a time left was shown in turn %v, want none at first and one later", shown)
+	}
+}
+
 // A gate is a context that answers its first question, the driver's, and holds up the rest until it opens.
 type gate struct {
 	context.Context

@@ -27,13 +27,10 @@ type ablated struct {
 	without []string
 }
 
-// realData reads a public data set as the command would at its defaults.
-func realData(file string, kind space.Kind, columns, group string) func(testing.TB) *state.Data {
+// realData reads a public data set for the named kernel, as the command would at its defaults.
+func realData(file, name string, kind space.Kind, columns, group string) func(testing.TB) *state.Data {
 	return func(t testing.TB) *state.Data {
-		spec := model.Spec{Kernel: pg, Mixing: mixing.DP, Sampler: model.Default, Prior: model.Default}
-		if kind == space.Values {
-			spec.Kernel = kernel.GaussianName
-		}
+		spec := model.Spec{Kernel: name, Mixing: mixing.DP, Sampler: model.Default, Prior: model.Default, Intervals: true}
 		if group != "" {
 			spec.Mixing = mixing.HDP
 		}
@@ -61,24 +58,33 @@ func simulated(file string, rows int) func(testing.TB) *state.Data {
 const (
 	guidePath  = "guided births"
 	funnelPath = "two-stage proposals"
+	// A guide places each neighbourhood, so closing this path closes the guided births too.
+	neighbourhoodPath = "neighbourhoods"
 )
 
 func ablatedProblems() []ablated {
 	const (
 		splits, births, pairs, paths = "split and merge", "birth and death", "matched pairs", "trajectories"
 		birds                        = "bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g"
+		soil, glass                  = "sand,silt,clay", "Na,Mg,Al,Si,K,Ca,Ba,Fe"
+		ions                         = "H,Na,K,Mg,Ca,Sr,Ba,NH4,Cl,NO3,PO4,SO4,HCO3,TOC"
+		normal, ratios               = kernel.GaussianName, kernel.LogisticNormalName
 	)
 	return []ablated{
 		{"Example 4.1", func(t testing.TB) *state.Data {
 			return mustModel(t, example41(t), model.Spec{Kernel: pg, Mixing: mixing.DP, Sampler: model.Default, Prior: model.Paper})
 		}, []string{splits, births, pairs, paths}},
-		{"penguins", realData("penguins.csv", space.Values, birds, ""), []string{splits, births, guidePath}},
-		{"penguins by island", realData("penguins.csv", space.Values, birds, "island"), []string{splits, births, guidePath}},
-		{"lake", realData("arctic_lake.csv", space.Parts, "sand,silt,clay", ""), []string{splits, births, guidePath, funnelPath, paths}},
-		{"leaves", realData("leaf_falster.csv", space.Angles, "angle_deg", ""), []string{splits, births, pairs, paths}},
-		{"leaves by species", realData("leaf_falster.csv", space.Angles, "angle_deg", "species"), []string{"group shifts"}},
+		{"penguins", realData("penguins.csv", normal, space.Values, birds, ""), []string{splits, births, guidePath}},
+		{"penguins by island", realData("penguins.csv", normal, space.Values, birds, "island"), []string{splits, births, guidePath}},
+		{"lake", realData("arctic_lake.csv", pg, space.Parts, soil, ""), []string{splits, births, guidePath, funnelPath, paths}},
+		{"leaves", realData("leaf_falster.csv", pg, space.Angles, "angle_deg", ""), []string{splits, births, pairs, paths}},
+		{"leaves by species", realData("leaf_falster.csv", pg, space.Angles, "angle_deg", "species"), []string{"group shifts"}},
 		{"nine angles", scene{kernel: pg, rows: 60, columns: 9}.model, []string{splits, births, guidePath, funnelPath, paths}},
 		{"200,000 rows", simulated("gaussians.json", 200_000), []string{splits, "small components"}},
+		{"soils by country", realData("gemas_texture.csv", ratios, space.Parts, soil, "COUNTRY"), []string{"top-level weights", paths}},
+		{"rivers", realData("hydrochem.csv", ratios, space.Parts, ions, ""), []string{"reseating"}},
+		{"glass", realData("glass.csv", ratios, space.Parts, glass, ""), []string{"leaps", "slides"}},
+		{"dips", realData("geonet_dips.csv", pg, space.Angles, "dip1,dip2", ""), []string{neighbourhoodPath}},
 	}
 }
 
@@ -103,7 +109,7 @@ func closePath(m *model.Model, path string) {
 		m.Kernel = plainKernel{m.Kernel.(kernel.Smooth)}
 	case path == guidePath && isConjugate:
 		m.Prior = plainConjugate{conjugate}
-	case path == guidePath:
+	case path == guidePath || path == neighbourhoodPath:
 		m.Prior = plainSmooth{m.Prior.(kernel.SmoothPrior)}
 	}
 }

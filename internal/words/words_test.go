@@ -3,6 +3,7 @@ package words
 import (
 	"math"
 	"testing"
+	"time"
 )
 
 func TestWords(t *testing.T) {
@@ -15,6 +16,8 @@ func TestWords(t *testing.T) {
 		{Percent(0.005), "<1%"}, {Percent(0.996), ">99%"}, {Percent(1), "100%"}, {Percent(0.25), "25%"},
 		{List(nil, 2), ""}, {List([]string{"a"}, 2), "a"}, {List([]string{"a", "b", "c"}, 3), "a, b and c"},
 		{List([]string{"a", "b", "c"}, 2), "a, b and 1 more"},
+		{Duration(300 * time.Millisecond), "1 second"}, {Duration(119 * time.Second), "119 seconds"},
+		{Duration(100 * time.Minute), "100 minutes"}, {Duration(170 * time.Minute), "3 hours"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
