@@ -63,7 +63,7 @@ func (quadrant) Encode(dst, x []float64) {
 }
 
 func (quadrant) Centre(dst []float64, a Atom) {
-	edge := midQuadrant - 1e-3*min(math.Exp(a[1]), 1) // just inside, on the component's own scale
+	edge := midQuadrant - 1e-3*min(special.Exp(a[1]), 1) // just inside, on the component's own scale
 	dst[0] = midQuadrant + min(max(wrap(a[0]), -edge), edge)
 }
 
@@ -102,7 +102,7 @@ type scorer interface {
 // the part of [lo, hi] where the density is not negligible.
 func addInformation[K scorer](k K, dst []float64, a Atom, n, mode, lo, hi float64) {
 	const nodes = 16
-	sd, near := math.Exp(a[1]/2), min(max(mode, lo), hi)
+	sd, near := special.Exp(a[1]/2), min(max(mode, lo), hi)
 	outside := math.Abs(mode - near)
 	reach := math.Hypot(4.5*sd, outside) - outside
 	lo, hi = max(lo, near-reach), min(hi, near+reach)
@@ -111,7 +111,7 @@ func addInformation[K scorer](k K, dst []float64, a Atom, n, mode, lo, hi float6
 	for i := range nodes {
 		sin, cos := math.Sincos(lo + (hi-lo)*(float64(i)+0.5)/nodes)
 		logDensity, g := k.scoreAt(a, cos, sin)
-		w := math.Exp(logDensity)
+		w := special.Exp(logDensity)
 		total += w
 		for j, u := range g {
 			for l, v := range g {

@@ -58,7 +58,7 @@ func (k gaussian) Prepare(a Atom) {
 	for i := range k.d {
 		row := l[tri.Packed(i):tri.Packed(i+1)]
 		copy(row[:i], a[2*k.d+tri.Packed(i-1):])
-		row[i] = math.Exp(-a[k.d+i] / 2)
+		row[i] = special.Exp(-a[k.d+i] / 2)
 		logConstant -= (a[k.d+i] + logTwoPi) / 2
 	}
 	a[k.Params()] = logConstant
@@ -169,6 +169,6 @@ func (k gaussianLine) Score(grad []float64, a Atom, features vec.Matrix, w, work
 }
 
 func (gaussianLine) Information(dst []float64, a Atom, n float64, _ []float64) {
-	dst[0] += n * math.Exp(-a[1])
+	dst[0] += n * special.Exp(-a[1])
 	dst[3] += n / 2
 }

@@ -256,7 +256,7 @@ type niwLine struct{ *niw }
 // scatter returns Ψ + κ(μ − m)² over the variance.
 func (p niwLine) scatter(a Atom) float64 {
 	e := a[0] - p.mean[0]
-	return (p.psi[0] + p.kappa*e*e) * math.Exp(-a[1])
+	return (p.psi[0] + p.kappa*e*e) * special.Exp(-a[1])
 }
 
 func (p niwLine) LogDensity(a Atom) float64 {
@@ -264,11 +264,11 @@ func (p niwLine) LogDensity(a Atom) float64 {
 }
 
 func (p niwLine) Score(grad []float64, a Atom) {
-	grad[0] -= p.kappa * (a[0] - p.mean[0]) * math.Exp(-a[1])
+	grad[0] -= p.kappa * (a[0] - p.mean[0]) * special.Exp(-a[1])
 	grad[1] += (p.scatter(a) - p.nu - 1) / 2
 }
 
 func (p niwLine) Curvature(dst []float64, a Atom) {
-	dst[0] += p.kappa * math.Exp(-a[1])
+	dst[0] += p.kappa * special.Exp(-a[1])
 	dst[3] += (p.nu + 1) / 2
 }

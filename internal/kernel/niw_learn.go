@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/special"
 	"github.com/stickbreak/stickbreak/internal/tri"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -39,7 +40,7 @@ func newNIWLearner(n *NIW, k gaussian, m Measures) *niwLearner {
 	l.hyper[0], l.hyper[1] = cmp.Or(n.Kappa, n.KappaLaw.Shape/n.KappaLaw.Rate), nu
 	s, psi := l.split(l.hyper)
 	for i, centre := range l.centres {
-		l.variances[i] = nu*math.Exp(centre+n.LogScale.Mean) + 2*m.Floor[i]
+		l.variances[i] = nu*special.Exp(centre+n.LogScale.Mean) + 2*m.Floor[i]
 		if m.Grain != nil {
 			l.variances[i] += 2 * nu * m.Grain[i]
 		}
@@ -69,7 +70,7 @@ func (l *niwLearner) addCovariance(dst []float64, times float64, variances []flo
 // diag(p) − shrink × ppᵀ. It also returns the covariance's log determinant.
 func (l *niwLearner) invertScale(s []float64) (p []float64, shrink, logDet float64) {
 	for i, v := range s {
-		l.variances[i] = math.Exp(-v)
+		l.variances[i] = special.Exp(-v)
 	}
 	if l.reference == 0 {
 		return l.variances, 0, vec.Sum(s)
@@ -195,7 +196,7 @@ func (l *niwLearner) walkScales(r *rng.Rand) {
 func (l *niwLearner) walkNu(current float64, r *rng.Rand) float64 {
 	d := float64(l.d)
 	copy(l.trial, l.hyper)
-	l.trial[1] = d + 1 + (l.hyper[1]-d-1)*math.Exp(2*r.Normal()/math.Sqrt(1+l.atoms*d*(d+1)/4))
+	l.trial[1] = d + 1 + (l.hyper[1]-d-1)*special.Exp(2*r.Normal()/math.Sqrt(1+l.atoms*d*(d+1)/4))
 	if l.Psi != nil {
 		return l.try(current, 0, r)
 	}
@@ -214,7 +215,7 @@ func (l *niwLearner) walkColumn(current float64, r *rng.Rand) {
 	s, psi := l.split(l.trial)
 	column, step := r.IntN(l.d), 2*r.Normal()/math.Sqrt(l.atoms*l.hyper[1])
 	s[l.reference+column] += 2 * step
-	ratio := math.Exp(step)
+	ratio := special.Exp(step)
 	for i := range l.d {
 		psi[i*l.d+column] *= ratio
 		psi[column*l.d+i] *= ratio

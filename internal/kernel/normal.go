@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/special"
 	"github.com/stickbreak/stickbreak/internal/tri"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -162,7 +163,7 @@ func (n *Normal) LogMass(s *Sides, least float64) float64 {
 
 // truncatedMoments are those of a standard normal within an interval that has the given log probability.
 func truncatedMoments(lo, hi, logMass float64) (mean, variance float64) {
-	atLo, atHi := math.Exp(-(lo*lo+logTwoPi)/2-logMass), math.Exp(-(hi*hi+logTwoPi)/2-logMass)
+	atLo, atHi := special.Exp(-(lo*lo+logTwoPi)/2-logMass), special.Exp(-(hi*hi+logTwoPi)/2-logMass)
 	mean = min(max(atLo-atHi, lo), hi) // rounding error grows in a far tail
 	return mean, min(max(1+lo*atLo-hi*atHi-mean*mean, 0), 1)
 }

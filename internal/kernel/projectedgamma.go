@@ -59,7 +59,7 @@ func (k projectedGamma) run(a Atom, which int) []float64 {
 
 func (k projectedGamma) Encode(dst, x []float64) {
 	for i, v := range x[:k.d] {
-		dst[i], dst[k.d+i] = v, math.Exp(v)
+		dst[i], dst[k.d+i] = v, special.Exp(v)
 		if i > 0 {
 			dst[2*k.d+i-1] = v - x[0]
 		}
@@ -78,10 +78,10 @@ func (k projectedGamma) Prepare(a Atom) {
 	sum := 1.0
 	share[0] = 1
 	for i := 1; i < k.d; i++ {
-		share[i] = math.Exp(a[k.d-1+i])
+		share[i] = special.Exp(a[k.d-1+i])
 		sum += share[i]
 	}
-	variance := math.Exp(a[k.d-1])
+	variance := special.Exp(a[k.d-1])
 	var total, logGammas, logRates, first float64
 	for i := range share {
 		share[i] /= sum
@@ -96,7 +96,7 @@ func (k projectedGamma) Prepare(a Atom) {
 			first, logRate[0], rate[0] = meanLog(alpha, digamma), 0, 1
 		} else {
 			logRate[i] = meanLog(alpha, digamma) - first - a[i-1]
-			rate[i] = math.Exp(logRate[i])
+			rate[i] = special.Exp(logRate[i])
 		}
 		if !(math.Abs(logRate[i]) < 600) {
 			k.void(a)
@@ -201,7 +201,7 @@ func (k projectedGamma) Lift(features []float64, a Atom, r *rng.Rand) {
 	logRadius := r.LogGamma(k.scalars(a)[pgTotal]) - special.Log(vec.Dot(k.run(a, pgRate), x))
 	for i := range x {
 		features[i] += logRadius
-		x[i] = math.Exp(features[i])
+		x[i] = special.Exp(features[i])
 	}
 }
 

@@ -36,10 +36,10 @@ func (projectedNormalCore) Size() int { return pnSize }
 
 func (projectedNormalCore) prepareWhole(a Atom, direction, logLambda float64) {
 	sin, cos := math.Sincos(direction)
-	stretch := math.Exp(logLambda / 2)
+	stretch := special.Exp(logLambda / 2)
 	narrow := cos * cos / (stretch * stretch)
 	across := sin*sin + narrow
-	length := math.Sqrt(across) * math.Exp(-a[1]/2)
+	length := math.Sqrt(across) * special.Exp(-a[1]/2)
 	a[pnLogConstant] = (logLambda - logTwoPi) / 2
 	if !(length*max(stretch, 1) < 1e6 && math.Abs(logLambda) < 60) { // beyond float64: zero density
 		clear(a[pnMeanX:pnSize])
@@ -222,7 +222,7 @@ func (k truncatedProjectedNormal) Prepare(a Atom) {
 	for i, mean := range a[pnMeanX : pnMeanY+1] {
 		logMass := special.LogNormalCDF(mean)
 		a[pnLogMass] += logMass
-		a[pnMassSlopeX+i] = math.Exp(-(mean*mean+logTwoPi)/2 - logMass)
+		a[pnMassSlopeX+i] = special.Exp(-(mean*mean+logTwoPi)/2 - logMass)
 	}
 }
 

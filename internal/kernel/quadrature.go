@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/integrate/quad"
+
+	"github.com/stickbreak/stickbreak/internal/special"
 )
 
 type rule struct{ x, w []float64 }
@@ -69,7 +71,7 @@ func addPiece[B bump](t *arcIntegral, b B, sd, lo, hi float64) {
 		highest := 0.0
 		for i, x := range r.x {
 			sin, cos := math.Sincos((at + x*width) / 2)
-			height := math.Exp(b.logHeight(sin, cos) - t.logScale)
+			height := special.Exp(b.logHeight(sin, cos) - t.logScale)
 			highest = max(highest, height)
 			t.mass += r.w[i] * width * height
 			t.versine += r.w[i] * width * height * 2 * sin * sin

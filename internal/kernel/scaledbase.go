@@ -129,9 +129,9 @@ func (p *scaledBase) Hyper() []float64 { return p.hyper }
 
 func (p *scaledBase) SetHyper(h []float64) {
 	copy(p.hyper, h)
-	p.rate = p.floor + math.Exp(p.hyper[0])
+	p.rate = p.floor + special.Exp(p.hyper[0])
 	if p.shape = p.PrecisionShape; p.learnsShape() {
-		p.shape = math.Exp(p.hyper[len(p.hyper)-1])
+		p.shape = special.Exp(p.hyper[len(p.hyper)-1])
 	}
 	p.logRate, p.logGamma = math.Log(p.rate), special.Lgamma(p.shape)
 }
@@ -172,7 +172,7 @@ func (p *scaledBase) Draw(a Atom, r *rng.Rand) {
 
 func (p *scaledBase) LogDensity(a Atom) float64 {
 	location, v, shapes := p.split(a)
-	sum := p.location.logDensity(location) + p.shape*(p.logRate-v) - p.rate*math.Exp(-v) - p.logGamma
+	sum := p.location.logDensity(location) + p.shape*(p.logRate-v) - p.rate*special.Exp(-v) - p.logGamma
 	shift := p.shapeShift(shapes)
 	for i, s := range shapes {
 		e := s - p.shapeMean(i)
@@ -185,7 +185,7 @@ func (p *scaledBase) Score(grad []float64, a Atom) {
 	location, v, shapes := p.split(a)
 	n := len(location)
 	p.location.score(grad, location)
-	grad[n] += p.rate*math.Exp(-v) - p.shape
+	grad[n] += p.rate*special.Exp(-v) - p.shape
 	shift := p.shapeShift(shapes)
 	for i, s := range shapes {
 		grad[n+1+i] -= p.shapePrecision * (s - p.shapeMean(i) - shift)
@@ -195,7 +195,7 @@ func (p *scaledBase) Score(grad []float64, a Atom) {
 func (p *scaledBase) Curvature(dst []float64, a Atom) {
 	size, n := p.k.Params(), p.k.Locations()
 	p.location.curvature(dst, size)
-	dst[n*size+n] += max(p.rate*math.Exp(-a[n]), p.shape/2)
+	dst[n*size+n] += max(p.rate*special.Exp(-a[n]), p.shape/2)
 	for i := n + 1; i < size; i++ {
 		dst[i*size+i] += p.shapePrecision
 		for j := n + 1; j < size; j++ {
@@ -207,17 +207,17 @@ func (p *scaledBase) Curvature(dst []float64, a Atom) {
 func (p *scaledBase) Learn(atoms []Atom, r *rng.Rand) {
 	count, precisions, logPrecisions := float64(len(atoms)), 0.0, 0.0
 	for _, a := range atoms {
-		precisions, logPrecisions = precisions+math.Exp(-a[p.k.Locations()]), logPrecisions-a[p.k.Locations()]
+		precisions, logPrecisions = precisions+special.Exp(-a[p.k.Locations()]), logPrecisions-a[p.k.Locations()]
 	}
 	target := func(h float64) float64 {
-		rate, z := p.floor+math.Exp(h), (h-p.hyperMean[0])/p.LogScale.SD
+		rate, z := p.floor+special.Exp(h), (h-p.hyperMean[0])/p.LogScale.SD
 		return count*p.shape*math.Log(rate) - rate*precisions - z*z/2
 	}
 	// Two kinds of proposal for log b. A draw from the likelihood can jump any distance, but fails
 	// when the floor is most of the rate. A random walk then still moves.
 	weight := func(h float64) float64 {
 		z := (h - p.hyperMean[0]) / p.LogScale.SD
-		return math.Log(p.floor+math.Exp(h)) - h - z*z/2
+		return math.Log(p.floor+special.Exp(h)) - h - z*z/2
 	}
 	if h := math.Log(r.Gamma(count*p.shape)/precisions - p.floor); r.Accept(weight(h) - weight(p.hyper[0])) {
 		p.hyper[0] = h

@@ -34,7 +34,7 @@ func (vonMisesCore) Size() int   { return vmSize }
 
 // prepareWhole prepares a for the whole circle.
 func (vonMisesCore) prepareWhole(a Atom, direction float64) {
-	kappa := math.Exp(-a[1])
+	kappa := special.Exp(-a[1])
 	a[vmLogNorm] = logTwoPi + special.LogI0Scaled(kappa)
 	if !(kappa < 1e12 && vec.Finite(direction)) { // beyond float64: zero density
 		kappa, direction, a[vmLogNorm] = 0, 0, math.Inf(1)
@@ -129,7 +129,7 @@ func (k truncatedVonMises) Prepare(a Atom) {
 	}
 	t := k.integrate(a, 0, math.Pi/2)
 	a[vmLogNorm] = t.log()
-	a[vmMeanSine] = math.Exp(atZero-a[vmLogNorm]) - math.Exp(atRight-a[vmLogNorm])
+	a[vmMeanSine] = special.Exp(atZero-a[vmLogNorm]) - special.Exp(atRight-a[vmLogNorm])
 	a[vmMeanVersine] = a[vmKappa] * t.versine / t.mass
 }
 

@@ -101,14 +101,14 @@ func (p *hdpProcess) DrawLocal(shares []*Share, r *rng.Rand) {
 func (p *hdpProcess) Divide(a, b, whole *Share, u float64, r *rng.Rand) {
 	a.Weight, b.Weight = u*whole.Weight, (1-u)*whole.Weight
 	for j, w := range whole.Local {
-		logA, logB := r.LogBeta(p.Alpha*a.Weight, p.Alpha*b.Weight)
-		a.Local[j], b.Local[j] = w*math.Exp(logA), w*math.Exp(logB)
+		toA, toB := r.Beta(p.Alpha*a.Weight, p.Alpha*b.Weight)
+		a.Local[j], b.Local[j] = w*toA, w*toB
 	}
 }
 
 func (p *hdpProcess) ProposeWeights(a, b *Share, weight float64, r *rng.Rand) {
-	u := r.Beta(p.likelyTables(a, weight), p.likelyTables(b, weight))
-	a.Weight, b.Weight = u*weight, (1-u)*weight
+	toA, toB := r.Beta(p.likelyTables(a, weight), p.likelyTables(b, weight))
+	a.Weight, b.Weight = toA*weight, toB*weight
 }
 
 // likelyTables returns about the number of tables that s would have with half the weight.

@@ -32,7 +32,7 @@ func (b *Box) Open(s *space.Space, t []float64) bool {
 		if t != nil {
 			place = t[c]
 		}
-		if sides.Lo[c], sides.Hi[c], sides.Point[c] = s.Side(c, value, b.Step[c], place); c != held && sides.Hi[c]-sides.Lo[c] > wideSide {
+		if sides.Lo[c], sides.Hi[c], sides.Point[c] = s.Side(c, value, b.Step[c], place, wideSide); c != held && sides.Hi[c]-sides.Lo[c] > wideSide {
 			sides.Wide = append(sides.Wide, c)
 		}
 	}

@@ -17,7 +17,7 @@ type aligner struct {
 	fit *conjugate
 	// mean has the mean of the second's rows as its point, and their room about that as its sides.
 	mean kernel.Sides
-	// moved is the component that was last slid, if any, and saved has its rows' places before that.
+	// moved is the component that was last slid, if any, and saved has its rows' places and features before that.
 	moved *state.Component
 	saved []float64
 }
@@ -62,7 +62,8 @@ func (g *aligner) align(a, b *state.Component, towards bool) float64 {
 	vec.Axpy(g.room.Point, 1, g.mean.Point)
 	g.moved, g.saved = b, g.saved[:0]
 	for _, point := range b.Points {
-		g.saved = append(g.saved, g.LatentOf(g.RoundedIndex(point))...)
+		g.Features.Row(g.Lead().Box.Features, int(point))
+		g.saved = append(append(g.saved, g.LatentOf(g.RoundedIndex(point))...), g.Lead().Box.Features...)
 	}
 	g.shiftRows(b)
 	return ratio
@@ -83,10 +84,10 @@ func (g *aligner) undo() {
 	if g == nil || g.moved == nil {
 		return
 	}
-	for n, point := range g.moved.Points {
-		i := g.RoundedIndex(point)
-		copy(g.LatentOf(i), g.saved[n*len(g.centre):])
-		g.LoadRounded(&g.Lead().Box, i)
-		g.Lead().Follow(i)
+	saved := g.saved
+	for _, point := range g.moved.Points {
+		saved = saved[copy(g.LatentOf(g.RoundedIndex(point)), saved):]
+		g.Features.SetRow(int(point), saved[:g.Kernel.Features()])
+		saved = saved[g.Kernel.Features():]
 	}
 }

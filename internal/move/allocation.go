@@ -1,11 +1,11 @@
 package move
 
 import (
-	"math"
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/halt"
 	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/special"
 	"github.com/stickbreak/stickbreak/internal/state"
 	"github.com/stickbreak/stickbreak/internal/tri"
 	"github.com/stickbreak/stickbreak/internal/vec"
@@ -198,7 +198,7 @@ func (a *allocation) begin(first, second *state.Component) {
 		if a.Rand.Float64() < rareChance {
 			meanLog = rare
 		}
-		a.sides[i].narrow = max(math.Exp(-meanLog*a.Rand.Exp()), least)
+		a.sides[i].narrow = max(special.Exp(-meanLog*a.Rand.Exp()), least)
 	}
 }
 

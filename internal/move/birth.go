@@ -1,8 +1,6 @@
 package move
 
 import (
-	"math"
-
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/special"
@@ -58,11 +56,11 @@ func (m *Birth) Step() Stats {
 
 func (m *Birth) birth() Stats {
 	k, _ := m.Pick(-1, byWeight)
-	whole, weight := m.At(k), m.Threshold*math.Exp(birthReach*m.Rand.Exp())
+	whole, weight := m.At(k), m.Threshold*special.Exp(birthReach*m.Rand.Exp())
 	if whole.Weight-weight <= m.Threshold {
 		return rejected
 	}
-	m.Spend(state.Variate, 3*m.Groups())
+	m.Spend(state.Variate, 2*m.Groups())
 	child, parent := m.Spare(0), state.Placed{Component: m.CopyComponent(whole.Component), Column: k}
 	m.Process.Divide(&child.Share, &parent.Share, &whole.Share, weight/whole.Weight, &m.Rand)
 	m.drawAtom(child.Atom)

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/special"
 	"github.com/stickbreak/stickbreak/internal/state"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -141,7 +142,7 @@ func (m *Latent) proposeInterior(w *state.Worker, t []float64) (logOdds float64)
 func proposeAtBoundary(w *state.Worker, t []float64, side int) (logOdds float64) {
 	logOdds = boundaryStep * w.Rand.Normal()
 	copy(w.Box.T, t)
-	w.Box.T[side] *= math.Exp(logOdds)
+	w.Box.T[side] *= special.Exp(logOdds)
 	return logOdds
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/special"
 	"github.com/stickbreak/stickbreak/internal/state"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -75,7 +76,7 @@ func (m *Leap) propose(sides *kernel.Sides, group int) int {
 		best = max(best, m.logMasses[k])
 	}
 	for k, c := range m.Components {
-		m.chances[k] = m.Appeal(c, group) * math.Exp(m.logMasses[k]-best)
+		m.chances[k] = m.Appeal(c, group) * special.Exp(m.logMasses[k]-best)
 	}
 	return m.Rand.Categorical(m.chances)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
+	"github.com/stickbreak/stickbreak/internal/special"
 	"github.com/stickbreak/stickbreak/internal/state"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -50,11 +51,11 @@ func (m *Pair) split() Stats {
 	k, roots := m.Pick(-1, math.Sqrt)
 	whole, u, sd := m.At(k), r.Float64(), pairScales[r.IntN(len(pairScales))]
 	z, logRatio := sd[0]*r.Normal(), sd[1]*r.Normal()
-	gap := z * math.Exp(whole.Atom[1]/2) / math.Sqrt(u*(1-u))
+	gap := z * special.Exp(whole.Atom[1]/2) / math.Sqrt(u*(1-u))
 	if z*z >= 1 || min(u, 1-u)*whole.Weight <= m.Threshold || nearest(m.Kernel, gap) != gap {
 		return rejected
 	}
-	m.Spend(state.Variate, 3*m.Groups())
+	m.Spend(state.Variate, 2*m.Groups())
 	a, b := m.Spare(0), m.Spare(1)
 	m.Process.Divide(&a.Share, &b.Share, &whole.Share, u, r)
 	for i := range m.Kernel.Params() {
@@ -63,7 +64,7 @@ func (m *Pair) split() Stats {
 		}
 		a.Atom[i], b.Atom[i] = whole.Atom[i]+(1-u)*gap, whole.Atom[i]-u*gap
 	}
-	b.Atom[1] = whole.Atom[1] + math.Log((1-z*z)/(u*math.Exp(logRatio)+1-u))
+	b.Atom[1] = whole.Atom[1] + math.Log((1-z*z)/(u*special.Exp(logRatio)+1-u))
 	a.Atom[1] = b.Atom[1] + logRatio
 	for _, c := range [...]state.Placed{a, b} {
 		m.Kernel.Prepare(c.Atom)
@@ -111,7 +112,7 @@ func (m *Pair) join() Stats {
 type pairMember struct{ root, location, variance float64 }
 
 func memberOf(c *state.Component) pairMember {
-	return pairMember{math.Sqrt(c.Weight), c.Atom[0], math.Exp(c.Atom[1])}
+	return pairMember{math.Sqrt(c.Weight), c.Atom[0], special.Exp(c.Atom[1])}
 }
 
 func (m *Pair) listMembers() {
@@ -146,7 +147,7 @@ func (m *Pair) logSplitOdds(whole, a, b state.Placed, z float64) float64 {
 	u, r := a.Weight/whole.Weight, a.Atom[1]-b.Atom[1]
 	proposal := 0.0
 	for _, sd := range pairScales {
-		proposal += math.Exp(-(z*z/(sd[0]*sd[0])+r*r/(sd[1]*sd[1]))/2) / (2 * math.Pi * sd[0] * sd[1])
+		proposal += special.Exp(-(z*z/(sd[0]*sd[0])+r*r/(sd[1]*sd[1]))/2) / (2 * math.Pi * sd[0] * sd[1])
 	}
 	logProposal := math.Log(2 * proposal / float64(len(pairScales))) // either could have been the first
 	for i := 2; i < m.Kernel.Params(); i++ {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/special"
 	"github.com/stickbreak/stickbreak/internal/state"
-	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // Reweigh moves top-level weight between two components. With many groups, that weight and the groups'
@@ -43,7 +42,7 @@ func (m *Reweigh) Step() Stats {
 	l := (k + 1 + m.Rand.IntN(len(m.Active)-1)) % len(m.Active)
 	a, b := m.Active[k], m.Active[l]
 	// The prior is flat in the log ratio. Steps vary from that for a component of all groups to that for one of few.
-	odds := a.Weight / b.Weight * math.Exp(2*m.Rand.Normal()*math.Pow(float64(m.Groups()), -m.Rand.Float64()/2))
+	odds := a.Weight / b.Weight * special.Exp(2*m.Rand.Normal()*math.Pow(float64(m.Groups()), -m.Rand.Float64()/2))
 	newA, newB := (a.Weight+b.Weight)*odds/(1+odds), (a.Weight+b.Weight)/(1+odds)
 	if !(min(newA, newB) > m.Threshold) {
 		return rejected
@@ -54,19 +53,19 @@ func (m *Reweigh) Step() Stats {
 	if !m.Rand.Accept(ratio) {
 		return rejected
 	}
-	copy(m.Trial, m.Mix)
-	for _, p := range m.Bins.Parts {
-		trial, density := m.Trial[p.Entry:][:p.N], m.Density.Slice(p.Bin, p.Bin+p.N)
-		vec.Axpy(trial, m.proposed[0][p.Group]-a.Local[p.Group], density.Col(k))
-		vec.Axpy(trial, m.proposed[1][p.Group]-b.Local[p.Group], density.Col(l))
+	gain := 0.0
+	for i, p := range m.Bins.Parts {
+		gain += m.Try(i, m.At(k).ChangeTo(p.Group, m.proposed[0][p.Group]), m.At(l).ChangeTo(p.Group, m.proposed[1][p.Group]))
 	}
-	if !m.Rand.Accept(m.TrialGain()) {
+	if !m.Rand.Accept(gain) {
 		return rejected
 	}
 	a.Weight, b.Weight = newA, newB
 	copy(a.Local, m.proposed[0])
 	copy(b.Local, m.proposed[1])
-	m.AdoptTrial()
+	for i := range m.Bins.Parts {
+		m.Adopt(i)
+	}
 	return accepted
 }
 
@@ -77,8 +76,8 @@ func (m *Reweigh) carry(a, b *state.Component, old, fresh [2]float64) (ratio flo
 	for j, rows := range m.Sizes {
 		joint := a.Local[j] + b.Local[j]
 		if joint*rows <= usedRows {
-			logA, logB := m.Rand.LogBeta(fresh[0], fresh[1])
-			m.proposed[0][j], m.proposed[1][j] = joint*math.Exp(logA), joint*math.Exp(logB)
+			toA, toB := m.Rand.Beta(fresh[0], fresh[1])
+			m.proposed[0][j], m.proposed[1][j] = joint*toA, joint*toB
 			continue
 		}
 		less, v := 0, min(a.Local[j], b.Local[j])/joint
@@ -87,7 +86,7 @@ func (m *Reweigh) carry(a, b *state.Component, old, fresh [2]float64) (ratio flo
 		}
 		more, epsilon, w := 1-less, unseenRows/(joint*rows), v
 		if v < epsilon {
-			w = epsilon * math.Exp(special.Log(v/epsilon)*old[less]/fresh[less])
+			w = epsilon * special.Exp(special.Log(v/epsilon)*old[less]/fresh[less])
 			ratio += logCarryJacobian(old[less], fresh[less])
 		}
 		ratio += logNormaliser + (fresh[less]-old[less])*special.Log(max(v, epsilon)) + (fresh[more]-1)*special.Log(1-w) - (old[more]-1)*special.Log(1-v)

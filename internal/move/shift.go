@@ -37,12 +37,11 @@ func (m *Shift) Step() (stats Stats) {
 	}
 	k, _ := m.Pick(-1, math.Sqrt)
 	l := m.pickPartner(k)
-	for _, p := range m.Bins.Parts {
+	for i, p := range m.Bins.Parts {
 		if k != l && (m.Active[k].Local[p.Group]+m.Active[l].Local[p.Group])*m.Sizes[p.Group] > usedRows {
-			stats.Add(m.shift(p, k, l))
+			stats.Add(m.shift(i, m.At(k), m.At(l)))
 		}
 	}
-	m.Mixings++
 	return stats
 }
 
@@ -64,24 +63,15 @@ func (m *Shift) pickPartner(k int) int {
 	return m.Rand.Categorical(m.overlaps)
 }
 
-func (m *Shift) shift(p state.Part, k, l int) Stats {
-	m.Spend(state.Variate, 3)
-	a, b := m.Active[k], m.Active[l]
-	joint := a.Local[p.Group] + b.Local[p.Group]
-	logA, logB := m.Rand.LogBeta(m.Process.LocalShape(a.Weight), m.Process.LocalShape(b.Weight))
-	newA, newB := joint*math.Exp(logA), joint*math.Exp(logB)
-	counts, mix, trial := m.Counts[p.Entry:][:p.N], m.Mix[p.Entry:][:p.N], m.Trial[p.Entry:][:p.N]
-	density := m.Density.Slice(p.Bin, p.Bin+p.N)
-	m.Spend(state.Entry, 14*(p.N+20))
-	copy(trial, mix)
-	vec.Axpy(trial, newA-a.Local[p.Group], density.Col(k))
-	vec.Axpy(trial, newB-b.Local[p.Group], density.Col(l))
-	gain := vec.DotLog(counts, trial) - vec.DotLog(counts, mix)
-	if !m.Rand.Accept(gain) {
+func (m *Shift) shift(part int, a, b state.Placed) Stats {
+	m.Spend(state.Variate, 2)
+	group := m.Bins.Parts[part].Group
+	joint := a.Local[group] + b.Local[group]
+	toA, toB := m.Rand.Beta(m.Process.LocalShape(a.Weight), m.Process.LocalShape(b.Weight))
+	if !m.Rand.Accept(m.Try(part, a.ChangeTo(group, joint*toA), b.ChangeTo(group, joint*toB))) {
 		return rejected
 	}
-	a.Local[p.Group], b.Local[p.Group] = newA, newB
-	copy(mix, trial)
-	m.BinnedLogLik += gain
+	a.Local[group], b.Local[group] = joint*toA, joint*toB
+	m.Adopt(part)
 	return accepted
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stickbreak/stickbreak/internal/special"
 	"github.com/stickbreak/stickbreak/internal/state"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -171,7 +172,7 @@ func (m *Small) walkJumps() (stats Stats) {
 		m.Spend(state.Row, len(m.rows))
 		stats.Proposed++
 		old := m.jumps[k]
-		m.jumps[k] *= math.Exp(jumpStep * m.Rand.Float64() * m.Rand.Normal())
+		m.jumps[k] *= special.Exp(jumpStep * m.Rand.Float64() * m.Rand.Normal())
 		// Every component must stay active, and this one small. The least jump is a small one.
 		if m.jumps[k] >= m.Limit || slices.Min(m.jumps[1:])*m.unitWeight() <= m.Threshold {
 			m.jumps[k] = old

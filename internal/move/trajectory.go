@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/special"
 	"github.com/stickbreak/stickbreak/internal/state"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -26,6 +27,7 @@ type Trajectory struct {
 
 	jumps, slopes []float64 // by group and component; a slope is the log likelihood's derivative
 	selected      []selected
+	moving        []bool // whether each jump is selected
 	movers        []mover
 	// pull holds, for each mover and bin, Σ over groups of jump × count / mixture.
 	pull       vec.Matrix
@@ -99,7 +101,7 @@ func (t *Trajectory) Step() Stats {
 func (t *Trajectory) leapfrog() float64 {
 	k := max(t.Tuning.Components, 1)
 	length := fewestSteps + stepsPerRoot*math.Sqrt(min(t.Total, mostRows)/k)*(1-1/k) // one component has no ridge
-	step, steps := math.Exp(t.Tuning.LogStep)*(0.5+t.Rand.Float64()), 1+int(length*(0.5+t.Rand.Float64()))
+	step, steps := special.Exp(t.Tuning.LogStep)*(0.5+t.Rand.Float64()), 1+int(length*(0.5+t.Rand.Float64()))
 	t.findForces()
 	t.noteOverlap()
 	start := t.logDensity()
@@ -138,7 +140,7 @@ func (t *Trajectory) tune(logRatio float64) {
 	}
 	chance, gain := 0.0, max(0.05, 2/float64(t.Tuning.Sweep+6))
 	if !math.IsNaN(logRatio) {
-		chance = math.Exp(min(logRatio, 0))
+		chance = special.Exp(min(logRatio, 0))
 	}
 	t.Tuning.LogStep = min(max(t.Tuning.LogStep+gain*(chance-targetAcceptance), math.Log(leastStep)), math.Log(mostStep))
 }
@@ -175,11 +177,12 @@ func selectChance(jump float64) float64 {
 // chooseMovers selects jumps and draws the references and momenta. It reports whether to go on.
 func (t *Trajectory) chooseMovers() bool {
 	t.Spend(state.Row, 4*len(t.jumps))
-	t.selected, t.movers = t.selected[:0], t.movers[:0]
+	t.selected, t.movers, t.moving = t.selected[:0], t.movers[:0], vec.Resize(t.moving, len(t.jumps))
 	for l, c := range t.Active {
 		before, total := len(t.selected), 0.0
 		for at := l; at < len(t.jumps); at += len(t.Active) {
-			if total += t.jumps[at]; t.Rand.Float64() < selectChance(t.jumps[at]) {
+			total += t.jumps[at]
+			if t.moving[at] = t.Rand.Float64() < selectChance(t.jumps[at]); t.moving[at] {
 				t.selected = append(t.selected, selected{
 					at: at, mover: len(t.movers), root: 2 * math.Sqrt(t.jumps[at]),
 					momentum: t.Rand.Normal(), power: t.Process.LocalShape(c.Weight) - 0.5,
@@ -199,7 +202,7 @@ func (t *Trajectory) addMover(k int, jump float64) bool {
 	t.movers = slices.Grow(t.movers, 1)[:len(t.movers)+1] // keeps the storage of earlier movers
 	v := &t.movers[len(t.movers)-1]
 	v.k, v.atom, v.momentum, v.force = k, append(v.atom[:0], t.Active[k].Atom...), vec.Resize(v.momentum, p), vec.Resize(v.force, p)
-	v.referenceJump = jump * math.Exp(referenceSD*t.Rand.Normal())
+	v.referenceJump = jump * special.Exp(referenceSD*t.Rand.Normal())
 	for i := range v.momentum {
 		v.momentum[i] = t.Rand.Normal()
 	}
@@ -208,7 +211,7 @@ func (t *Trajectory) addMover(k int, jump float64) bool {
 
 // findForces mixes the atoms under the jumps, and sets the slopes and forces.
 func (t *Trajectory) findForces() {
-	const negligibleJump = 1e-6
+	const negligibleJump = 0.01 // of one row: a force need not be exact
 	k := len(t.Active)
 	t.SpendOnEntries(3 + k)
 	t.Spend(state.Row, 5*len(t.selected))
@@ -218,10 +221,13 @@ func (t *Trajectory) findForces() {
 		mix, ratio := t.Mix[p.Entry:][:p.N], t.ratio[p.Entry:][:p.N]
 		vec.Affine(mix, 1e-300, jumps, density) // the constant keeps 0/0 out of empty entries
 		vec.Div(ratio, t.Counts[p.Entry:][:p.N], mix)
-		vec.Dots(t.slopes[p.Group*k:][:k], ratio, density)
 		for i := range t.movers {
-			if jump := jumps[t.movers[i].k]; jump > negligibleJump {
-				vec.Axpy(t.pull.Col(i)[p.Bin:][:p.N], jump, ratio)
+			l := t.movers[i].k
+			if jumps[l] > negligibleJump {
+				vec.Axpy(t.pull.Col(i)[p.Bin:][:p.N], jumps[l], ratio)
+			}
+			if t.moving[p.Group*k+l] {
+				t.slopes[p.Group*k+l] = vec.Dot(ratio, density.Col(l))
 			}
 		}
 	}

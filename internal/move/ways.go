@@ -3,6 +3,7 @@ package move
 import (
 	"math"
 
+	"github.com/stickbreak/stickbreak/internal/special"
 	"github.com/stickbreak/stickbreak/internal/state"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -62,7 +63,7 @@ func (m *Untangle) untangle(t *state.Tangle) {
 // probability returns the chance that a row of a cell's group is in an active component, and in that cell's interval.
 func (m *Untangle) probability(cell int32) (sum float64) {
 	for _, c := range m.Active {
-		sum += c.Local[m.Cells[cell].Group] * math.Exp(m.Lead().LogMass(c)[m.Cells[cell].Value])
+		sum += c.Local[m.Cells[cell].Group] * special.Exp(m.Lead().LogMass(c)[m.Cells[cell].Value])
 	}
 	return sum
 }

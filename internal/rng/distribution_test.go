@@ -121,17 +121,25 @@ func betaCDF(a, b, logX, log1mX float64) float64 {
 
 func TestBeta(t *testing.T) {
 	r := New(3)
-	for _, s := range [][2]float64{{1e-300, 3e-300}, {1e-3, 1e-3}, {1, 0.01}, {1e-6, 50}, {0.6, 0.8}, {3, 700}} {
+	for _, s := range [][2]float64{{1e-300, 3e-300}, {1e-3, 1e-3}, {1, 0.01}, {1e-6, 50}, {0.03, 0.05}, {0.04, 2}, {0.6, 0.8}, {3, 700}} {
 		a, b := s[0], s[1]
 		checkUniform(t, fmt.Sprint("LogBeta ", s), draws, func() float64 {
 			logX, log1mX := r.LogBeta(a, b)
 			return betaCDF(a, b, logX, log1mX)
 		})
-		if min(a, b) > 0.5 {
-			checkUniform(t, fmt.Sprint("Beta ", s), draws, func() float64 { return mathext.RegIncBeta(a, b, r.Beta(a, b)) })
+		if min(a, b) > 0.02 {
+			checkUniform(t, fmt.Sprint("Beta ", s), draws, func() float64 {
+				x, rest := r.Beta(a, b)
+				return betaCDF(a, b, math.Log(x), math.Log(rest))
+			})
 		}
 	}
-	checkCounts(t, "Beta of subnormal shapes", draws, []float64{0.75, 0.25}, func() int { return int(r.Beta(1e-320, 3e-320)) })
+	for _, least := range []float64{1e-320, 1e-9} {
+		checkCounts(t, fmt.Sprint("Beta of shapes near ", least), draws, []float64{0.75, 0.25}, func() int {
+			x, _ := r.Beta(least, 3*least)
+			return int(x)
+		})
+	}
 }
 
 func TestBinomial(t *testing.T) {

@@ -13,18 +13,24 @@ const tinyShape = 1e-305
 // about 0.05, where LogGamma should be used.
 func (r *Rand) Gamma(shape float64) float64 {
 	if shape < 1 {
-		return r.largeGamma(shape+1) * math.Exp(-r.Exp()/shape)
+		g, logFactor := r.gammaFactors(shape)
+		return g * special.Exp(logFactor)
 	}
 	return r.largeGamma(shape)
 }
 
 // LogGamma returns the log of a Gamma draw of rate 1; -Inf for shape 0.
 func (r *Rand) LogGamma(shape float64) float64 {
-	if shape < 1 {
-		// Gamma(a) is Gamma(a+1) times U^(1/a).
-		return special.Log(r.largeGamma(shape+1)) - r.Exp()/shape
+	g, logFactor := r.gammaFactors(shape)
+	return special.Log(g) + logFactor
+}
+
+// gammaFactors returns a Gamma draw as g × exp(logFactor), neither of which underflows.
+func (r *Rand) gammaFactors(shape float64) (g, logFactor float64) {
+	if shape < 1 { // Gamma(a) is Gamma(a+1) times U^(1/a)
+		return r.largeGamma(shape + 1), -r.Exp() / shape
 	}
-	return special.Log(r.largeGamma(shape))
+	return r.largeGamma(shape), 0
 }
 
 // largeGamma is Marsaglia and Tsang's method, for shapes of at least 1. A shape
@@ -49,15 +55,21 @@ func (r *Rand) largeGamma(shape float64) float64 {
 	}
 }
 
-// Beta returns a Beta(a, b) draw. It may round to 0 or 1 for small shapes, where
-// LogBeta should be used.
-func (r *Rand) Beta(a, b float64) float64 {
-	if a >= 1 && b >= 1 {
-		x := r.largeGamma(a)
-		return x / (x + r.largeGamma(b))
+// Beta returns a Beta(a, b) draw X and 1-X, each to full relative accuracy. Either may
+// underflow to 0 for small shapes, where LogBeta should be used.
+func (r *Rand) Beta(a, b float64) (x, rest float64) {
+	if min(a, b) < tinyShape {
+		logX, logRest := r.LogBeta(a, b)
+		return special.Exp(logX), special.Exp(logRest)
 	}
-	logX, _ := r.LogBeta(a, b)
-	return math.Exp(logX)
+	x, logX := r.gammaFactors(a)
+	rest, logRest := r.gammaFactors(b)
+	if logX < logRest {
+		x *= special.Exp(logX - logRest)
+	} else {
+		rest *= special.Exp(logRest - logX)
+	}
+	return x / (x + rest), rest / (x + rest)
 }
 
 // LogBeta returns log(X) and log(1-X) for a Beta(a, b) draw X, both to full
@@ -71,6 +83,6 @@ func (r *Rand) LogBeta(a, b float64) (logX, log1mX float64) {
 		return math.Inf(-1), 0
 	}
 	logit := r.LogGamma(a) - r.LogGamma(b)
-	rest := math.Log1p(math.Exp(-math.Abs(logit)))
+	rest := math.Log1p(special.Exp(-math.Abs(logit)))
 	return min(logit, 0) - rest, min(-logit, 0) - rest
 }

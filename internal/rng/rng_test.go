@@ -25,9 +25,13 @@ func TestKnownAnswers(t *testing.T) {
 func TestGoldenStream(t *testing.T) {
 	r := New(2024, 3)
 	logX, _ := r.LogBeta(0.01, 2)
+	beta := func(a, b float64) float64 {
+		x, _ := r.Beta(a, b)
+		return x
+	}
 	got := []float64{
 		logX, r.Float64(), float64(r.IntN(1000)), r.Normal(), r.Exp(), r.Gamma(4.5), r.LogGamma(1e-3),
-		r.Beta(2, 3), float64(r.Binomial(1e6, 0.3)), float64(r.Tables(1e6, 5)), r.VonMises(3),
+		beta(2, 3), float64(r.Binomial(1e6, 0.3)), float64(r.Tables(1e6, 5)), r.VonMises(3),
 	}
 	want := []float64{
 		-52.47575658080686, 0.8823432530600065, 898, 0.14083983643609993, 0.9477030562299731, 3.079364862824239,

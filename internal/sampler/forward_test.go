@@ -253,7 +253,7 @@ func cellOf(d *state.Data, s *truth, i int) int {
 		}
 		lo, hi, _ := obs.Interval(obs.Values[0][i], s.steps[0][i])
 		if obs.Kind == space.Values {
-			lo, hi, _ = obs.Side(0, obs.Values[0][i], s.steps[0][i], 0)
+			lo, hi, _ = obs.Side(0, obs.Values[0][i], s.steps[0][i], 0, 0)
 		}
 		return d.Intervals[e.Value] == kernel.Interval{Lo: lo, Hi: hi}
 	})

@@ -101,9 +101,9 @@ func (s *Space) Place(dst, value, step, t []float64) (logWeight float64) {
 // at returns the point at the fraction exp(t) of the side.
 func (d side) at(t float64) float64 {
 	if d.high {
-		return d.hi - d.width()*math.Exp(t)
+		return d.hi - d.width()*special.Exp(t)
 	}
-	return d.lo + d.width()*math.Exp(t)
+	return d.lo + d.width()*special.Exp(t)
 }
 
 // placeAngles maps θ to (cos θ₁, sin θ₁ cos θ₂, …, sin θ₁ ⋯ sin θ_K). The area
@@ -154,7 +154,7 @@ func logSinCosOfLog(logAngle float64) (logSin, logCos float64) {
 	if logAngle < -20 {
 		return logAngle, 0
 	}
-	sin, cos := math.Sincos(math.Exp(logAngle))
+	sin, cos := math.Sincos(special.Exp(logAngle))
 	return special.Log(sin), special.Log(cos)
 }
 
@@ -162,27 +162,24 @@ func logSinCosOfLog(logAngle float64) (logSin, logCos float64) {
 // -D, so a point whose size differs from that of value is weighted by the ratio.
 func (s *Space) placeRatios(dst, value, step, t []float64) (logWeight float64) {
 	dst = dst[:len(s.Columns)]
-	rounded := false
+	size := 0.0
 	for c := range dst {
 		x := value[c]
 		if step == nil || step[c] == 0 {
 			dst[c] = special.Log(x)
-			continue
-		}
-		if d := s.side(x, step[c]); d.low {
-			dst[c] = special.Log(d.hi) + t[c]
 		} else {
-			dst[c] = special.Log(d.at(t[c]))
+			d := s.side(x, step[c])
+			if x, logWeight = d.at(t[c]), logWeight+t[c]; d.low { // x may underflow
+				dst[c] = special.Log(d.hi) + t[c]
+			} else {
+				dst[c] = special.Log(x)
+			}
 		}
-		logWeight += t[c]
-		rounded = true
+		size = s.grown(size, x)
 	}
-	logSize := s.logSize(dst)
+	logSize := special.Log(size)
 	for c := range dst {
 		dst[c] -= logSize
 	}
-	if rounded {
-		logWeight += float64(len(dst)) * (special.Log(s.size(value[:len(dst)])) - logSize)
-	}
-	return logWeight
+	return logWeight + float64(len(dst))*(special.Log(s.size(value[:len(dst)]))-logSize)
 }

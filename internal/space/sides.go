@@ -14,17 +14,21 @@ func (s *Space) Rectangular() bool { return s.Kind == Values || s.Kind.ScaleFree
 const farBelow = 1e9
 
 // Side returns the ends of one column's range in a Rectangular space, and the point at the
-// place t, as Place takes it. All three are the same for an exact value.
-func (s *Space) Side(column int, value, step, t float64) (lo, hi, point float64) {
+// place t, as Place takes it. To save logs, the ends may be the point if they are within narrow of each other.
+func (s *Space) Side(column int, value, step, t, narrow float64) (lo, hi, point float64) {
 	if step == 0 {
 		point = s.coordinate(column, value)
 		return point, point, point
 	}
 	d := s.side(value, step)
-	if hi = s.coordinate(column, d.hi); d.low {
+	if d.low {
+		hi = s.coordinate(column, d.hi)
 		return hi - farBelow, hi, hi + t
 	}
-	return s.coordinate(column, d.lo), hi, s.coordinate(column, d.at(t))
+	if point = s.coordinate(column, d.at(t)); s.Kind != Values && d.width() < narrow*d.lo {
+		return point, point, point
+	}
+	return s.coordinate(column, d.lo), s.coordinate(column, d.hi), point
 }
 
 func (s *Space) coordinate(column int, x float64) float64 {
@@ -70,11 +74,15 @@ func (s *Space) LogMeasure(value, step []float64, wide []int) (logFactor float64
 // size returns the sum of parts, or the length of a direction.
 func (s *Space) size(value []float64) (size float64) {
 	for _, x := range value {
-		if s.Kind == Parts {
-			size += x
-		} else {
-			size = math.Hypot(size, x)
-		}
+		size = s.grown(size, x)
 	}
 	return size
+}
+
+// grown returns a size with one more coordinate.
+func (s *Space) grown(size, x float64) float64 {
+	if s.Kind == Parts {
+		return size + x
+	}
+	return math.Hypot(size, x)
 }

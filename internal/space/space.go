@@ -5,6 +5,8 @@ package space
 import (
 	"math"
 	"strings"
+
+	"github.com/stickbreak/stickbreak/internal/special"
 )
 
 // A Kind says what the columns are. Each is named after its command-line flag.
@@ -156,7 +158,7 @@ func (s *Space) FromKernel(dst, u []float64) {
 			head := u[c]
 			y, x := 0.0, 1.0
 			if top := max(head, tail); !math.IsInf(top, -1) {
-				y, x = math.Exp(tail-top), math.Exp(head-top)
+				y, x = special.Exp(tail-top), special.Exp(head-top)
 				tail = top + math.Log(math.Hypot(x, y))
 			}
 			dst[c] = min(math.Atan2(y, x)/s.radians(), s.RightAngle())
@@ -164,7 +166,7 @@ func (s *Space) FromKernel(dst, u []float64) {
 	default:
 		size := s.logSize(u[:len(s.Columns)])
 		for c := range s.Columns {
-			dst[c] = math.Exp(u[c] - size)
+			dst[c] = special.Exp(u[c] - size)
 		}
 	}
 }
@@ -182,7 +184,7 @@ func (s *Space) logSize(logs []float64) float64 {
 	}
 	sum := 0.0
 	for _, l := range logs {
-		sum += math.Exp(power * (l - top))
+		sum += special.Exp(power * (l - top))
 	}
 	return top + math.Log(sum)/power
 }

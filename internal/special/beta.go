@@ -18,7 +18,7 @@ func LogBetaTail(a, b, logBeta, logit float64) (logTail float64, upper bool) {
 	if math.IsInf(logit, 0) {
 		return math.Inf(-1), logit > 0
 	}
-	e := math.Exp(-math.Abs(logit))
+	e := Exp(-math.Abs(logit))
 	near, logNear := 1/(1+e), -math.Log1p(e)
 	x, y := e*near, near
 	logX, logY := logNear-math.Abs(logit), logNear

@@ -44,7 +44,7 @@ func LogAddExp(a, b float64) float64 {
 	if a == b { // equal infinities have no difference
 		return a + math.Ln2
 	}
-	return max(a, b) + math.Log1p(math.Exp(-math.Abs(a-b)))
+	return max(a, b) + math.Log1p(Exp(-math.Abs(a-b)))
 }
 
 // LogSubExp returns log(exp(a) - exp(b)): -Inf when a == b, and NaN when a < b.
@@ -56,7 +56,7 @@ func LogSubExp(a, b float64) float64 {
 	if d > -math.Ln2 {
 		return a + Log(-math.Expm1(d))
 	}
-	return a + math.Log1p(-math.Exp(d))
+	return a + math.Log1p(-Exp(d))
 }
 
 // LogSumExp returns the log of the sum of exp(x[i]); -Inf for an empty x.
@@ -75,7 +75,7 @@ func LogSumExp(x []float64) float64 {
 	rest := 0.0
 	for i, v := range x {
 		if i != at {
-			rest += math.Exp(v - top)
+			rest += Exp(v - top)
 		}
 	}
 	return top + math.Log1p(rest)

@@ -24,7 +24,7 @@ func NormalPartial(t float64) (logPsi, slope float64) {
 		return -t*t/2 - logRootTwoPi - Log(1-t*f), f
 	}
 	cdf := math.Erfc(-t/math.Sqrt2) / 2
-	psi := math.Exp(-t*t/2-logRootTwoPi) + t*cdf
+	psi := Exp(-t*t/2-logRootTwoPi) + t*cdf
 	return Log(psi), cdf / psi
 }
 

@@ -218,3 +218,16 @@ func TestLogAgreesWithTheStandardLibrary(t *testing.T) {
 		t.Errorf("the logs of 1, 0, ∞ and −1 are %v", []float64{Log(1), Log(0), Log(math.Inf(1)), Log(-1)})
 	}
 }
+
+func TestExpAgreesWithTheStandardLibrary(t *testing.T) {
+	for _, run := range [][3]float64{{-0.02, 0.02, 1e-6}, {-750, 709, 0.0137}} {
+		for x := run[0]; x < run[1]; x += run[2] {
+			if got, want := Exp(x), math.Exp(x); math.Abs(got-want) > 7e-16*want {
+				t.Fatalf("Exp(%v) is %v, want %v", x, got, want)
+			}
+		}
+	}
+	if Exp(0) != 1 || Exp(math.Inf(-1)) != 0 || !math.IsInf(Exp(710), 1) || !math.IsNaN(Exp(math.NaN())) {
+		t.Errorf("the exponentials of 0, −∞, 710 and NaN are %v", []float64{Exp(0), Exp(math.Inf(-1)), Exp(710), Exp(math.NaN())})
+	}
+}

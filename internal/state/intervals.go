@@ -94,7 +94,7 @@ func intervalOf(obs *space.Observations, value, step float64) (i kernel.Interval
 	if obs.OneAngle() {
 		i.Lo, i.Hi, _ = obs.Interval(value, step)
 	} else {
-		i.Lo, i.Hi, _ = obs.Side(0, value, step, 0)
+		i.Lo, i.Hi, _ = obs.Side(0, value, step, 0, 0)
 	}
 	return i
 }

@@ -25,7 +25,7 @@ type Marginal struct {
 	// Density has a column for each active component, and two spare for proposals. A bin's
 	// row holds the sum over its nodes. Each row has its own scale, against underflow.
 	Density vec.Matrix
-	// Mix is the mixture's density at each entry, and Trial is the last that LogGain proposed.
+	// Mix is the mixture's density at each entry, and Trial is the last that was tried.
 	Mix, Trial []float64
 	// BinnedLogLik is the log likelihood of Mix, up to a constant.
 	BinnedLogLik float64
@@ -40,8 +40,9 @@ type Marginal struct {
 
 	neighbourhood  neighbourhood
 	shift, weights []float64
-	trialLogLik    float64
 	all            []*Component
+	// logLiks holds each part's share of BinnedLogLik, and trialLogLiks the same for Trial.
+	logLiks, trialLogLiks []float64
 	// mingled is the storage of nodes that are both points and cells' values.
 	mingled []float64
 	// emptied lists the entries whose rows are all frozen.
@@ -190,15 +191,18 @@ func (m *Marginal) Exponentiate(column []float64) {
 
 // Remix recomputes Mix, which sheds the rounding error of updating it.
 func (m *Marginal) Remix() {
-	m.weights = vec.Resize(m.weights, len(m.Active))
-	for _, p := range m.Bins.Parts {
+	m.weights, m.BinnedLogLik = vec.Resize(m.weights, len(m.Active)), 0
+	m.logLiks, m.trialLogLiks = vec.Resize(m.logLiks, len(m.Bins.Parts)), vec.Resize(m.trialLogLiks, len(m.Bins.Parts))
+	for i, p := range m.Bins.Parts {
 		for k, c := range m.Active {
 			m.weights[k] = c.Local[p.Group]
 		}
-		vec.Affine(m.Mix[p.Entry:][:p.N], 0, m.weights, m.Density.Slice(p.Bin, p.Bin+p.N))
+		mix := m.Mix[p.Entry:][:p.N]
+		vec.Affine(mix, 0, m.weights, m.Density.Slice(p.Bin, p.Bin+p.N))
+		m.logLiks[i] = vec.DotLog(m.Counts[p.Entry:][:p.N], mix)
+		m.BinnedLogLik += m.logLiks[i]
 	}
 	m.SpendOnEntries(len(m.Active)/2 + logPasses)
-	m.BinnedLogLik = vec.DotLog(m.Counts, m.Mix)
 	m.Mixings++
 }
 
@@ -216,76 +220,4 @@ func (m *Marginal) Invert(dst, mix []float64) {
 	for _, entry := range m.emptied {
 		dst[entry] = 0
 	}
-}
-
-// A Placed component has its density in the given column.
-type Placed struct {
-	*Component
-	Column int
-}
-
-// Spare returns a new component with one of the two spare columns, 0 or 1.
-func (m *Marginal) Spare(i int) Placed { return Placed{m.NewComponent(), len(m.Active) + i} }
-
-// At returns active component k.
-func (m *Marginal) At(k int) Placed { return Placed{m.Active[k], k} }
-
-// LogGain returns the change in log likelihood from putting a and b in place of whole
-// (sign 1) or whole in place of a and b (sign −1), and leaves that mixture in Trial.
-func (m *Marginal) LogGain(sign float64, whole, a, b Placed) float64 {
-	copy(m.Trial, m.Mix)
-	for _, p := range m.Bins.Parts {
-		trial, density := m.Trial[p.Entry:][:p.N], m.Density.Slice(p.Bin, p.Bin+p.N)
-		vec.Axpy(trial, sign*a.Local[p.Group], density.Col(a.Column))
-		if b.Column == whole.Column {
-			vec.Axpy(trial, -sign*a.Local[p.Group], density.Col(b.Column))
-			continue
-		}
-		vec.Axpy(trial, sign*b.Local[p.Group], density.Col(b.Column))
-		vec.Axpy(trial, -sign*whole.Local[p.Group], density.Col(whole.Column))
-	}
-	return m.TrialGain()
-}
-
-// TrialGain returns the change in log likelihood from Mix to Trial.
-func (m *Marginal) TrialGain() float64 {
-	m.SpendOnEntries(3 + logPasses)
-	// Where the atoms taken away held nearly all of an entry's density, rounding may
-	// leave it negative. The true gain is then below −30, and not-a-number refuses it too.
-	m.trialLogLik = vec.DotLog(m.Counts, m.Trial)
-	return m.trialLogLik - m.BinnedLogLik
-}
-
-// AdoptTrial makes it the mixture, after a change to the weights that is too small to need Remix.
-func (m *Marginal) AdoptTrial() {
-	m.Mix, m.Trial, m.BinnedLogLik = m.Trial, m.Mix, m.trialLogLik
-	m.Mixings++
-}
-
-// put makes c active component k.
-func (m *Marginal) put(k int, c Placed) {
-	if k == len(m.Active) {
-		m.Active = append(m.Active, nil)
-	} else {
-		m.Release(m.Active[k])
-	}
-	m.Active[k] = c.Component
-	copy(m.Density.Col(k), m.Density.Col(c.Column))
-}
-
-// Split puts a and b in place of active component k. The column of a is the first spare one.
-func (m *Marginal) Split(k int, a, b Placed) {
-	m.put(k, b)
-	m.put(len(m.Active), a)
-	m.makeRoom()
-	m.Remix()
-}
-
-// Merge puts whole in place of active components k and l.
-func (m *Marginal) Merge(k, l int, whole Placed) {
-	last := len(m.Active) - 1
-	m.put(k, whole)
-	m.put(l, m.At(last))
-	m.Active = m.Active[:last]
-	m.Remix()
 }

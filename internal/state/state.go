@@ -123,13 +123,8 @@ func (s *State) LoadRounded(b *model.Box, i int) {
 
 // Settle moves the i-th of the Rounded points to the point of the worker's open box.
 func (w *Worker) Settle(i int) {
-	w.Box.Close(&w.state.Obs.Space, w.state.LatentOf(i))
-	w.Follow(i)
-}
-
-// Follow gives that point the features of its place, in the worker's loaded box.
-func (w *Worker) Follow(i int) {
 	s, t := w.state, w.state.LatentOf(i)
+	w.Box.Close(&s.Obs.Space, t)
 	w.Spend(Variate, 1+len(t))
 	s.Place(&w.Box, t)
 	s.Features.SetRow(int(s.Rounded[i]), w.Box.Features)
