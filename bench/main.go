@@ -25,6 +25,7 @@ var sections = []section{
 	{"gaussians", (*session).gaussians},
 	{"million", (*session).million},
 	{"defaults", (*session).defaults},
+	{"hard", (*session).hard},
 	{"sweeps", (*session).sweeps},
 	{"ablation", (*session).ablation},
 	{"coverage", (*session).coverage},

@@ -37,6 +37,10 @@ var realFits = []string{
 	"leaf_chianucci.csv --angles angle_deg",
 	"glacial_tills.csv --parts Red.Sandstone,Gray.Sandstone,Crystalline,Miscellaneous",
 	"cpp.csv --values gest,dde,weight --group hosp",
+}
+
+// hardFits need many overlapping components, many groups, zeros or heaps.
+var hardFits = []string{
 	"leaf_chianucci.csv --angles angle_deg --group species",
 	"gemas_texture.csv --parts sand,silt,clay --group COUNTRY",
 	"hydrochem.csv --parts H,Na,K,Mg,Ca,Sr,Ba,NH4,Cl,NO3,PO4,SO4,HCO3,TOC --group River",
@@ -49,10 +53,21 @@ var realFits = []string{
 
 func (s *session) defaults() {
 	s.timeDefault("243,422 angles", s.simulate("four-modes.json", 243_422), "--angles", "theta", "--unit", "rad")
-	for _, line := range realFits {
+	s.timeReal(realFits)
+}
+
+func (s *session) hard() {
+	for seed := range s.seeds {
+		fmt.Println("seed", seed)
+		s.timeReal(hardFits, "--seed", fmt.Sprint(seed), "--threads", "1")
+	}
+}
+
+func (s *session) timeReal(lines []string, flags ...string) {
+	for _, line := range lines {
 		words := strings.Fields(line)
 		if data, ok := s.real(words[0]); ok {
-			s.timeDefault(line, data, words[1:]...)
+			s.timeDefault(line, data, append(words[1:], flags...)...)
 		}
 	}
 }

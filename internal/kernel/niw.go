@@ -62,7 +62,8 @@ func (k gaussian) measure(s Sample, b Base) Measures {
 	}
 	m := Measures{Floor: floor}
 	for i := 0; i < len(s.Steps) && b.Ties.StepShare > 0; i++ {
-		m.Grain = append(m.Grain, math.Pow(b.Ties.StepShare*s.Steps[i], 2))
+		grain := b.Ties.StepShare * s.Steps[i]
+		m.Grain = append(m.Grain, grain*grain)
 		m.Floor[i] = max(m.Floor[i], b.Ties.StepRows*m.Grain[i])
 	}
 	return m
