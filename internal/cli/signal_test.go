@@ -179,6 +179,9 @@ func TestLongStartShowsProgressAndIsSaved(t *testing.T) {
 }
 
 func TestManyPartsWithZerosStopAtMaxTimeAndAreSaved(t *testing.T) {
+	if testing.Short() {
+		t.Skip("under the race detector, reading the file can use up the time")
+	}
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "a.sbfit")
 	command, stderr := startWatched(t, nil, "Sampling after", "fit", testenv.Testdata("cases/otu200.csv"),

@@ -80,6 +80,8 @@ const (
 	manyRows = 100_000.0
 	// In one dimension, matched pairs do most of their job more cheaply.
 	besidePairs = 0.1
+	// Births seldom suit the true values in wide boxes, so there splits do more of the job.
+	amongZeros = 2.0
 	// A Gaussian's atoms have exact draws, so trajectories are worth half their most only at this overlap.
 	muchOverlap = 0.25
 	// Shifts are worth half their most at largeGroup rows a group. Labels move smaller groups well enough.
@@ -106,7 +108,7 @@ func splitWorth(p problem) float64 {
 	if p.OneDimensional() {
 		return worth * besidePairs
 	}
-	return worth
+	return worth * (1 + amongZeros*p.wideShare())
 }
 
 func trajectoryWorth(p problem) float64 {
