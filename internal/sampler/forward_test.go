@@ -171,7 +171,7 @@ func (f *forward) drawData(s *truth) *space.Observations {
 
 // drawWays writes each value down again, in a way drawn from its group's chances.
 func (f *forward) drawWays(s *truth, obs *space.Observations) {
-	const priorRows = 2
+	const priorRows, heap = 2, 2 // the heap is the last way, and has one row more
 	for c, column := range s.exact {
 		r := space.Rounding{Steps: []space.Step{{Size: f.coarse, Tolerance: 1e-9, Share: 0.4}, {Size: f.step, Tolerance: 1e-9}}}
 		shares := []float64{0.4, 0.6}
@@ -182,8 +182,12 @@ func (f *forward) drawWays(s *truth, obs *space.Observations) {
 		chances := map[int][]float64{}
 		for i, x := range column {
 			j := f.model.GroupOf(i)
-			for len(chances[j]) < len(shares) {
-				chances[j] = append(chances[j], f.rand.Gamma(priorRows*shares[len(chances[j])]))
+			for way := len(chances[j]); way < len(shares); way++ {
+				rows := priorRows * shares[way]
+				if way == heap {
+					rows += f.model.Sizes[j] / f.model.Total
+				}
+				chances[j] = append(chances[j], f.rand.Gamma(rows))
 			}
 			step := []float64{f.coarse, f.step, -1}[f.rand.Categorical(chances[j])]
 			if s.steps[c][i], obs.Values[c][i] = step, f.coarse; step > 0 {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/stickbreak/stickbreak/internal/halt"
+	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -34,8 +35,21 @@ type Doubt struct {
 	Ways            []int
 }
 
-// priorRows is how many rows' worth the Dirichlet prior of the ways' chances has.
-const priorRows = 2
+const (
+	// priorRows is how many rows' worth the Dirichlet prior of the ways' chances has.
+	priorRows = 2
+	// A heap has heapRows more, which the groups share by size. With less than one, its
+	// chance could sink to 0 and stay there, while a spike of a component took its rows.
+	heapRows = 1
+)
+
+// priorOf returns the Dirichlet's parameter for one way in a group.
+func (d *Data) priorOf(way space.Way, group int) float64 {
+	if way.Heap == nil {
+		return priorRows * way.Share
+	}
+	return priorRows*way.Share + heapRows*d.Sizes[group]/d.Total
+}
 
 // tangled reports whether an observation of one column belongs in a Tangle.
 func (d *Data) tangled(i int, ways []int) bool {
@@ -111,7 +125,7 @@ func (s *State) DrawChances() {
 		chances, first, total := s.ChancesOf(j), 0, 0.0
 		for k, way := range s.Ways {
 			const least = 1e-200
-			chances[k] = max(s.Rand.Gamma(chances[k]+priorRows*way.Share), least)
+			chances[k] = max(s.Rand.Gamma(chances[k]+s.priorOf(way, j)), least)
 			if total += chances[k]; k+1 == len(chances) || s.Ways[k+1].Column != way.Column {
 				for ; first <= k; first++ {
 					chances[first] /= total
