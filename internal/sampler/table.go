@@ -121,7 +121,7 @@ func trajectoryWorth(p problem) float64 {
 // leapWorth grows with the share of the points that can leap.
 func leapWorth(p problem) float64 { return mostLeapWorth * p.wideShare() }
 
-func (p problem) wideShare() float64 { return float64(len(p.Wide)) / float64(p.Points()) }
+func (p problem) wideShare() float64 { return float64(len(p.Wide)) / float64(max(p.Points(), 1)) }
 
 // reseatWorth is for components that have fewer rows than parameters. Leaps do its job where they can.
 func reseatWorth(p problem) float64 {
