@@ -47,6 +47,7 @@ func newResult(fit *store.Fit, threads int) *Result {
 			return opaque.NewPosterior(model, chains.Draws(), threadsOr(threads)).(*posterior.Posterior)
 		}),
 		Diagnostics: sync.OnceValue(func() run.Diagnostics { return run.Diagnose(fit.Run, fit.Model.ProbeNames()) }),
+		Partition:   func() *posterior.Partition { return r.Posterior().Clusters() },
 	})
 	return r
 }
@@ -106,6 +107,24 @@ func (r *Result) edition() store.Edition { return *cmp.Or(r.saved.Load(), &r.fit
 // with no draws yet first makes one sweep of each chain, which can take long.
 func (r *Result) Posterior() *posterior.Posterior { return opaque.Get(r).Posterior() }
 
+// Partition returns the division of the rows that the summary, the report and the plots describe. It is
+// the Posterior's Clusters, unless the Result came from ByComponent.
+func (r *Result) Partition() *posterior.Partition { return opaque.Get(r).Partition() }
+
+// ByComponent returns the same fit, described by the partition into single components that has the least
+// expected loss, instead of by clusters. The empty loss is VI.
+func (r *Result) ByComponent(loss posterior.Loss) (*Result, error) {
+	partition, err := r.Posterior().Partition(loss)
+	if err != nil {
+		return nil, err
+	}
+	view, described := &Result{fit: r.fit, path: r.path}, *opaque.Get(r)
+	described.Partition = func() *posterior.Partition { return partition }
+	view.saved.Store(r.saved.Load())
+	opaque.Set(view, &described)
+	return view, nil
+}
+
 // Data returns the rows that were fitted.
 func (r *Result) Data() *Observations { return viewOf(r.fit.Model.Obs) }
 
@@ -159,16 +178,16 @@ func (r *Result) Info() Info {
 // [posterior.Partition.Predict]. They count as rounded as the fit's rows were. The
 // group column may be absent, which stands for all groups together.
 func (r *Result) ReadRows(data Data) (*Observations, error) {
-	return r.readNew(data, space.NewRows{GroupOptional: true})
+	return r.readNew(data, space.NewRows{})
 }
 
 // ReadPoints is like ReadRows for exact points, at which to evaluate the density.
 func (r *Result) ReadPoints(data Data) (*Observations, error) {
-	return r.readNew(data, space.NewRows{GroupOptional: true, Exact: true})
+	return r.readNew(data, space.NewRows{Exact: true})
 }
 
 func (r *Result) readNew(data Data, rows space.NewRows) (*Observations, error) {
-	t, err := data.read(context.Background(), r.fit.Model.Obs.RequestNew(rows))
+	t, err := data.read(context.Background(), r.fit.Model.Obs.RequestNew())
 	if err != nil {
 		return nil, err
 	}

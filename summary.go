@@ -48,9 +48,11 @@ type Summary struct {
 	} `json:"data"`
 	Fit      Info      `json:"fit"`
 	Findings []Finding `json:"findings"`
-	// Components counts the occupied components, and Partition lists the clusters.
+	// Components counts the occupied components, and Partition lists the clusters. ClusterCount counts
+	// those, unless they are single components.
 	Components    Count               `json:"clusters"`
 	Partition     []Cluster           `json:"partition"`
+	ClusterCount  *Count              `json:"cluster_count,omitempty"`
 	Concentration map[string]Interval `json:"concentration"`
 	Modes         []Mode              `json:"modes"`
 	ModeCount     Count               `json:"mode_count"`
@@ -59,8 +61,10 @@ type Summary struct {
 	Preferences []Preference `json:"digit_preference,omitempty"`
 	// AdjustedRand compares the partition with the Labels column, if there was one.
 	AdjustedRand *Number `json:"adjusted_rand,omitempty"`
-	LPML         Number  `json:"lpml"`
-	Converged    struct {
+	// CrossTable holds, for each of those labels, its observations in each cluster.
+	CrossTable map[string][]int64 `json:"cross_table,omitempty"`
+	LPML       Number             `json:"lpml"`
+	Converged  struct {
 		Density  bool `json:"density"`
 		Clusters bool `json:"clusters"`
 	} `json:"converged"`
@@ -82,7 +86,7 @@ type Interval struct {
 	Upper Number `json:"upper"`
 }
 
-// A Count gives the probability of each number of components or of modes.
+// A Count gives the probability of each number of components, clusters or modes.
 type Count struct {
 	Posterior map[int]float64 `json:"posterior"`
 	// Prior is known only for components.
@@ -157,19 +161,23 @@ func (r *Result) Summary() (*Summary, error) {
 	for _, step := range p.Preferences() {
 		s.Preferences = append(s.Preferences, Preference{step.Column, Number(step.Step), intervalOf(step.Share)})
 	}
-	partition, err := p.Partition(posterior.VI)
-	if err != nil {
-		return nil, err
+	partition := r.Partition()
+	if partition.Joined() {
+		s.ClusterCount = new(countOf(partition.Count, nil))
 	}
 	for i, c := range partition.Clusters {
 		s.Partition = append(s.Partition, Cluster{i + 1, c.Size, intervalOf(c.Share), numbers(c.Centre), numbers(c.Spread), Number(c.Support), c.Transient})
 	}
 	if labels := r.fit.Model.Obs.Labels; labels != nil {
-		index, err := partition.AdjustedRand(labels)
-		if err != nil {
-			index = math.NaN()
+		index, _ := partition.AdjustedRand(labels) // the fit's own labels cannot be too few
+		table, _ := partition.CrossTable(labels)
+		s.AdjustedRand, s.CrossTable = new(Number(index)), map[string][]int64{}
+		for _, row := range table {
+			for label, rows := range row {
+				name := r.fit.Model.Obs.LabelNames[label]
+				s.CrossTable[name] = append(s.CrossTable[name], rows)
+			}
 		}
-		s.AdjustedRand = new(Number(index))
 	}
 	return s, nil
 }

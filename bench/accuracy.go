@@ -3,7 +3,6 @@
 package main
 
 import (
-	"context"
 	"encoding/csv"
 	"fmt"
 	"math"
@@ -25,10 +24,7 @@ func (s *session) coverage() {
 	truth := must(stickbreak.PaperExample("4.1"))
 	var covered, errors []float64
 	for seed := range uint64(samples) {
-		data := stickbreak.Columns(map[string][]float64{"theta": truth.Draw(500, seed+1).Values[0]}, nil)
-		p := must(stickbreak.Fit(context.Background(), data, stickbreak.Options{
-			Kind: stickbreak.Angles, Columns: []string{"theta"}, Unit: "rad",
-		})).Posterior()
+		p := posteriorOf(stickbreak.Options{Kind: stickbreak.Angles, Columns: []string{"theta"}, Unit: "rad"}, truth.Draw(500, seed+1).Values...)
 		grid := must(p.Grid(200))
 		bands := must(p.Density(grid.Points, posterior.Pooled, posterior.DefaultLevel))
 		inside, l1 := 0.0, 0.0

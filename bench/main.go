@@ -29,6 +29,9 @@ var sections = []section{
 	{"sweeps", (*session).sweeps},
 	{"ablation", (*session).ablation},
 	{"coverage", (*session).coverage},
+	{"labelled", (*session).labelled},
+	{"modes", (*session).modes},
+	{"tails", (*session).tails},
 	{"heldout", (*session).heldOut},
 }
 

@@ -23,6 +23,7 @@ type block struct {
 	groups   []int     // of each row
 	mixed    bool      // the groups differ
 	boundary []bool    // the row is a point on the boundary
+	along    []float64 // its place on the line, in one dimension
 	offset   []float64 // turns a row's score into a log density in the user's measure
 
 	nodes      vec.Matrix // their features
@@ -86,6 +87,9 @@ func (p *Posterior) newBlock(rows rowSet, lo, hi int) *block {
 		}
 		if rows.recorded {
 			p.addHeaps(b, i, value[0], step[0])
+		}
+		if sp.Dimension() == 1 {
+			b.along = append(b.along, p.along(value))
 		}
 	}
 	b.nodes = encode(p.kernel, points)
@@ -233,6 +237,25 @@ func (b *block) weigh(m *mixture) {
 		for k, w := range m.weights(group) {
 			b.terms.Data[k*b.n+i] *= w
 		}
+	}
+}
+
+// odds fills terms with each row's odds of being in each atom, and total with their positive sums.
+func (b *block) odds(m *mixture) {
+	b.load(m)
+	vec.Fill(b.terms.Col(m.k), math.Inf(-1))
+	vec.Softmax(b.terms, m.k+1, b.top)
+	b.weigh(m)
+	for i, total := range b.total {
+		b.total[i] = max(total, minWeight)
+	}
+}
+
+// chances is odds, with each row's terms scaled to sum to 1.
+func (b *block) chances(m *mixture) {
+	b.odds(m)
+	for k := range m.k {
+		vec.Div(b.terms.Col(k), b.terms.Col(k), b.total)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // period returns the period of circular or axial data, and 0 for other kinds.
@@ -84,5 +85,48 @@ func (p *Posterior) extent(c int, sample [][]float64) span {
 	return span{
 		max(data.at(-reach), min(data.at(-margin), quantile(x, tail))),
 		min(data.at(1+reach), max(data.at(1+margin), quantile(x, 1-tail))),
+	}
+}
+
+// Modes and clusters in one dimension lie along a line. It is the chart, but for two parts their log ratio.
+
+// along returns the place on that line of a point in input units.
+func (p *Posterior) along(point []float64) float64 {
+	if p.obs.Kind == space.Parts {
+		return math.Log(point[0] / point[1])
+	}
+	return p.coordinate(point, 0)
+}
+
+// pointAlong undoes along.
+func (p *Posterior) pointAlong(t float64) []float64 {
+	if p.obs.Kind == space.Parts {
+		return []float64{1 / (1 + math.Exp(-t)), 1 / (1 + math.Exp(t))}
+	}
+	return p.pointAt(t)
+}
+
+// logRatioFactor returns what turns the log density of a composition into that of its log ratios, and is 0 for other
+// data. Density on the simplex can rise without bound towards its edges, and it changes with the units of the parts.
+func (p *Posterior) logRatioFactor(point []float64) (logFactor float64) {
+	if p.obs.Kind != space.Parts {
+		return 0
+	}
+	total := vec.Sum(point)
+	for _, part := range point {
+		logFactor += max(math.Log(part/total), farLog)
+	}
+	return logFactor
+}
+
+// middle moves a rounded composition to the middle of its box, so that a part of 0 has a log.
+func (p *Posterior) middle(value, step []float64) {
+	if p.obs.Kind != space.Parts {
+		return
+	}
+	for c, x := range value {
+		if p.obs.Touches(x, step[c]) {
+			value[c] = p.obs.Width(x, step[c]) / 2
+		}
 	}
 }

@@ -2,42 +2,45 @@ package posterior
 
 import (
 	"math"
+	"slices"
 
+	"github.com/stickbreak/stickbreak/internal/cluster"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
-// A cluster is transient if it has under tinyRows rows and under tinyShare of them
-// all, or under smallShare of them and a match in under steadySupport of the draws.
-const (
-	tinyRows      = 3
-	tinyShare     = 0.2
-	smallShare    = 0.1
-	steadySupport = 0.9
-)
+// A single component is also transient if it has under smallShare of the rows, and is not steady from draw to draw.
+const smallShare = 0.1
 
 // A Cluster describes one cluster of a partition. Clusters[i] has the number i+1.
 type Cluster struct {
 	Size      int64     // rows, counts included
 	Share     Estimate  // its weight in the pooled mixture, with a 95% interval
-	Centre    []float64 // the mean of its rows outside heaps, by column; circular where the data are; parts sum to 1
+	Centre    []float64 // the mean of its rows outside heaps, by column; circular where the data are; geometric for parts, which sum to 1
 	Spread    []float64 // their standard deviation; NaN for a single row
-	Support   float64   // the share of draws that have a component to match it
+	Support   float64   // the share of draws that have it
 	Transient bool      // too small or too fleeting to interpret
+
+	tiled bool // see [cluster.Clustering]
 }
 
 // describe fills in the clusters, whose sizes are known.
 func (t *Partition) describe() {
 	for k, w := range t.groupWeights(Pooled, DefaultLevel)[:len(t.Clusters)] {
 		c := &t.Clusters[k]
-		c.Share, c.Support = w.Estimate, w.Present
-		share := float64(c.Size) / float64(t.p.total)
-		c.Transient = c.Size < tinyRows && share < tinyShare || share < smallShare && c.Support < steadySupport
+		c.Share, c.Transient = w.Estimate, cluster.Tiny(float64(c.Size), float64(t.p.total))
+		if !t.Joined() {
+			c.Support = w.Present
+			c.Transient = c.Transient || float64(c.Size) < smallShare*float64(t.p.total) && c.Support < cluster.Steady
+		}
 	}
 	if period := t.p.period(); period > 0 {
 		t.describeCircular(period)
 	} else {
 		t.describeLinear()
+	}
+	if t.p.obs.Kind == space.Parts {
+		t.centreParts()
 	}
 	for _, c := range t.Clusters {
 		if c.Size == 1 {
@@ -74,6 +77,26 @@ func (t *Partition) describeLinear() {
 	}
 }
 
+// centreParts makes each centre the geometric mean of its rows, which is the mean of their log ratios.
+func (t *Partition) centreParts() {
+	p, columns := t.p, len(t.p.obs.Columns)
+	logs, seen := newTable[float64](len(t.Clusters), columns), make([]float64, len(t.Clusters))
+	x, step := make([]float64, columns), make([]float64, columns)
+	for i, label := range t.Labels {
+		p.obs.At(x, step, i)
+		p.middle(x, step)
+		p.normalise(x)
+		vec.Log(x, x)
+		vec.Axpy(logs[label-1], float64(p.obs.CountOf(i)), x)
+		seen[label-1] += float64(p.obs.CountOf(i))
+	}
+	for k, c := range t.Clusters {
+		scale(c.Centre, 1/seen[k], logs[k])
+		vec.Exp(c.Centre, c.Centre)
+		p.normalise(c.Centre)
+	}
+}
+
 // normalise makes parts sum to 1 and gives directions length 1.
 func (p *Posterior) normalise(x []float64) {
 	switch p.obs.Kind {
@@ -100,4 +123,49 @@ func (t *Partition) describeCircular(period float64) {
 		c.Centre = []float64{space.Wrap(math.Atan2(sines[k], cosines[k])/turn, period)}
 		c.Spread = []float64{math.Sqrt(2*math.Log(1/length)) / turn}
 	}
+}
+
+// Separating returns the n columns that best tell the clusters apart, in their own order. Each in turn is the one that
+// adds most to the distances between pairs of clusters, of which those that are still close count most.
+func (t *Partition) Separating(n int) []int {
+	columns := len(t.p.obs.Columns)
+	type pair struct{ a, b *Cluster }
+	var pairs []pair
+	for k := range t.Clusters {
+		for l := range k {
+			if !t.Clusters[k].Transient && !t.Clusters[l].Transient {
+				pairs = append(pairs, pair{&t.Clusters[k], &t.Clusters[l]})
+			}
+		}
+	}
+	// gap is the squared distance between two centres in one column, over the sum of the variances.
+	gap := func(p pair, c int) float64 {
+		x, y, s, u := p.a.Centre[c], p.b.Centre[c], p.a.Spread[c], p.b.Spread[c]
+		if t.p.obs.Kind == space.Parts {
+			x, y, s, u = math.Log(x), math.Log(y), s/x, u/y
+		}
+		if squared := (x - y) * (x - y) / (s*s + u*u); squared > 0 {
+			return squared
+		}
+		return 0 // for NaN too
+	}
+	var chosen []int
+	distances, closeness := make([]float64, len(pairs)), make([]float64, columns)
+	for range min(n, columns) {
+		for c := range closeness {
+			if closeness[c] = 0; slices.Contains(chosen, c) {
+				closeness[c] = math.Inf(1)
+			}
+			for i, p := range pairs {
+				closeness[c] += math.Sqrt(float64(p.a.Size)*float64(p.b.Size)) / (1 + distances[i] + gap(p, c))
+			}
+		}
+		best := slices.Index(closeness, slices.Min(closeness))
+		for i, p := range pairs {
+			distances[i] += gap(p, best)
+		}
+		chosen = append(chosen, best)
+	}
+	slices.Sort(chosen)
+	return chosen
 }

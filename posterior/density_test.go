@@ -47,6 +47,9 @@ func TestDensityIntegratesToOneAndPeaksAtTheModes(t *testing.T) {
 				near(t, "a mode's mass", mode.Mass, 0.5, 0.01)
 				near(t, "a mode's support", mode.Support, 1, 0)
 			}
+			if m.space.Kind == space.Parts {
+				return // their modes are those of the log ratios
+			}
 			near(t, "the higher mode's density over the grid's highest", max(modes.Peaks[0].Density, modes.Peaks[1].Density)/highest, 1.02, 0.021)
 		})
 	}

@@ -59,6 +59,17 @@ func (p *Posterior) findWays() []Estimate {
 	return ways
 }
 
+// smoothShare returns the mean chance that a row is in no heap.
+func (p *Posterior) smoothShare() float64 {
+	smooth := 1.0
+	for k, way := range p.model.Ways {
+		if way.Heap != nil {
+			smooth -= p.ways()[k].Mean
+		}
+	}
+	return smooth
+}
+
 // A heapedRow's score is the log of exp(logMass) + exp(logSmooth) × its score under a component.
 type heapedRow struct {
 	row                int
@@ -67,16 +78,13 @@ type heapedRow struct {
 
 // addHeaps gives a row of a block its part in the point masses, at their mean shares.
 func (p *Posterior) addHeaps(b *block, row int, value, step float64) {
-	smooth, mass := 1.0, 0.0
+	mass := 0.0
 	for k, way := range p.model.Ways {
-		if way.Heap == nil {
-			continue
-		}
-		if smooth -= p.ways()[k].Mean; way.Heap.Value == value {
+		if way.Heap != nil && way.Heap.Value == value {
 			mass = p.ways()[k].Mean
 		}
 	}
-	if b.offset[row] += math.Log(smooth); mass == 0 {
+	if b.offset[row] += math.Log(p.smoothShare()); mass == 0 {
 		return
 	}
 	h := heapedRow{row: row, logMass: math.Log(mass/p.obs.HeapWidth(value, step)) - b.offset[row]}

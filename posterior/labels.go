@@ -9,40 +9,18 @@ import (
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
-const (
-	// maxItems is the most rows whose labels are redrawn.
-	maxItems = 5000
-	fewItems = 128
-	// maxLabels bounds items times draws.
-	maxLabels     = 2 << 20
-	maxLabelDraws = 8000
-	labelBudget   = 3e8
-)
+const fewItems = 128
 
-// A labelSample holds clusterings of all the rows, or of an even sample of them.
-// Draws do not store labels, so they are drawn again from the weights and atoms.
-// An item is one occurrence of a row.
+// A labelSample holds each draw's component for each item. Draws do not store labels, so they
+// are drawn again from the weights and atoms.
 type labelSample struct {
 	partition.Draws
-	mixtures []mixture
-	cells    []int32 // those that have items, in order
-	starts   []int   // the items of cells[i] are starts[i] to starts[i+1]-1
+	*itemSample
 }
 
 func (p *Posterior) redrawLabels() *labelSample {
-	c := p.cells()
-	items := int(min(p.total, maxItems))
-	l := &labelSample{}
-	picks := systematic(c.count, items)
-	for item, cell := range picks {
-		if item == 0 || cell != picks[item-1] {
-			l.cells, l.starts = append(l.cells, int32(cell)), append(l.starts, item)
-		}
-	}
-	l.starts = append(l.starts, items)
-
-	rows := c.pick(l.cells)
-	l.mixtures = p.mixtures(min(maxLabels/items, maxLabelDraws, p.afford(labelBudget, p.atomCost(rows))))
+	c, l := p.cells(), &labelSample{itemSample: p.items()}
+	rows, items := l.rows, l.starts[len(l.cells)]
 	for s := range l.mixtures {
 		l.Clusters = append(l.Clusters, l.mixtures[s].k)
 	}

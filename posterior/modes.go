@@ -12,7 +12,7 @@ const (
 	maxModeDraws = 4000
 )
 
-// A Mode is a peak of the pooled predictive density.
+// A Mode is a peak of the pooled predictive density. For compositions that is the density of the log ratios.
 type Mode struct {
 	At []float64 // by column, in input units
 	// Lower and Upper bound a 95% interval among the draws that have the mode, widened
@@ -21,7 +21,9 @@ type Mode struct {
 	Density      float64 // for a mode on the boundary, that just inside it
 	Boundary     bool    // the density rises all the way to the edge of the support
 	Mass         float64 // the probability of its basin
-	Support      float64 // the share of draws that have it
+	Support      float64 // the share of draws that have it, less if one skewed or flat cloud predicts the rows almost as well
+
+	inside []float64 // the point at which its density is taken
 }
 
 // Modes describes the peaks of the pooled density.
@@ -30,7 +32,7 @@ type Modes struct {
 	Count Distribution // the posterior of the number of modes
 }
 
-// Modes returns the modes that stand clear of their surroundings.
+// Modes returns the modes that stand clear of their surroundings, and are no ripples of the kernel. A flat density has none.
 func (p *Posterior) Modes() Modes { return p.modes() }
 
 // minModeMass is the excess mass that a bump needs to count as a mode. It falls
@@ -40,8 +42,7 @@ func (p *Posterior) minModeMass() float64 { return min(0.005, 0.25/p.components)
 // A sighting is a peak of the predictive, with what the draws say about it.
 type sighting struct {
 	Mode
-	inside []float64   // the point at which to report the density
-	seen   [][]float64 // where it lies in each draw that has it
+	seen [][]float64 // where it lies in each draw that has it
 }
 
 func (p *Posterior) findModes() Modes {

@@ -6,184 +6,148 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/modes"
 	"github.com/stickbreak/stickbreak/internal/parallel"
-	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
-const (
-	// The search for modes on a line uses evenCells equal cells, cut further at
-	// quantiles of the predictive so that no component is too narrow to see.
-	evenCells        = 240
-	cutsPerComponent = 24
-	minCuts          = 160
-	// lineChunks is the number of jobs among which the draws are shared.
-	lineChunks = 16
-	// maxEnd is the largest share of the line that is levelled at each end.
-	maxEnd = 0.1
-)
-
-// A line is a partition of the one-dimensional chart into cells.
-type line struct {
-	span
-	mid, width []float64
-	period     float64
-	bounded    bool
-	// Cells before first, and from end on, lie in a rounding interval that touches the boundary.
-	first, end int
-}
-
-func (p *Posterior) newLine() *line {
-	cuts := max(minCuts, int(cutsPerComponent*p.components))
-	sample := p.samplePoints(p.mixtures(minDraws), Pooled, max(gridSample, 10*cuts), rng.New(fixedSeed, streamGrid))
-	l := &line{span: p.extent(0, sample), period: p.period()}
-	l.bounded = l.period == 0 && p.obs.Kind != space.Values
-	var edges []float64
-	for _, point := range sample {
-		edges = append(edges, p.coordinate(point, 0))
-	}
-	slices.Sort(edges)
-	edges = thin(edges, cuts)
-	for i := range evenCells {
-		edges = append(edges, l.at(float64(i)/evenCells))
-	}
-	slices.Sort(edges)
-	// Slivers would turn rounding errors into bumps.
-	least, from := 1e-9*(l.hi-l.lo), l.lo
-	for _, to := range append(edges, l.hi) {
-		if to-from > least && to <= l.hi {
-			l.mid, l.width, from = append(l.mid, (from+to)/2), append(l.width, to-from), to
-		}
-	}
-	inner := p.betweenEnds(l.span)
-	l.first, _ = slices.BinarySearch(l.mid, inner.lo)
-	l.end, _ = slices.BinarySearch(l.mid, inner.hi)
-	return l
-}
-
-// betweenEnds returns the part of a chart that lies between the narrowest rounding
-// intervals of the data that touch each end.
-func (p *Posterior) betweenEnds(whole span) span {
-	columns := len(p.obs.Columns)
-	x, step, far, u := make([]float64, columns), make([]float64, columns), make([]float64, columns), make([]float64, p.kernel.Dim())
-	inner := whole
-	for i := range p.obs.Len() {
-		p.obs.At(x, step, i)
-		if !p.obs.Touches(x[0], step[0]) && !p.obs.Touches(x[columns-1], step[columns-1]) {
-			continue
-		}
-		p.obs.Place(u, x, step, far)
-		p.obs.FromKernel(x, u)
-		switch t := p.coordinate(x, 0); {
-		case t < whole.at(maxEnd) && (inner.lo == whole.lo || t < inner.lo):
-			inner.lo = t
-		case t > whole.at(1-maxEnd) && (inner.hi == whole.hi || t > inner.hi):
-			inner.hi = t
-		}
-	}
-	return inner
-}
-
-// levelEnds spreads the mass in each end's rounding interval evenly. The data say
-// nothing of the shape within it, so a heap there is one mode, on the boundary.
-func (l *line) levelEnds(density []float64) {
-	for _, cells := range [][2]int{{0, l.first}, {l.end, len(density)}} {
-		if part, width := density[cells[0]:cells[1]], l.width[cells[0]:cells[1]]; len(part) > 0 {
-			vec.Fill(part, vec.Dot(part, width)/vec.Sum(width))
-		}
-	}
-}
-
-// summit returns the place of a bump's peak, between the cells' midpoints.
-func (l *line) summit(density []float64, cell int) (t float64, boundary bool) {
-	n := len(l.mid)
-	switch {
-	case l.bounded && cell < max(l.first, 1):
-		return l.lo, true
-	case l.bounded && cell >= min(l.end, n-1):
-		return l.hi, true
-	case l.period == 0 && (cell == 0 || cell == n-1):
-		return l.mid[cell], false
-	}
-	var x, y [3]float64
-	for i := range x {
-		at := cell + i - 1
-		x[i] = l.mid[(at+n)%n] + l.period*math.Floor(float64(at)/float64(n))
-		y[i] = math.Log(density[(at+n)%n])
-	}
-	if t = modes.Vertex(x, y); l.period > 0 {
-		t = space.Wrap(t, l.period)
-	}
-	return t, false
-}
+// lineChunks is the number of jobs among which the draws are shared.
+const lineChunks = 16
 
 // A drawMode is a mode of one draw's density on a line.
 type drawMode struct {
-	cell     int
-	at, mass float64
+	cell             int
+	at, mass, height float64
 }
 
 // lineModes finds the modes in one dimension, and the number that each draw has.
 func (p *Posterior) lineModes() (sightings []sighting, counts []int) {
 	l := p.newLine()
-	var points [][]float64
-	for _, t := range l.mid {
-		points = append(points, p.pointAt(t))
-	}
-	mean, byDraw := p.scanLine(l, pointSet(points, nil))
-	for _, found := range byDraw {
-		counts = append(counts, len(found))
-	}
+	mean, byDraw := p.scanLine(l)
 	// Averaging over draws flattens bumps, so fainter ones count if the draws bear them out.
-	for _, fainter := range []float64{10, 3} {
-		if sightings = p.sightLine(l, mean, byDraw, p.minModeMass()/fainter); borneOut(sightings, counts) {
-			return sightings, counts
+	var bumps []modes.Bump
+	for _, fainter := range []float64{10, 3, 1} {
+		if bumps = modes.Line(mean, l.width, l.period > 0, p.minModeMass()/fainter); borneOut(bumps, len(mean), byDraw) {
+			break
 		}
 	}
-	return p.sightLine(l, mean, byDraw, p.minModeMass()), counts
-}
-
-// borneOut reports whether a third of the draws have each mode, and a third have that many.
-func borneOut(sightings []sighting, counts []int) bool {
-	enough := 0
-	for _, count := range counts {
-		if count >= len(sightings) {
-			enough++
-		}
-	}
-	for _, s := range sightings {
-		enough = min(enough, len(s.seen))
-	}
-	return 3*enough >= len(counts)
-}
-
-// sightLine returns the bumps of the mean density whose excess mass is at least minMass.
-func (p *Posterior) sightLine(l *line, mean []float64, byDraw [][]drawMode, minMass float64) (sightings []sighting) {
-	for _, bump := range modes.Line(mean, l.width, l.period > 0, minMass) {
+	counts = make([]int, len(byDraw))
+	for _, bump := range p.confirm(l, mean, bumps) {
 		t, boundary := l.summit(mean, bump.Peak)
-		s := sighting{Mode: Mode{At: p.pointAt(t), Boundary: boundary, Mass: min(bump.Mass, 1)}}
+		s := sighting{Mode: Mode{At: p.modeAt(l, t), Boundary: boundary, Mass: min(bump.Mass, 1)}}
 		if s.inside = s.At; boundary {
-			s.inside = p.pointAt(max(l.at(0.5/evenCells), min(t, l.at(1-0.5/evenCells))))
+			s.inside = p.pointAlong(max(l.at(0.5/evenCells), min(t, l.at(1-0.5/evenCells))))
 		}
-		for _, found := range byDraw {
-			// A draw has the mode if it has one in the basin, and the heaviest stands for it.
-			var best drawMode
-			for _, m := range found {
-				if bump.Holds(m.cell, len(mean)) && m.mass > best.mass {
-					best = m
-				}
+		for d, found := range byDraw {
+			best, n := chief(bump, len(mean), found)
+			if n == 0 || !modes.Among(d, bump.Credence) {
+				continue
 			}
-			if best.mass > 0 {
-				s.seen = append(s.seen, p.pointAt(best.at))
+			if s.seen = append(s.seen, p.modeAt(l, best.at)); modes.Among(d, bump.Plain) {
+				n = 1
 			}
+			counts[d] += n
 		}
 		sightings = append(sightings, s)
 	}
-	return sightings
+	return sightings, counts
+}
+
+// modeAt returns the point at a summit. The ends of a line of log ratios stand for the pure parts.
+func (p *Posterior) modeAt(l *line, t float64) []float64 {
+	if p.obs.Kind == space.Parts && (t == l.lo || t == l.hi) {
+		t = math.Copysign(math.Inf(1), t-l.at(0.5))
+	}
+	return p.pointAlong(t)
+}
+
+// chief returns the mode of a draw that stands for a bump, and how many the draw has in its basin, out of so many cells.
+// That is the heaviest, or among ripples the highest.
+func chief(bump modes.Bump, cells int, found []drawMode) (best drawMode, n int) {
+	ripples := bump.Plain > 0.5
+	for _, m := range found {
+		if !bump.Holds(m.cell, cells) {
+			continue
+		}
+		if n++; n == 1 || ripples && m.height > best.height || !ripples && m.mass > best.mass {
+			best = m
+		}
+	}
+	return best, n
+}
+
+// borneOut reports whether a third of the draws have each bump, and a third have that many.
+func borneOut(bumps []modes.Bump, cells int, byDraw [][]drawMode) bool {
+	have := make([]int, len(bumps)+1)
+	for _, found := range byDraw {
+		for i, bump := range bumps {
+			_, n := chief(bump, cells, found)
+			have[i] += min(n, 1)
+		}
+		if len(found) >= len(bumps) {
+			have[len(bumps)]++
+		}
+	}
+	return 3*slices.Min(have) >= len(byDraw)
+}
+
+// confirm holds the bumps against the rows. A mixture ripples on a skewed or flat density, and every draw ripples alike.
+func (p *Posterior) confirm(l *line, mean []float64, bumps []modes.Bump) []modes.Bump {
+	if !p.model.Mixing.Mixes() && l.period == 0 {
+		return bumps
+	}
+	points, logCPO := p.scatter(), p.logCPO()
+	if points.Group != nil {
+		pooled := *p.cells()
+		pooled.group = func(int) int { return Pooled }
+		logCPO = p.findLogCPO(&pooled)
+		points = p.newScatter(logCPO, false)
+	}
+	cells := make([]int, len(points.cell))
+	for i, t := range points.Points.Col(0) {
+		cells[i] = l.cellAt(t)
+	}
+	shares := make([]float64, len(cells))
+	bumps, gain := modes.Confirm(bumps, mean, func(b modes.Bump, pieces int) float64 {
+		for i, cell := range cells {
+			if shares[i] = 0; b.Holds(cell, len(mean)) {
+				shares[i] = 1
+			}
+		}
+		nats, handicap := points.Advantage(shares, pieces)
+		return nats - handicap
+	})
+	return modes.UnlessFlat(bumps, p.flatAdvantage(l, points)-gain)
+}
+
+// flatAdvantage returns how much better than the mixture a uniform density predicts the rows, in nats.
+func (p *Posterior) flatAdvantage(l *line, points *scatter) float64 {
+	x := points.Points.Col(0)
+	n := float64(len(x))
+	advantage := func(width float64) float64 { return -points.Weight * (n*math.Log(width) + vec.Sum(points.LogDensity)) }
+	// No preferred direction is a finding even of a few bearings. Other data are flat only if they show it: by
+	// their number, and on an endless line by two hard edges.
+	const fewest, plain = 50, 6
+	switch {
+	case l.period == 0 && n < fewest:
+	case p.obs.Kind != space.Values && p.obs.Kind != space.Parts:
+		return advantage(l.hi - l.lo)
+	default:
+		if between := advantage((slices.Max(x) - slices.Min(x)) * (n + 1) / (n - 1)); between > plain {
+			return between
+		}
+	}
+	return math.Inf(-1)
 }
 
 // scanLine returns the mean density of the line's cells, and each draw's modes.
-func (p *Posterior) scanLine(l *line, rows rowSet) (mean []float64, byDraw [][]drawMode) {
+func (p *Posterior) scanLine(l *line) (mean []float64, byDraw [][]drawMode) {
+	var points [][]float64
+	var factors []float64
+	for i, t := range l.mid {
+		points = append(points, p.pointAlong(t))
+		factors = append(factors, p.logRatioFactor(points[i]))
+	}
+	rows := pointSet(points, nil)
 	cost := p.atomCost(rows)
 	mixtures := p.mixtures(min(maxModeDraws, p.afford(modeBudget, cost)))
 	fresh := p.freshScores(rows, cost)
@@ -193,6 +157,7 @@ func (p *Posterior) scanLine(l *line, rows rowSet) (mean []float64, byDraw [][]d
 	parallel.For(p.threads, lineChunks, func(chunk int) {
 		b, density := p.newBlock(rows, 0, rows.n), make([]float64, rows.n)
 		b.fresh = fresh
+		vec.Axpy(b.offset, 1, factors)
 		for s := chunk; s < len(mixtures); s += lineChunks {
 			b.loadDensities(&mixtures[s])
 			b.sum(density, &mixtures[s])
@@ -200,7 +165,7 @@ func (p *Posterior) scanLine(l *line, rows rowSet) (mean []float64, byDraw [][]d
 			vec.Axpy(sums[chunk], 1, density)
 			for _, bump := range modes.Line(density, l.width, l.period > 0, p.minModeMass()) {
 				at, _ := l.summit(density, bump.Peak)
-				byDraw[s] = append(byDraw[s], drawMode{bump.Peak, at, bump.Mass})
+				byDraw[s] = append(byDraw[s], drawMode{bump.Peak, at, bump.Mass, density[bump.Peak]})
 			}
 		}
 	})

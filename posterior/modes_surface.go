@@ -28,24 +28,34 @@ func (p *Posterior) surfaceModes() (sightings []sighting, counts []int) {
 	t := p.newTerrain()
 	points := float64(climbSteps * (p.obs.Dimension() + 8))
 	placeCost := 60 * float64(p.kernel.Dim())
-	mixtures := p.mixtures(min(maxSurfaceDraws, p.afford(modeBudget, points*(placeCost+p.components*(nodeCost(p.kernel)+8)))))
+	matches := thin(p.Clusters().matches, min(maxSurfaceDraws, p.afford(modeBudget, points*(placeCost+p.components*(nodeCost(p.kernel)+8)))))
+	var mixtures []mixture
+	for _, m := range matches {
+		mixtures = append(mixtures, *m.mixture)
+	}
 	reliefs := make([]relief, len(mixtures))
-	parallel.For(p.threads, len(mixtures), func(s int) { reliefs[s] = t.survey(mixtures[s : s+1]) })
+	parallel.For(p.threads, len(mixtures), func(s int) { reliefs[s] = t.survey(mixtures[s:s+1], matches[s].clusters) })
 	for _, r := range reliefs {
 		counts = append(counts, len(r.peaks))
 	}
 
-	pooled := t.newLandscape(thin(mixtures, clamp(int(2000/p.components), minDraws, 400)))
+	n := clamp(int(2000/p.components), minDraws, 400)
+	pooled := t.newLandscape(thin(mixtures, n))
 	peaks := pooled.explore(thin(reliefs, scoutDraws))
 	for i, s := range t.sight(peaks, reliefs) {
 		peaks[i].Mass = s.Mass
 	}
 	peaks, _ = modes.Prune(pooled.logDensity, peaks, p.minModeMass())
+	var clusters []int32
+	for _, m := range thin(matches, n) {
+		clusters = append(clusters, m.clusters...)
+	}
+	peaks, _ = pooled.dropRipples(peaks, clusters)
 	return t.sight(peaks, reliefs), counts
 }
 
-// survey climbs the density of one draw from the centre of each atom.
-func (t *terrain) survey(one []mixture) relief {
+// survey climbs the density of one draw from the centre of each atom. It takes the cluster of each.
+func (t *terrain) survey(one []mixture, clusters []int32) relief {
 	m, land := &one[0], t.newLandscape(one)
 	var peaks []modes.Peak
 	reached := make([]int, m.k)
@@ -54,10 +64,48 @@ func (t *terrain) survey(one []mixture) relief {
 		peaks[reached[k]].Mass += weight
 	}
 	peaks, owner := modes.Prune(land.logDensity, peaks, t.minModeMass())
+	peaks, chief := land.dropRipples(peaks, clusters)
 	for k, i := range reached {
-		reached[k] = owner[i]
+		reached[k] = chief[owner[i]]
 	}
 	return relief{one, peaks, reached}
+}
+
+// dropRipples merges each false peak into the chief one of its cluster, given the cluster of each atom. A peak is false if
+// the cluster is only tiled by its components, or if it has fewer rows than a component has parameters. It returns
+// the peaks that remain, and the place among them of each peak given.
+func (l *landscape) dropRipples(peaks []modes.Peak, clusters []int32) (kept []modes.Peak, owner []int) {
+	all := l.Clusters().Clusters
+	holders := make([]int, len(peaks))
+	parts, totals, height := make([]float64, len(clusters)), make([]float64, len(all)+1), []float64{0}
+	// Height alone would favour a spike on a few rows, and mass alone a broad shoulder.
+	size := func(i int) float64 { return peaks[i].Height + math.Log(peaks[i].Mass) }
+	chiefs := map[int]int{}
+	for i, peak := range peaks {
+		l.logDensity(height, [][]float64{peak.At})
+		l.terms.Row(parts, 0)
+		clear(totals)
+		for k, cluster := range clusters {
+			totals[cluster+1] += parts[k]
+		}
+		holders[i] = slices.Index(totals, slices.Max(totals)) - 1
+		if chief, ok := chiefs[holders[i]]; !ok || size(i) > size(chief) {
+			chiefs[holders[i]] = i
+		}
+	}
+	places := map[int]int{}
+	for i, peak := range peaks {
+		stands := i
+		if k := holders[i]; k >= 0 && (all[k].tiled || peak.Mass*float64(l.Posterior.total) < float64(l.kernel.Params())) {
+			stands = chiefs[k]
+		}
+		if _, known := places[stands]; !known {
+			places[stands], kept = len(kept), append(kept, modes.Peak{At: peaks[stands].At, Height: peaks[stands].Height})
+		}
+		kept[places[stands]].Mass += peak.Mass
+		owner = append(owner, places[stands])
+	}
+	return kept, owner
 }
 
 // explore climbs from those modes of the draws that no peak found so far explains.

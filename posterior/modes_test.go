@@ -56,8 +56,7 @@ func TestModeThatOnlySomeDrawsHave(t *testing.T) {
 
 func TestFaintBumpCountsIfManyDrawsHaveIt(t *testing.T) {
 	m := normals(0.2, []float64{-1}, []float64{1})
-	obs, _ := m.rows(50)
-	_, has := m.weighted([]float64{0.992, 0.008}).rows(50)
+	obs, has := m.weighted([]float64{0.992, 0.008}).rows(500)
 	_, lacks := normals(0.2, []float64{-1}).rows(50)
 	for want, draws := range map[int][]draw.Draw{2: {has, lacks}, 1: {has, lacks, lacks, lacks}} {
 		if peaks := posteriorOf(obs, m.kernel, 2, 10, draws...).Modes().Peaks; len(peaks) != want {
@@ -83,11 +82,11 @@ func TestTrivialBumpsAreNotModes(t *testing.T) {
 func TestBoundaryModes(t *testing.T) {
 	for _, m := range []truth{
 		gammas(space.Angles, 1, []float64{6, 0.6}, []float64{30, 90}),
-		gammas(space.Parts, 3, []float64{0.6, 9, 9}, []float64{90, 30, 30}),
+		gammas(space.Parts, 3, []float64{0.02, 90, 90}, []float64{90, 30, 30}).rounded(0.01),
 	} {
 		p, _ := m.fit(200)
 		peaks := p.Modes().Peaks
-		if len(peaks) != 2 || !peaks[0].Boundary || peaks[1].Boundary || peaks[0].At[0] > 1e-3 || math.IsInf(peaks[0].Density, 0) {
+		if len(peaks) != 2 || !peaks[0].Boundary || peaks[1].Boundary || peaks[0].At[0] > 2e-3 || math.IsInf(peaks[0].Density, 0) {
 			t.Errorf("got %+v, want a mode on the boundary and one inside", peaks)
 		}
 	}
@@ -102,7 +101,7 @@ func TestModesOfFourteenParts(t *testing.T) {
 	}
 	for k, alpha := range shapes {
 		for c := range alpha {
-			near(t, "a Dirichlet's mode", peaks[k].At[c], (alpha[c]-1)/(7*(alpha[0]+alpha[1])-14), 2e-4)
+			near(t, "the mode of a Dirichlet's log ratios", peaks[k].At[c], alpha[c]/(7*(alpha[0]+alpha[1])), 2e-4)
 		}
 	}
 }

@@ -37,6 +37,7 @@ const (
 	streamCounts
 	streamSimulate
 	streamReplicates
+	streamScatter
 )
 
 // A Posterior answers questions about one fit. Result.Posterior, in package stickbreak, returns it.
@@ -52,6 +53,9 @@ type Posterior struct {
 	components float64 // the mean number in a draw
 
 	cells      func() *cells
+	items      func() *itemSample
+	scatter    func() *scatter
+	clusters   func() *Partition
 	labels     func() *labelSample
 	logCPO     func() []float64
 	scores     func() *pointwise
@@ -81,7 +85,10 @@ func newPosterior(m *model.Model, chains [][]draw.Draw, threads int) *Posterior 
 	p.components = p.ComponentCount().Mean()
 	p.cells = sync.OnceValue(p.findCells)
 	p.labels = sync.OnceValue(p.redrawLabels)
-	p.logCPO = sync.OnceValue(p.findLogCPO)
+	p.items = sync.OnceValue(p.sampleItems)
+	p.logCPO = sync.OnceValue(func() []float64 { return p.findLogCPO(p.cells()) })
+	p.scatter = sync.OnceValue(func() *scatter { return p.newScatter(p.logCPO(), p.hierarchical() && p.obs.Group != nil) })
+	p.clusters = sync.OnceValue(p.findClusters)
 	p.scores = sync.OnceValue(p.findScores)
 	p.modes = sync.OnceValue(p.findModes)
 	p.ways = sync.OnceValue(p.findWays)

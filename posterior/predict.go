@@ -8,6 +8,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -24,7 +25,7 @@ type Prediction struct {
 	Cluster     int     // the most probable cluster of the partition
 	Probability float64 // of that cluster
 	PNew        float64 // that it belongs to none of the partition's clusters
-	PTail       float64 // the predictive mass of lower density: small means atypical
+	PTail       float64 // the predictive mass of lower density, for compositions that of the log ratios: small means atypical
 }
 
 // Predict scores new rows, as Result.ReadRows returns them.
@@ -77,16 +78,14 @@ func (b *block) logPredictive(mixtures []mixture) []float64 {
 // so each draw counts in proportion to the density that its atoms give the row.
 func (t *Partition) classify(out []Prediction, b *block, matches []match) {
 	shares, sum := vec.NewMatrix(b.n, len(t.Clusters)), newLogSum(b.n)
-	for _, m := range matches {
-		b.load(m.mixture)
-		vec.Fill(b.terms.Col(m.k), math.Inf(-1))
-		vec.Softmax(b.terms, m.k+1, b.top)
-		b.weigh(m.mixture)
+	for s := range matches {
+		m := &matches[s]
+		b.odds(m.mixture)
 		sum.add(b.top, b.total)
 		for k := range t.Clusters {
 			vec.Mul(shares.Col(k), shares.Col(k), sum.shrink)
 		}
-		b.credit(shares, m, sum.factor)
+		t.credit(shares, b, m, sum.factor)
 	}
 	row := make([]float64, len(t.Clusters))
 	for i := range out {
@@ -122,9 +121,14 @@ func (p *Posterior) addTails(predictions []Prediction, c *cells) {
 	logDensities := func(rows rowSet) []float64 {
 		all := make([]float64, rows.n)
 		p.eachBlock(rows, rows.blockSize(), fresh, func(b *block) { copy(all[b.lo:], b.logPredictive(mixtures)) })
+		value, step := make([]float64, len(p.obs.Columns)), make([]float64, len(p.obs.Columns))
+		for i := range all {
+			rows.at(value, step, i)
+			all[i] += p.logRatioFactor(value)
+		}
 		return all
 	}
-	own := logDensities(c.rowSet)
+	own := logDensities(p.middles(c.rowSet))
 	for j, cells := range byGroup {
 		if cells == nil {
 			continue
@@ -139,4 +143,16 @@ func (p *Posterior) addTails(predictions []Prediction, c *cells) {
 			predictions[cell].PTail = float64(sort.SearchFloat64s(simulated, own[cell])+1) / float64(n+1)
 		}
 	}
+}
+
+// middles returns compositions as the exact points in the middle of their boxes, and other rows as they are.
+func (p *Posterior) middles(rows rowSet) rowSet {
+	if p.obs.Kind != space.Parts {
+		return rows
+	}
+	return rowSet{n: rows.n, group: rows.group, at: func(value, step []float64, i int) {
+		rows.at(value, step, i)
+		p.middle(value, step)
+		clear(step)
+	}}
 }

@@ -90,9 +90,10 @@ func (p *Posterior) atomCost(rows rowSet) float64 {
 // once. They are sorted by step and value, so neighbouring intervals share their ends.
 type cells struct {
 	rowSet
-	of    []int32 // the cell of each observation
-	count []int64 // the rows in each cell, counts included
-	cost  float64 // their atomCost
+	of      []int32 // the cell of each observation
+	example []int32 // an observation in each cell
+	count   []int64 // the rows in each cell, counts included
+	cost    float64 // their atomCost
 }
 
 func (p *Posterior) findCells() *cells {
@@ -136,19 +137,27 @@ func (p *Posterior) distinct(rows *space.Observations, group func(i int) int) *c
 	slices.SortFunc(keys, compare)
 
 	c := &cells{of: make([]int32, len(keys))}
-	var examples []int32
 	for i, k := range keys {
 		if i == 0 || compare(keys[i-1], k) != 0 {
-			examples, c.count = append(examples, k.row), append(c.count, 0)
+			c.example, c.count = append(c.example, k.row), append(c.count, 0)
 		}
-		cell := len(examples) - 1
+		cell := len(c.example) - 1
 		c.of[k.row] = int32(cell)
 		c.count[cell] += rows.CountOf(int(k.row))
 	}
-	c.rowSet = rowSet{at: rows.At, group: group, recorded: true}.pick(examples)
+	c.rowSet = rowSet{at: rows.At, group: group, recorded: true}.pick(c.example)
 	c.nodes = p.typicalNodes(c.rowSet)
 	c.cost = p.atomCost(c.rowSet)
 	return c
+}
+
+// all lists every cell.
+func (c *cells) all() []int32 {
+	all := make([]int32, c.n)
+	for cell := range all {
+		all[cell] = int32(cell)
+	}
+	return all
 }
 
 // spread gives each observation the value of its cell.

@@ -116,8 +116,7 @@ func (b *block) logDensityWithout(m *mixture, i, gone int) float64 {
 }
 
 // findLogCPO returns the log of each observation's harmonic mean likelihood.
-func (p *Posterior) findLogCPO() []float64 {
-	c := p.cells()
+func (p *Posterior) findLogCPO(c *cells) []float64 {
 	mixtures := p.mixtures(p.afford(lpmlBudget, c.cost))
 	logCPO := make([]float64, c.n)
 	p.eachBlock(c.rowSet, c.blockSize(), p.freshComponents(c.cost), func(b *block) {

@@ -11,8 +11,10 @@ import (
 
 // A terrain gives unconstrained coordinates to a space of several dimensions:
 // standardised values, or on the orthant the log ratios to one reference coordinate.
+// Heights are in the user's measure, but for compositions in that of the log ratios.
 //
-// A density on the orthant can rise for ever towards the boundary. So a penalty
+// A density on the orthant can rise for ever towards the boundary, and values that were rounded to 0 can lie any
+// distance below the rest. So a penalty
 // holds each log coordinate near a floor, just below the least positive one in the
 // data, and a peak that presses on it is a boundary mode.
 type terrain struct {
@@ -53,6 +55,11 @@ func (p *Posterior) newTerrain() *terrain {
 func (t *terrain) start(m *mixture, k int) []float64 {
 	u := make([]float64, t.kernel.Dim())
 	t.kernel.Centre(u, m.atom(k))
+	return t.locate(u)
+}
+
+// locate turns kernel coordinates into the terrain's, in place, and no lower than the floors.
+func (t *terrain) locate(u []float64) []float64 {
 	if t.floors == nil {
 		return u
 	}
@@ -86,6 +93,7 @@ func (t *terrain) place(x, u, z []float64) (logJacobian, penalty float64) {
 		for c := range u {
 			u[c] -= logTotal
 		}
+		logJacobian = max(vec.Sum(u), farLog) // to the density of the log ratios
 	} else {
 		t.obs.FromKernel(x, u)
 		logJacobian = max(t.obs.ToKernel(u, x), farLog)

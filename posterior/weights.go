@@ -50,19 +50,32 @@ func (t *Partition) groupWeights(group int, level float64) []Weight {
 	draws := newTable[float64](other+1, len(t.matches))
 	weights, present := make([]Weight, other+1), make([]bool, other+1)
 	everywhere := group == Pooled || !t.p.hierarchical()
+	rows := float64(t.p.total)
+	if !everywhere {
+		rows = float64(t.p.groupSizes[group])
+	}
 	for s, m := range t.matches {
 		w := m.weights(group)
 		draws[other][s] = w[m.k]
 		clear(present)
-		for k, cluster := range m.clusters {
-			to := int(cluster)
-			if to < 0 {
-				to = other
+		credit := func(cluster int, weight float64, there bool) {
+			if draws[cluster][s] += weight; there && !present[cluster] {
+				present[cluster] = true
+				weights[cluster].Present++
 			}
-			draws[to][s] += w[k]
-			if !present[to] && (everywhere || m.Present[group*m.k+k]) {
-				present[to] = true
-				weights[to].Present++
+		}
+		for k, cluster := range m.clusters {
+			there := everywhere || m.Present[group*m.k+k]
+			switch {
+			case cluster < 0:
+				credit(other, w[k], there)
+			case m.parts == nil || m.parts[k] == nil:
+				credit(int(cluster), w[k], there)
+			default:
+				// Draws do not record on which side of a valley an atom's rows lie.
+				for to, share := range m.parts[k] {
+					credit(to, share*w[k], there && 2*share*w[k]*rows >= min(1, w[k]*rows))
+				}
 			}
 		}
 	}

@@ -2,10 +2,12 @@ package cli
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak/internal/opaque"
+	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
 )
@@ -14,45 +16,70 @@ func (a *app) clustersCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "clusters FIT",
 		Short: "Write each row's cluster",
-		Long: `Write CSV with the partition of the rows that has the least expected loss over all the
-draws, and the probability that each row belongs to its cluster. Clusters are numbered
-from 1 by falling size. The Binder loss tends to split off more small clusters.`,
-		Example: "  stickbreak clusters birds.sbfit -o clusters.csv",
-		Args:    arguments(false, "FIT"),
+		Long: `Write CSV with each row's cluster, and the probability that it belongs there. A cluster
+is one component of the mixture, or several that make up one shape. Clusters are numbered
+from 1 by falling size. --by component divides the rows by single components instead.`,
+		Example: `  stickbreak clusters birds.sbfit -o clusters.csv
+  stickbreak clusters birds.sbfit --all`,
+		Args: arguments(false, "FIT"),
 	}
-	loss, out := addLoss(command), a.addOutput(command)
+	by, out := addDivision(command), a.addOutput(command)
+	all := command.Flags().Bool("all", false, "add the probability of every cluster, as p_1, p_2 and so on")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		fit, err := a.openAnswers(out, args[0])
 		if err != nil {
 			return err
 		}
-		partition, err := fit.Posterior().Partition(*loss)
-		if err != nil {
+		if fit, err = by.apply(fit); err != nil {
 			return err
 		}
-		rows, header := opaque.Get(fit).Model.Obs, []string{"row", "cluster", "probability"}
-		if rows.Group != nil {
-			header = slices.Insert(header, 1, "group")
-		}
-		if rows.IDs != nil {
-			header = slices.Insert(header, 1, table.Apart([]string{rows.IDColumn}, header...)...)
+		partition := fit.Partition()
+		rows, header := opaque.Get(fit).Model.Obs, []string{"cluster", "probability"}
+		var memberships [][]float64
+		if *all {
+			memberships = partition.Memberships()
+			for k := range partition.Clusters {
+				header = append(header, "p_"+strconv.Itoa(k+1))
+			}
 		}
 		if index, err := partition.AdjustedRand(rows.Labels); err == nil {
 			a.note("Adjusted Rand index against %s: %s", rows.LabelColumn, words.Fixed(index, 3))
 		}
-		return out.table(header, func(w *table.Writer) error {
-			for i, row := range rows.Row {
-				w.Int(int64(row))
-				if rows.IDs != nil {
-					w.Text(rows.IDs[i])
+		return out.table(rowHeader(rows, header...), func(w *table.Writer) error {
+			for i := range rows.Len() {
+				startRow(w, rows, i)
+				w.Int(int64(partition.Labels[i]))
+				if w.Number(partition.Probability[i]); *all {
+					endRow(w, memberships[i]...)
+				} else {
+					w.EndRow()
 				}
-				if rows.Group != nil {
-					w.Text(rows.GroupName(i))
-				}
-				endRow(w, float64(partition.Labels[i]), partition.Probability[i])
 			}
 			return nil
 		})
 	}
 	return command
+}
+
+// rowHeader returns the header of a table that has a line for each row: its number, id and group, and then these columns.
+func rowHeader(rows *space.Observations, columns ...string) []string {
+	header := append([]string{"row"}, columns...)
+	if rows.Group != nil {
+		header = slices.Insert(header, 1, "group")
+	}
+	if rows.IDs != nil {
+		header = slices.Insert(header, 1, table.Apart([]string{rows.IDColumn}, header...)...)
+	}
+	return header
+}
+
+// startRow writes the number, id and group of row i.
+func startRow(w *table.Writer, rows *space.Observations, i int) {
+	w.Int(int64(rows.Row[i]))
+	if rows.IDs != nil {
+		w.Text(rows.IDs[i])
+	}
+	if rows.Group != nil {
+		w.Text(rows.GroupName(i))
+	}
 }

@@ -75,10 +75,33 @@ func addLevel(flags *pflag.FlagSet) *float64 {
 	return level
 }
 
-func addLoss(command *cobra.Command) *posterior.Loss {
-	loss := new(posterior.VI)
-	addChoice(command, (*string)(loss), "loss", "the `LOSS` that the partition minimises: %s", string(posterior.VI), string(posterior.Binder))
-	return loss
+// The choices of --by.
+const (
+	byCluster   = "cluster"
+	byComponent = "component"
+)
+
+// A division holds the flags that say how the rows are divided.
+type division struct{ by, loss string }
+
+func addDivision(command *cobra.Command) *division {
+	d := new(division)
+	addChoice(command, &d.by, "by", "divide the rows by `UNIT`: %s (default: cluster, which joins the components of one shape)", byCluster, byComponent)
+	addChoice(command, &d.loss, "loss", "divide them by component, with the least expected `LOSS`: %s (default: vi)", string(posterior.VI), string(posterior.Binder))
+	return d
+}
+
+// apply returns the fit as the flags ask to see it.
+func (d *division) apply(fit *stickbreak.Result) (*stickbreak.Result, error) {
+	switch {
+	case d.by != "" && d.by != byCluster && d.by != byComponent:
+		return nil, input.Errorf("--by %s: give %s or %s", d.by, byCluster, byComponent)
+	case d.by == byCluster && d.loss != "":
+		return nil, input.Errorf("--loss divides the rows by component, so it cannot go with --by cluster: give only one")
+	case d.by == byComponent || d.loss != "":
+		return fit.ByComponent(posterior.Loss(d.loss))
+	}
+	return fit, nil
 }
 
 // addControl adds the flags that every command that samples has.

@@ -29,7 +29,7 @@ KIND, draw the best one for the data. Several fits of the same data are drawn si
   pairs         each pair of columns, by cluster
   groups        a panel for each group
   weights       each cluster's weight in each group, with intervals
-  clusters      prior and posterior of the number of components
+  clusters      how many clusters and components there are
   coclustering  the probability that two rows share a cluster
   check         the data against data simulated from the fit
   trace, rank   whether the chains agree`,

@@ -21,11 +21,12 @@ func (a *app) predictCommand() *cobra.Command {
 		Short: "Score new rows, and assign them to clusters",
 		Long: `Write CSV with each new row's log density, its most probable cluster, the probability
 p_new that it belongs to none of the clusters, and p_tail, the predictive mass of lower
-density: a small p_tail marks an atypical row. DATA has the fit's columns, in its units.`,
+density: a small p_tail marks an atypical row. DATA has the fit's columns, in its units.
+Its id and group columns, if it has the fit's, are carried through.`,
 		Example: "  stickbreak predict leaves.sbfit next-year.csv -o scores.csv",
 		Args:    arguments(false, "FIT", "DATA"),
 	}
-	loss, format, out := addLoss(command), addFormat(command.Flags()), a.addOutput(command)
+	by, format, out := addDivision(command), addFormat(command.Flags()), a.addOutput(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		fit, err := a.openAnswers(out, args[0], args[1])
 		if err != nil {
@@ -36,17 +37,16 @@ density: a small p_tail marks an atypical row. DATA has the fit's columns, in it
 			return err
 		}
 		a.noteRows(rows)
-		partition, err := fit.Posterior().Partition(*loss)
+		if fit, err = by.apply(fit); err != nil {
+			return err
+		}
+		predictions, err := fit.Partition().Predict(rows)
 		if err != nil {
 			return err
 		}
-		predictions, err := partition.Predict(rows)
-		if err != nil {
-			return err
-		}
-		return out.table([]string{"row", "log_density", "cluster", "probability", "p_new", "p_tail"}, func(w *table.Writer) error {
+		return out.table(rowHeader(opaque.Get(rows), "log_density", "cluster", "probability", "p_new", "p_tail"), func(w *table.Writer) error {
 			for i, p := range predictions {
-				w.Int(int64(rows.Row(i).Number))
+				startRow(w, opaque.Get(rows), i)
 				endRow(w, p.LogDensity, float64(p.Cluster), p.Probability, p.PNew, p.PTail)
 			}
 			return nil

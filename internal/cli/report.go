@@ -60,11 +60,12 @@ func (a *app) writePicture(out *output, content func(io.Writer) error) error {
 // pictureFlags are those that report and plot share.
 type pictureFlags struct {
 	*output
+	by    *division
 	truth string
 }
 
 func (a *app) addPictures(command *cobra.Command, defaultName string) *pictureFlags {
-	p := &pictureFlags{output: a.addOutput(command)}
+	p := &pictureFlags{output: a.addOutput(command), by: addDivision(command)}
 	command.Flags().Lookup("output").Usage = "write to `FILE`, or - for stdout (default: " + defaultName + ", in this folder)"
 	command.Flags().StringVar(&p.truth, "truth", "", "also draw the true density of `MODEL`: an example from 4.1 to 4.5, or a JSON file as for simulate")
 	return p
@@ -76,6 +77,9 @@ func (p *pictureFlags) open(paths []string) (fits []report.Fit, truth *stickbrea
 		return nil, nil, err
 	}
 	for i, path := range paths {
+		if fits[i].Result, err = p.by.apply(fits[i].Result); err != nil {
+			return nil, nil, err
+		}
 		// Fits of one name in different folders go by their paths.
 		if !slices.ContainsFunc(paths, func(other string) bool { return other != path && fitName(other) == fitName(path) }) {
 			fits[i].Name = fitName(path)

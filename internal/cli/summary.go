@@ -29,10 +29,13 @@ verdicts, and each of the sampler's moves with its acceptance and share of time.
 	asJSON := command.Flags().Bool("json", false, "write JSON")
 	room := findings.Terminal
 	command.Flags().BoolVar(&room.Diagnostics, "diagnostics", false, "add tables of the figures behind the verdicts, and of the sampler's moves")
-	out := a.addOutput(command)
+	by, out := addDivision(command), a.addOutput(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		fit, err := out.openFit(args[0])
 		if err != nil {
+			return err
+		}
+		if fit, err = by.apply(fit); err != nil {
 			return err
 		}
 		if !*asJSON {

@@ -20,17 +20,16 @@ group's weights sum to 1. A fit without groups has the one group "all".`,
 		Example: "  stickbreak weights birds.sbfit --level 0.9",
 		Args:    arguments(false, "FIT"),
 	}
-	loss, level, out := addLoss(command), addLevel(command.Flags()), a.addOutput(command)
+	by, level, out := addDivision(command), addLevel(command.Flags()), a.addOutput(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		fit, err := a.openAnswers(out, args[0])
 		if err != nil {
 			return err
 		}
-		partition, err := fit.Posterior().Partition(*loss)
-		if err != nil {
+		if fit, err = by.apply(fit); err != nil {
 			return err
 		}
-		groups, err := partition.Weights(*level)
+		groups, err := fit.Partition().Weights(*level)
 		if err != nil {
 			return err
 		}

@@ -25,6 +25,8 @@ type Fit struct {
 	*store.Fit
 	Posterior   func() *posterior.Posterior
 	Diagnostics func() run.Diagnostics
+	// Partition is the division of the rows that findings and figures describe.
+	Partition func() *posterior.Partition
 }
 
 // A Room says how much there is space to show. It changes no finding, and a table that
@@ -56,6 +58,8 @@ type Findings struct {
 	obs       *space.Observations
 	room      Room
 	partition *posterior.Partition
+	// columns lists the data columns that tables show.
+	columns []int
 	// stable holds the indices of its clusters that are worth interpreting.
 	stable  []int
 	weights []posterior.GroupWeights
@@ -65,7 +69,8 @@ type Findings struct {
 
 // Interpret works out what a fit says.
 func (fit *Fit) Interpret(room Room) (*Findings, error) {
-	f := &Findings{fit: fit, obs: fit.Model.Obs, room: room, scales: map[int]float64{}}
+	f := &Findings{fit: fit, obs: fit.Model.Obs, room: room, partition: fit.Partition(), scales: map[int]float64{}}
+	f.columns = f.partition.Separating(room.columns)
 	if fit.Grade() == Poor {
 		f.add(document.Section{Topic: document.Warning, Title: "Warning: this fit has not converged, so all that follows is rough. See Convergence, below."})
 	}
@@ -107,9 +112,9 @@ func finer(scale, own float64) float64 {
 
 // dataColumns returns the headings of the data columns for which there is room.
 func (f *Findings) dataColumns() []document.Cell {
-	cells := document.Cells(first(f.obs.Columns, f.room.columns)...)
-	for c := range cells {
-		cells[c].Detail = f.obs.UnitOf(c)
+	var cells []document.Cell
+	for _, c := range f.columns {
+		cells = append(cells, document.Cell{Text: f.obs.Columns[c], Detail: f.obs.UnitOf(c)})
 	}
 	return cells
 }
@@ -126,7 +131,11 @@ func (f *Findings) omitted(rows int, noun string) []string {
 	if parts == nil {
 		return nil
 	}
-	return []string{"`stickbreak summary --json` has " + words.List(parts, len(parts)) + "."}
+	note := "`stickbreak summary --json` has " + words.List(parts, len(parts)) + "."
+	if len(f.columns) < len(f.obs.Columns) && len(f.partition.Clusters) > 1 {
+		note = "These columns best separate the clusters. " + note
+	}
+	return []string{note}
 }
 
 // first returns the first n items, or all if there are no more.
@@ -158,4 +167,12 @@ func describeCount(d posterior.Distribution) string {
 
 func countInterval(d posterior.Distribution) string {
 	return fmt.Sprintf("95%% interval %d to %d", d.Quantile(0.025), d.Quantile(0.975))
+}
+
+// sureOf says how sure it is that there are n of something.
+func sureOf(count posterior.Distribution, n int, noun string) string {
+	if n < len(count) && count[n] >= likely {
+		return "The probability of exactly " + words.Count(n, noun) + " is " + words.Percent(count[n]) + "."
+	}
+	return "The true number of " + noun + "s is uncertain (" + countInterval(count) + ")."
 }

@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// present is the probability from which a cluster counts as found in a group.
-	present = 0.5
+	// A cluster is found in a group if it holds a row of it with probability present, and is more than a trace.
+	// A trace weighs under traceWeight, and under traceShare of what the cluster weighs in another group.
+	present, traceWeight, traceShare = 0.5, 0.02, 0.25
 	// notable is the weight from which a cluster is named in the sentence on a group.
 	notable = 0.05
 )
@@ -44,10 +45,23 @@ func (f *Findings) groups() document.Section {
 	return s
 }
 
+// lacks returns a test of whether cluster k is absent from a group, or is only a trace.
+func (f *Findings) lacks(k int) func(posterior.GroupWeights) bool {
+	most := 0.0
+	for _, g := range f.weights {
+		most = max(most, g.Clusters[k].Mean)
+	}
+	return func(g posterior.GroupWeights) bool {
+		return g.Clusters[k].Present < present || g.Clusters[k].Mean < min(traceWeight, traceShare*most)
+	}
+}
+
 // whereFound says in which groups cluster k is found, the weightiest first.
 func (f *Findings) whereFound(k int) (where string, everywhere bool) {
 	const named = 4
-	holders := slices.DeleteFunc(slices.Clone(f.weights), func(g posterior.GroupWeights) bool { return g.Clusters[k].Present < present })
+	lacks := f.lacks(k)
+	holders := slices.DeleteFunc(slices.Clone(f.weights), lacks)
+	traces := slices.ContainsFunc(f.weights, func(g posterior.GroupWeights) bool { return lacks(g) && g.Clusters[k].Present >= present })
 	slices.SortStableFunc(holders, func(a, b posterior.GroupWeights) int { return cmp.Compare(b.Clusters[k].Mean, a.Clusters[k].Mean) })
 	var names []string
 	for _, g := range first(holders, named) {
@@ -56,6 +70,8 @@ func (f *Findings) whereFound(k int) (where string, everywhere bool) {
 	switch n := len(holders); {
 	case n == 0:
 		where = "is not clearly present in any one group"
+	case n == 1 && traces:
+		where = "is found in " + names[0] + ", with only traces elsewhere"
 	case n == 1:
 		where = "is found only in " + names[0]
 	case n == len(f.weights):
@@ -70,8 +86,9 @@ func (f *Findings) whereFound(k int) (where string, everywhere bool) {
 
 func (f *Findings) weightTable() (table [][]document.Cell, notes []string) {
 	clusters, header := first(f.stable, f.room.clusters), document.Cells(f.obs.GroupColumn, "rows")
+	lacks := map[int]func(posterior.GroupWeights) bool{}
 	for _, k := range clusters {
-		header = append(header, clusterCell(k))
+		header, lacks[k] = append(header, clusterCell(k)), f.lacks(k)
 	}
 	table = append(table, append(header, document.Cell{Text: "other"}))
 	groups, notes := f.fit.LargestGroups(f.room.groups)
@@ -80,14 +97,14 @@ func (f *Findings) weightTable() (table [][]document.Cell, notes []string) {
 		row, other := []document.Cell{{Text: g.Group, Group: j + 1}, {Text: words.Int(g.Size)}}, 1.0
 		for _, k := range clusters {
 			cell := weightCell(g.Clusters[k].Estimate)
-			if cell.Faint = g.Clusters[k].Present < present; !f.room.wide {
+			if cell.Faint = lacks[k](g); !f.room.wide {
 				cell.Detail = ""
 			}
 			row, other = append(row, cell), other-g.Clusters[k].Mean
 		}
 		table = append(table, append(row, document.Cell{Text: words.Fixed(max(other, 0), 2)}))
 	}
-	return table, append(notes, "A weight in brackets means that the cluster probably holds no row of the group.",
+	return table, append(notes, "A weight in brackets means that the cluster probably holds no row of the group, or only a trace of it.",
 		"`stickbreak weights` gives the whole table, with 95% intervals.")
 }
 
@@ -110,12 +127,25 @@ func (fit *Fit) LargestGroups(n int) (groups []int, notes []string) {
 
 // ByName returns groups in the order of their names, or of their numbers where the names are numbers.
 func (fit *Fit) ByName(groups []int) []int {
-	names := fit.Model.Obs.Groups
-	return slices.SortedFunc(slices.Values(groups), func(g, h int) int {
+	return slices.SortedFunc(slices.Values(groups), nameOrder(fit.Model.Obs.Groups))
+}
+
+// byName returns the indices of all the names, in that order.
+func byName(names []string) []int {
+	order := make([]int, len(names))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, nameOrder(names))
+	return order
+}
+
+func nameOrder(names []string) func(g, h int) int {
+	return func(g, h int) int {
 		x, _ := strconv.ParseFloat(names[g], 64) // 0 for a word
 		y, _ := strconv.ParseFloat(names[h], 64)
 		return cmp.Or(cmp.Compare(x, y), cmp.Compare(strings.ToLower(names[g]), strings.ToLower(names[h])), g-h)
-	})
+	}
 }
 
 // Group describes one group in a sentence or two.

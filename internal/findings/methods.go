@@ -9,6 +9,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/words"
+	"github.com/stickbreak/stickbreak/posterior"
 )
 
 var (
@@ -16,8 +17,14 @@ var (
 		space.Angles: "angles between 0° and 90°", space.Directions: "directions", space.Parts: "parts of a whole",
 		space.Circular: "directions on a circle", space.Axial: "axes", space.Values: "real measurements",
 	}
-	priorNames   = map[string]string{model.Default: "the default prior", model.Paper: "the paper's prior", model.File: "a prior from a file"}
-	samplerNames = map[string]string{model.Default: "its default sampler", model.Paper: "the published algorithm for this model"}
+	priorNames       = map[string]string{model.Default: "the default prior", model.Paper: "the paper's prior", model.File: "a prior from a file"}
+	samplerNames     = map[string]string{model.Default: "its default sampler", model.Paper: "the published algorithm for this model"}
+	partitionMethods = map[posterior.Loss]string{
+		"": "In each draw, components were joined unless a valley in the rows, or a border on which the draws agreed, kept them apart. " +
+			"The reported clusters are the consensus of those draws, joined further where one skewed or flat distribution predicted their rows better.",
+		posterior.VI:     "The reported clusters are the partition by component with the least expected variation of information that a search found.",
+		posterior.Binder: "The reported clusters are the partition by component with the least expected Binder loss that a search found.",
+	}
 	// kernelName writes the name of a kernel as prose does.
 	kernelName = strings.NewReplacer("-", " ", "gaussian", "Gaussian", "gamma", "Gamma", "mises", "Mises").Replace
 )
@@ -57,7 +64,7 @@ func (fit *Fit) Methods() document.Section {
 		fmt.Sprintf("We sampled the posterior with stickbreak %s and %s, in %s", fit.Program, samplerNames[m.Spec.Sampler], fit.sampling()),
 	}, fit.Verdicts(), fit.concentrations())
 	if m.Mixing.Mixes() {
-		sentences = append(sentences, "The reported clusters are the partition with the least expected variation of information that a search found.")
+		sentences = append(sentences, partitionMethods[fit.Partition().Loss])
 	}
 	sentences = append(sentences, "The log pseudo-marginal likelihood (LPML) was "+words.Fixed(fit.Posterior().LPML(), 1)+".",
 		"Intervals are equal-tailed 95% credible intervals.")

@@ -15,7 +15,7 @@ import (
 const (
 	// firm is the share of draws that must have a peak for it to be stated without a warning.
 	firm = 0.8
-	// likely is the probability from which the number of peaks is stated as known.
+	// likely is the probability from which the number of peaks or clusters is stated as known.
 	likely = 0.5
 )
 
@@ -27,6 +27,13 @@ func (f *Findings) modes() document.Section {
 		Claim: "No peak stands clear of its surroundings.", Notes: []string{"Number of modes: " + describeCount(count) + "."},
 	}
 	if len(peaks) == 0 {
+		s.Details, s.Notes = []string{"An even spread predicts the data about as well as any shape with a peak."}, nil
+		if f.obs.Kind.Periodic() {
+			s.Claim = "There is no preferred direction."
+		}
+		if f.obs.Groups != nil {
+			s.Details = append(s.Details, "That is for all groups together. Single groups may have peaks.")
+		}
 		return s
 	}
 	n := words.Count(len(peaks), "peak")
@@ -34,18 +41,30 @@ func (f *Findings) modes() document.Section {
 		s.Claim = "All groups together, the distribution has " + n + "."
 	}
 	s.Details = []string{f.locate(peaks)}
-	if weak := slices.DeleteFunc(slices.Clone(peaks), func(m posterior.Mode) bool { return m.Support >= firm }); len(weak) > 0 {
-		s.Details = append(s.Details, "The evidence for "+words.Count(len(weak), "peak")+" is weak enough that chance could explain it.")
+	var weak []string
+	for i, peak := range peaks {
+		if peak.Support >= firm {
+			continue
+		}
+		if weak = append(weak, strconv.Itoa(i+1)); len(f.obs.Columns) == 1 {
+			weak[len(weak)-1] += " (at " + f.position(peak, 0) + ")"
+		}
 	}
-	if len(peaks) < len(count) && count[len(peaks)] >= likely {
-		s.Details = append(s.Details, "The probability of exactly "+n+" is "+words.Percent(count[len(peaks)])+".")
-	} else if len(count) > 0 {
-		s.Details = append(s.Details, "The true number of peaks is uncertain ("+countInterval(count)+").")
+	if weak != nil {
+		noun := "mode "
+		if len(weak) > 1 {
+			noun = "modes "
+		}
+		s.Details = append(s.Details, "The evidence for "+noun+words.List(weak, listed)+" is weak enough that chance could explain it.")
 	}
+	s.Details = append(s.Details, sureOf(count, len(peaks), "peak"))
 	s.Table = f.modeTable(peaks)
 	key := `"Share of mass" is the part of the population on the mode's slopes. "In draws" is the share of the posterior that has the mode: a low one may be chance.`
 	if f.modeIntervals() {
 		key = "Each position has its 95% interval. " + key
+	}
+	if f.obs.Kind == space.Parts {
+		key += " These are peaks of the density of the log ratios, which the units of the parts do not move."
 	}
 	s.Notes = slices.Concat(f.omitted(len(peaks), "mode"), []string{key}, s.Notes)
 	return s
@@ -103,7 +122,7 @@ func (f *Findings) modeTable(peaks []posterior.Mode) [][]document.Cell {
 		if m.Boundary {
 			row[0].Detail = "on the boundary"
 		}
-		for c := range columns {
+		for _, c := range f.columns {
 			cell := document.Cell{Text: f.modeDigits(m.At[c], m, c)}
 			if f.modeIntervals() {
 				cell.Detail = f.modeDigits(m.Lower[c], m, c) + " to " + f.modeDigits(m.Upper[c], m, c)

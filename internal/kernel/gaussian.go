@@ -53,6 +53,8 @@ func (k gaussian) Centre(dst []float64, a Atom) {
 func (k gaussian) shift(a Atom) []float64  { return a[k.Params()+1:][:k.d] }
 func (k gaussian) factor(a Atom) []float64 { return a[k.Params()+1+k.d:][:tri.Packed(k.d)] }
 
+func (k gaussian) AddPrecision(dst []float64, a Atom) { tri.AddGram(dst, k.factor(a), k.d) }
+
 func (k gaussian) Prepare(a Atom) {
 	l, logConstant := k.factor(a), 0.0
 	for i := range k.d {

@@ -39,6 +39,13 @@ type Kernel interface {
 	Centre(dst []float64, a Atom)
 }
 
+// An Elliptical kernel gives the shape of a component. Every kernel of several dimensions is one.
+type Elliptical interface {
+	// AddPrecision adds the precision of a Gaussian that resembles the component, in its embedding,
+	// to the lower triangle of a row-major matrix.
+	AddPrecision(dst []float64, a Atom)
+}
+
 // An Interval is a range of one column: of log tan θ on the orthant, where the ends
 // may be infinite, of radians on the circle, and of standardised values on the line.
 type Interval struct{ Lo, Hi float64 }

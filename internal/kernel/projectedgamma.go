@@ -159,6 +159,16 @@ func (k projectedGamma) LogDensity(dst []float64, a Atom, features vec.Matrix, o
 	vec.LogLinear(dst, s[pgLogConstant]+offset, k.run(a, pgPower), s[pgTotal], k.run(a, pgRate), features)
 }
 
+// AddPrecision adds the curvature of the log ratios' log density at its peak: diag(α) − ααᵀ/A.
+func (k projectedGamma) AddPrecision(dst []float64, a Atom) {
+	shapes, total := k.run(a, pgShape)[1:], k.scalars(a)[pgTotal]
+	for i, shape := range shapes {
+		row := dst[i*len(shapes):][:i+1]
+		vec.Axpy(row, -shape/total, shapes[:i+1])
+		row[i] += shape
+	}
+}
+
 // LogMass uses the fact that β₁x₁ / (β·x) is Beta(α₁, α₀).
 func (k projectedGamma) LogMass(dst []float64, a Atom, intervals []Interval) {
 	if k.isVoid(a) {

@@ -1,13 +1,11 @@
 package kernel
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/space"
-	"github.com/stickbreak/stickbreak/internal/vec"
 	"github.com/stickbreak/stickbreak/internal/words"
 )
 
@@ -33,6 +31,7 @@ type entry struct {
 type family interface {
 	Kernel
 	fromNatural(a Atom, p Natural) error
+	natural(a Atom) Natural
 	// measure returns what the base measure b takes from the data.
 	measure(s Sample, b Base) Measures
 }
@@ -103,34 +102,4 @@ func New(name string, dim int) (Kernel, error) {
 		return nil, input.Errorf("the %s kernel cannot have %d coordinate(s)", name, dim)
 	}
 	return e.build(dim), nil
-}
-
-// Natural holds an atom's textbook parameters. Each kernel reads its own fields.
-type Natural struct {
-	// Alpha and Beta are a projected Gamma's shapes and rates.
-	Alpha, Beta []float64
-	// Mean and Cov are a Gaussian's, or those of a logistic normal's log ratios to its first coordinate.
-	Mean []float64
-	Cov  [][]float64
-	// Mu is a von Mises's direction, or the mean of a projected normal before projection.
-	Mu []float64
-	// Kappa is a von Mises's concentration. Lambda is the precision of the second
-	// coordinate of a truncated projected normal.
-	Kappa, Lambda float64
-}
-
-// FromNatural returns the prepared atom with the given parameters.
-func FromNatural(k Kernel, p Natural) (Atom, error) {
-	a := make(Atom, k.Size())
-	if err := k.(family).fromNatural(a, p); err != nil {
-		return nil, err
-	}
-	k.Prepare(a)
-	centre, features, height := make([]float64, k.Dim()), vec.NewMatrix(1, k.Features()), []float64{0}
-	k.Centre(centre, a)
-	k.Encode(features.Data, centre)
-	if k.LogDensity(height, a, features, 0); !vec.Finite(height[0]) {
-		return nil, errors.New("the parameters are too extreme to evaluate: bring them nearer to 1")
-	}
-	return a, nil
 }

@@ -13,6 +13,8 @@ type Bump struct {
 	Peak int
 	// Mass is the probability of the basin.
 	Mass float64
+	// Credence is the probability that it is no ripple, and Plain that any lesser bumps on it are. See Confirm.
+	Credence, Plain float64
 
 	first, cells int // the basin, which may run across the wrap
 	excess       float64
@@ -49,7 +51,7 @@ func Line(density, width []float64, periodic bool, minMass float64) []Bump {
 	}
 	for i := range c.bumps {
 		b := &c.bumps[i]
-		b.Mass = c.massAbove(b, 0)
+		b.Mass, b.Credence = c.massAbove(b, 0), 1
 		b.Peak, b.first = (b.Peak+start)%n, (b.first+start)%n
 	}
 	return c.bumps

@@ -69,6 +69,9 @@ func (o *Observations) ObserveNew(t *table.Table, rows NewRows) (*Observations, 
 	if len(t.Texts) > 0 && t.TextNames[0] != "" {
 		fresh.matchGroups(t.Texts[0])
 	}
+	if len(t.Tags) > 0 {
+		fresh.IDColumn, fresh.IDs = o.IDColumn, slices.Clone(t.Tags[0].Text)
+	}
 	if fresh.Len() == 0 {
 		return nil, fresh.errNoRows()
 	}

@@ -183,11 +183,9 @@ type NewRows struct {
 	// Exact treats the rows as points, at which to evaluate a density, and allows the
 	// boundary. Otherwise they are observations, rounded as the fit's rows were.
 	Exact bool
-	// GroupOptional allows a file without the fit's group column. Group is then nil.
-	GroupOptional bool
 }
 
-// RequestNew returns the columns to read for ObserveNew.
-func (o *Observations) RequestNew(rows NewRows) table.Request {
-	return table.Request{Numbers: o.Columns, Texts: given(o.GroupColumn), TextsOptional: rows.GroupOptional, Again: true, Known: o.Groups}
+// RequestNew returns the columns to read for ObserveNew. A file need not have those of the groups and the ids.
+func (o *Observations) RequestNew() table.Request {
+	return table.Request{Numbers: o.Columns, Texts: given(o.GroupColumn), Tags: given(o.IDColumn), Optional: true, Again: true, Known: o.Groups}
 }

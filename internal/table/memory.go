@@ -17,13 +17,15 @@ func FromColumns(numbers map[string][]float64, texts map[string][]string, name s
 	addText := func(name string) int { return addColumn(&m, texts, name, quoted, func(s string) string { return s }) }
 	for _, name := range req.Texts {
 		place := -1
-		if _, ok := texts[name]; ok || !req.TextsOptional {
+		if _, ok := texts[name]; ok || !req.Optional {
 			place = addText(name)
 		}
 		m.texts = append(m.texts, place)
 	}
 	for _, name := range req.Tags {
-		m.tags = append(m.tags, addText(name))
+		if _, ok := texts[name]; ok || !req.Optional {
+			m.tags = append(m.tags, addText(name))
+		}
 	}
 	t, err := m.read(opt)
 	return named(t, name, err)

@@ -239,7 +239,7 @@ func TestLabelsThatLookLikeSomethingElse(t *testing.T) {
 }
 
 func TestExactNameWinsAndOptionalTextMayBeAbsent(t *testing.T) {
-	req := Request{Numbers: []string{"rup", "RUP", "bill length"}, Texts: []string{"site"}, TextsOptional: true}
+	req := Request{Numbers: []string{"rup", "RUP", "bill length"}, Texts: []string{"site"}, Optional: true}
 	got := must(readString("RUP,rup,Bill_Length\n1,2,3\n", req, Options{}))
 	if !reflect.DeepEqual(got.Numbers, [][]float64{{2}, {1}, {3}}) || got.TextNames[0] != "" {
 		t.Errorf("got %+v", got)

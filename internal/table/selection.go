@@ -12,9 +12,9 @@ import (
 
 // required returns the names without which a file cannot be read.
 func (r Request) required() []string {
-	names := slices.Concat(r.Numbers, r.counts(), r.Tags)
-	if !r.TextsOptional {
-		names = append(names, r.Texts...)
+	names := slices.Concat(r.Numbers, r.counts())
+	if !r.Optional {
+		names = slices.Concat(names, r.Tags, r.Texts)
 	}
 	return names
 }
@@ -87,13 +87,15 @@ func selectColumns(header []string, req Request) selection {
 	}
 	for _, name := range req.Texts {
 		place := -1
-		if !req.TextsOptional || s.exists(name) {
+		if !req.Optional || s.exists(name) {
 			place = s.locate(name)
 		}
 		s.texts = append(s.texts, place)
 	}
 	for _, name := range req.Tags {
-		s.tags = append(s.tags, s.locate(name))
+		if !req.Optional || s.exists(name) {
+			s.tags = append(s.tags, s.locate(name))
+		}
 	}
 	return s
 }

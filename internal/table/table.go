@@ -47,9 +47,9 @@ type Request struct {
 	Texts []string
 	// Tags are text columns that are only carried along.
 	Tags []string
-	// TextsOptional allows a file to lack columns of Texts. The Table then has an
-	// empty name and an empty Factor for each that is absent.
-	TextsOptional bool
+	// Optional allows a file to lack columns of Texts and Tags. The Table then has an empty
+	// name and an empty Factor for each of Texts that is absent, and leaves out such Tags.
+	Optional bool
 	// Again says that the file may be one of our own outputs. If it has both x and data_x,
 	// the name x then means data_x, which is what Apart calls the user's column.
 	Again bool

@@ -7,51 +7,67 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/report/scene"
+	"github.com/stickbreak/stickbreak/internal/vec"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
-// componentCount draws the prior and posterior of the number of components.
-func (f *Fit) componentCount() (*chart.Figure, error) {
+// counts draws the posterior of the number of clusters, and the prior and posterior of the number of components.
+func (f *Fit) counts() (*chart.Figure, error) {
 	after, before := f.post.ComponentCount(), f.post.PriorComponentCount()
 	// A prior's tail may be very long, and must not squeeze the posterior out of sight.
-	last := max(len(after), min(before.Quantile(0.95), 3*len(after)), 5)
+	last := max(len(after), min(before.Quantile(0.95), 3*len(after)), fewestCounts)
+	figure := &chart.Figure{
+		Title: "How many components?",
+		Caption: "The probability of each number of components, before and after seeing the data. " +
+			"This count includes components of one or two rows, so it is often more than the number of clusters.",
+		Legend: []chart.Key{{Label: "posterior (after the data)", Paint: countPaint}, {Label: "prior (before)", Paint: curvePaint}},
+		Panels: []chart.Panel{countPanel("component", "number of occupied components", after, before, last)},
+	}
+	if count := f.partition.Count; count != nil {
+		figure.Title, figure.MinWidth = "How many clusters, and how many components?", 280
+		figure.Caption = "The probability of each number of clusters, and of the components that make them up. " +
+			"One skewed cluster can take several components, and a component can hold a single row."
+		figure.Panels = slices.Insert(figure.Panels, 0, countPanel("cluster", "number of clusters", count, nil, max(len(count), fewestCounts)))
+	}
+	if beyond := vec.Sum(before[min(last+1, len(before)):]); beyond > 0.005 {
+		figure.Notes = []string{fmt.Sprintf("The prior puts %s on more than %d components.", words.Percent(beyond), last)}
+	}
+	return figure, nil
+}
+
+// fewestCounts is the shortest axis of counts.
+const fewestCounts = 5
+
+var countPaint = scene.Paint{Colour: bandPaint.Colour, Fade: 0.35}
+
+// countPanel draws the posterior of a count from 1 to last, with its prior unless that is nil.
+func countPanel(noun, label string, after, before posterior.Distribution, last int) chart.Panel {
 	counts := histogram{edges: []float64{0.5}}
 	for k := 1; k <= last; k++ {
 		counts.edges = append(counts.edges, float64(k)+0.5)
 	}
 	from1 := func(d posterior.Distribution) []float64 { return slices.Concat(d, make([]float64, last+1))[1 : last+1] }
 	posteriors, priors := from1(after), from1(before)
-	paint := scene.Paint{Colour: bandPaint.Colour, Fade: 0.35}
-	figure := &chart.Figure{
-		Title: "How many components?",
-		Caption: "The probability of each number of components, before and after seeing the data. " +
-			"This count includes components of one or two rows, so it is often more than the number of clusters.",
-		Legend: []chart.Key{{Label: "posterior (after the data)", Paint: paint}, {Label: "prior (before)", Paint: curvePaint}},
-	}
-	beyond := 1.0
-	for _, p := range priors {
-		beyond -= p
-	}
-	if beyond > 0.005 {
-		figure.Notes = []string{fmt.Sprintf("The prior puts %s on more than %d components.", words.Percent(beyond), last)}
-	}
-	figure.Panels = []chart.Panel{{Height: chart.Shaped(0.4, 220), Draw: func(s *scene.Scene, box scene.Box) {
+	return chart.Panel{Height: chart.Shaped(0.4, 220), Draw: func(s *scene.Scene, box scene.Box) {
 		p := chart.Frame(s, box,
-			chart.Axis{Label: "number of occupied components", Lo: 0.5, Hi: float64(last) + 0.5, Scale: chart.Whole},
+			chart.Axis{Label: label, Lo: 0.5, Hi: float64(last) + 0.5, Scale: chart.Whole},
 			chart.Axis{Label: "probability", Hi: 1.05 * max(slices.Max(posteriors), slices.Max(priors))})
-		s.Paths(paint, counts.blocks(p, nil, posteriors, 6)...)
-		line := p.Curve(midpoints(p.X, last), priors)
-		s.Line(curvePaint, line...)
-		s.Dots(inkPaint, min(2.5, p.Box.W/float64(4*last)), line...)
+		s.Paths(countPaint, counts.blocks(p, nil, posteriors, 6)...)
+		if line := p.Curve(midpoints(p.X, last), priors); before != nil {
+			s.Line(curvePaint, line...)
+			s.Dots(inkPaint, min(2.5, p.Box.W/float64(4*last)), line...)
+		}
 		var tips []scene.Tip
 		for i := range last {
-			text := fmt.Sprintf("%s\nposterior %s, prior %s", words.Count(i+1, "component"), words.Percent(posteriors[i]), words.Percent(priors[i]))
+			text := words.Count(i+1, noun) + "\nposterior " + words.Percent(posteriors[i])
+			if before != nil {
+				text += ", prior " + words.Percent(priors[i])
+			}
 			tips = append(tips, scene.Tip{At: p.At(float64(i+1), posteriors[i]), Text: text})
 		}
 		s.Tips(p.Box, true, tips)
-	}}}
-	return figure, nil
+	}}
 }
 
 // tones run from a probability near 0 to one near 1, in equal steps.

@@ -79,8 +79,7 @@ func New(name string, fit *findings.Fit, opt Options) (*Fit, error) {
 
 func (f *Fit) mixture() bool { return f.fit.Model.Mixing.Mixes() }
 
-// count returns how often a row occurred.
-// count leaves out heaps, as the density does.
+// count returns how often a row occurred. It leaves out heaps, as the density does.
 func (f *Fit) count(row int32) float64 { return float64(f.obs.SmoothCount(int(row))) }
 
 // size returns the number of observations in a group.
@@ -169,12 +168,7 @@ func (f *Fit) shownColumns(limit int) (shown []column, notes []string) {
 	if len(f.columns) <= limit {
 		return f.columns, nil
 	}
-	order, scores := make([]int, len(f.columns)), make([]float64, len(f.columns))
-	for c := range order {
-		order[c], scores[c] = c, f.separation(f.columns[c])
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
-	for _, c := range slices.Sorted(slices.Values(order[:limit])) {
+	for _, c := range f.partition.Separating(limit) {
 		shown = append(shown, f.columns[c])
 	}
 	which := "that best separate the clusters"
@@ -182,26 +176,4 @@ func (f *Fit) shownColumns(limit int) (shown []column, notes []string) {
 		which = "that come first"
 	}
 	return shown, []string{"These are the " + strconv.Itoa(limit) + " of " + words.Count(len(f.columns), "column") + " " + which + "."}
-}
-
-// separation returns the share of a column's variance that lies between clusters.
-func (f *Fit) separation(c column) float64 {
-	clusters := f.partition.Clusters
-	if len(clusters) == 1 {
-		return 0
-	}
-	sums, mean := make([]float64, len(clusters)), 0.0
-	for i, x := range c.values {
-		mean += f.count(int32(i)) * x
-	}
-	mean /= f.size(posterior.Pooled)
-	var between, total float64
-	for i, x := range c.values {
-		sums[f.partition.Labels[i]-1] += f.count(int32(i)) * (x - mean)
-		total += f.count(int32(i)) * (x - mean) * (x - mean)
-	}
-	for k, sum := range sums {
-		between += sum * sum / float64(clusters[k].Size)
-	}
-	return between / total
 }

@@ -64,7 +64,7 @@ func recipes() []recipe {
 		{kind: Density, suits: always, view: (*Fit).densities},
 		{kind: Groups, needs: "a fit with Options.Group", suits: func(f *Fit) bool { return f.obs.Groups != nil }, whole: (*Fit).groups},
 		{kind: Weights, needs: mixture, suits: (*Fit).mixture, whole: (*Fit).weights},
-		{kind: Clusters, needs: mixture, suits: (*Fit).mixture, whole: (*Fit).componentCount, unclustered: true},
+		{kind: Clusters, needs: mixture, suits: (*Fit).mixture, whole: (*Fit).counts},
 		{kind: CoClustering, needs: mixture, suits: (*Fit).mixture, whole: (*Fit).coClustering},
 		{kind: Check, suits: always, whole: (*Fit).check},
 		{kind: Trace, suits: always, whole: (*Fit).traces, unclustered: true},
@@ -116,7 +116,7 @@ func (f *Fit) recipe(kind Kind) (recipe, error) {
 	r, _ := recipeOf(kind)
 	err := f.Suits(kind)
 	if err == nil && !r.unclustered {
-		f.partition, err = f.post.Partition(posterior.VI)
+		f.partition = f.fit.Partition()
 	}
 	return r, err
 }

@@ -1,0 +1,133 @@
+package cluster
+
+import (
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/modes"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+const (
+	// A cluster is tiny if it has under tinyRows rows, and under tinyShare of them all.
+	tinyRows, tinyShare = 3, 0.2
+	// One that is tiny or has under fleetingShare of the rows must be in Steady of the draws.
+	fleetingShare = 0.02
+	// Steady is the share of draws from which a cluster or a peak is taken as sure.
+	Steady = 0.9
+	// A draw's lesser set within a cluster can count as a further one if it has this share of its rows.
+	countedShare = 0.1
+)
+
+// Tiny reports whether a cluster of so many rows, out of all, is too small to interpret.
+func Tiny(rows, all float64) bool { return rows < tinyRows && rows < tinyShare*all }
+
+// overlaps returns the rows that each set of draw s has in each cluster.
+func (c *consensus) overlaps(s int) [][]float64 {
+	counts := table(c.joined.Clusters[s], len(c.cloud))
+	for i, k := range c.labels {
+		counts[c.joined.Labels[i][s]][k]++
+	}
+	return counts
+}
+
+// has reports, for each cluster, whether draw s has it. A set belongs to the cluster that has most of
+// its rows, and a draw has a cluster if such sets hold half of that cluster.
+func (c *consensus) has(s int, sizes []float64) []bool {
+	held, has := make([]float64, len(sizes)), make([]bool, len(sizes))
+	for _, overlap := range c.overlaps(s) {
+		held[greatest(overlap)] += slices.Max(overlap)
+	}
+	for k, size := range sizes {
+		has[k] = 2*held[k] >= size
+	}
+	return has
+}
+
+// support returns the share of draws that have each cluster.
+func (c *consensus) support() []float64 {
+	sizes := c.sizes()
+	support := make([]float64, len(sizes))
+	for s := range c.sketches {
+		for k, has := range c.has(s, sizes) {
+			if has {
+				support[k]++
+			}
+		}
+	}
+	for k := range support {
+		support[k] /= float64(len(c.sketches))
+	}
+	return support
+}
+
+// parts returns how many clusters draw s makes of each: none if it lacks the cluster or that is tiny, and more than one if it divides
+// the cluster in a way that other draws repeat. A cluster that is only tiled by its components has no such division.
+func (c *consensus) parts(s int, tiling []float64) []int {
+	sizes := c.sizes()
+	parts := make([]int, len(sizes))
+	for set, overlap := range c.overlaps(s) {
+		k, rows := greatest(overlap), vec.Sum(overlap)
+		if !modes.Among(s, tiling[k]) && rows >= max(countedShare*sizes[k], c.shapeRows(), tinyRows) && 2*rows < sizes[k] && c.recurs(s, int32(set), rows) {
+			parts[k]++
+		}
+	}
+	for k, has := range c.has(s, sizes) {
+		if parts[k]++; !has || Tiny(sizes[k], float64(len(c.labels))) {
+			parts[k] = 0
+		}
+	}
+	return parts
+}
+
+// recurs reports whether a set of draw s, which has so many rows, is also a set of a quarter of the witnesses.
+func (c *consensus) recurs(s int, set int32, rows float64) bool {
+	const alike = 0.8 // Jaccard index
+	n, repeats := min(witnesses, len(c.sketches)), 0
+	for w := range n {
+		other := w * len(c.sketches) / n
+		counts := table(2, c.joined.Clusters[other])
+		all, shared := counts[0], counts[1]
+		for _, labels := range c.joined.Labels {
+			if all[labels[other]]++; labels[s] == set {
+				shared[labels[other]]++
+			}
+		}
+		if best := greatest(shared); shared[best] >= alike*(rows+all[best]-shared[best]) {
+			repeats++
+		}
+	}
+	return 4*repeats >= n
+}
+
+// tiling returns, for each cluster, the probability that its components only tile a shape, so that peaks within it mean nothing.
+// That is so if one cloud predicts it better, if its rows deny its valleys, or if it takes many components.
+func (c *consensus) tiling() []float64 {
+	const denial, many, major = 1, 4, 0.05
+	sizes := c.sizes()
+	sums := table(3, len(sizes))
+	ripples, components, rows := sums[0], sums[1], sums[2]
+	for _, s := range c.sketches {
+		owners := make([]int, len(s.held))
+		for k, held := range s.held {
+			clear(rows)
+			for _, row := range held {
+				rows[c.labels[row]]++
+			}
+			if owners[k] = greatest(rows); rows[owners[k]] >= major*sizes[owners[k]] {
+				components[owners[k]]++
+			}
+		}
+		for _, l := range s.links {
+			if owners[l.a] == owners[l.b] {
+				ripples[owners[l.a]] += l.ripple
+			}
+		}
+	}
+	tiling, draws := slices.Clone(c.cloud), float64(len(c.sketches))
+	for k := range tiling {
+		if ripples[k] > denial*draws || components[k] >= many*draws {
+			tiling[k] = 1
+		}
+	}
+	return tiling
+}

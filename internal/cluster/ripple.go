@@ -1,0 +1,137 @@
+package cluster
+
+import (
+	"math"
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+const (
+	// deepestRipple is the depth, in log density, beyond which a valley is taken as real.
+	deepestRipple = 3.5
+	rippleBins    = 24
+	// rippleRows are needed on each side to judge a valley.
+	rippleRows = 5
+)
+
+// ripple weighs the valley between two components against their rows. Bells that are laid along a
+// flat bar or a curve have a dip between them, which the rows lack.
+//
+// The rows are projected on a line, and two normal curves are fitted to them. If those have a valley, it
+// is levelled. The result is the log likelihood ratio of the levelled curve to the two bells, plus half of what
+// a real valley should win by. It is 0 without a valley, and positive if the rows do not bear one out.
+func (r *Rows) ripple(a, b []member, across []float64) float64 {
+	var sides [2]struct {
+		at             []float64
+		rows, mean, sd float64
+	}
+	point, origin := make([]float64, r.Dim), 0.0
+	for j, members := range [][]member{a, b} {
+		side := &sides[j]
+		for i, m := range members {
+			r.Points.Row(point, int(m.row))
+			t := vec.Dot(across, point)
+			if r.Period > 0 {
+				if i+j == 0 {
+					origin = r.direction(a)
+				}
+				t = math.Remainder(point[0]-origin, r.Period)
+			}
+			side.at = append(side.at, t)
+			side.rows, side.mean = side.rows+float64(m.share), side.mean+float64(m.share)*t
+		}
+		side.mean /= side.rows
+		for i, m := range members {
+			side.sd += float64(m.share) * (side.at[i] - side.mean) * (side.at[i] - side.mean)
+		}
+		if side.sd = math.Sqrt(side.sd / side.rows); side.rows < rippleRows || !(side.sd > 0) {
+			return 0
+		}
+	}
+	lo := min(sides[0].mean-sides[0].sd, sides[1].mean-sides[1].sd)
+	width := (max(sides[0].mean+sides[0].sd, sides[1].mean+sides[1].sd) - lo) / rippleBins
+	seen, expected := make([]float64, rippleBins), make([]float64, rippleBins)
+	for j, members := range [][]member{a, b} {
+		side := sides[j]
+		for i, t := range side.at {
+			if bin := math.Floor((t - lo) / width); bin >= 0 && bin < rippleBins {
+				seen[int(bin)] += float64(members[i].share)
+			}
+		}
+		below := func(edge int) float64 { return math.Erfc((side.mean-lo-float64(edge)*width)/side.sd/math.Sqrt2) / 2 }
+		for bin := range expected {
+			expected[bin] += side.rows*(below(bin+1)-below(bin)) + 1e-9 // no bin is impossible
+		}
+	}
+	evidence := 0.0
+	for bin, level := range levelled(expected) {
+		evidence += (expected[bin]/2 - seen[bin]) * math.Log(expected[bin]/level)
+	}
+	return evidence
+}
+
+// direction returns the mean direction of members on a circle.
+func (r *Rows) direction(members []member) float64 {
+	var x, y float64
+	for _, m := range members {
+		sin, cos := math.Sincos(2 * math.Pi * r.Points.Data[m.row] / r.Period)
+		x, y = x+float64(m.share)*cos, y+float64(m.share)*sin
+	}
+	return math.Atan2(y, x) * r.Period / (2 * math.Pi)
+}
+
+// levelled returns the nearest curve that never rises on the way out from the highest point.
+// Each lesser peak is spread into its valley, so the sum stays the same.
+func levelled(curve []float64) []float64 {
+	level, top := slices.Clone(curve), greatest(curve)
+	descend(level[top:])
+	slices.Reverse(level[:top+1])
+	descend(level[:top+1])
+	slices.Reverse(level[:top+1])
+	return level
+}
+
+// descend pools adjacent values until none is above the one before.
+func descend(x []float64) {
+	for i := 1; i < len(x); i++ {
+		from, sum := i, x[i]
+		for from > 0 && sum/float64(i+1-from) > x[from-1] {
+			from--
+			sum += x[from]
+		}
+		vec.Fill(x[from:i+1], sum/float64(i+1-from))
+	}
+}
+
+// chainRipples lets the valleys along one shape share their evidence. Each has few rows to judge it by,
+// but a shape that is tiled in one place is tiled all along.
+func (s *Sketch) chainRipples() {
+	runs := identity(len(s.heights))
+	for _, l := range s.links {
+		if l.ripple > 0 {
+			relabel(runs, runs[l.a], runs[l.b])
+		}
+	}
+	evidence := make([]float64, len(runs))
+	for _, l := range s.links {
+		evidence[runs[l.a]] += max(0, l.ripple)
+	}
+	for i, l := range s.links {
+		switch a, b := runs[l.a], runs[l.b]; {
+		case l.ripple == 0: // there is no valley to explain
+		case a == b:
+			s.links[i].chain = max(0, evidence[a]-max(0, l.ripple))
+		default:
+			s.links[i].chain = evidence[a] + evidence[b]
+		}
+	}
+}
+
+func relabel(labels []int32, from, to int32) {
+	for i, label := range labels {
+		if label == from {
+			labels[i] = to
+		}
+	}
+}

@@ -1,0 +1,132 @@
+package cluster
+
+import (
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/kernel"
+	"github.com/stickbreak/stickbreak/internal/modes"
+	"github.com/stickbreak/stickbreak/internal/parallel"
+	"github.com/stickbreak/stickbreak/internal/tri"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+// joinClouds joins each branch of the tree of clusters whose rows one cloud predicts best. It must beat the mixture,
+// and also the clouds of its parts: else what it gains on one large skewed class could hide a second.
+func (c *consensus) joinClouds(threads int) {
+	nodes, shares := c.tree(), c.memberships()
+	parallel.For(threads, len(nodes), func(i int) {
+		part := make([]float64, len(c.labels))
+		for _, k := range nodes[i].clusters {
+			vec.Axpy(part, 1, shares.Col(int(k)))
+		}
+		nodes[i].advantage, nodes[i].handicap = c.Advantage(part, len(nodes[i].clusters))
+	})
+	into := identity(len(c.cloud))
+	for _, n := range nodes {
+		parts := 0.0
+		if n.left != nil {
+			parts = max(0, n.left.advantage+n.right.advantage-modes.CutCost)
+		}
+		if lead := n.advantage - max(parts, n.handicap); lead > 0 || n.left == nil {
+			for _, k := range n.clusters {
+				into[k], c.cloud[k] = n.clusters[0], modes.Logistic(lead)
+			}
+		}
+		n.advantage = max(n.advantage, parts)
+	}
+	c.merge(into)
+}
+
+// memberships returns each row's chance of belonging to each cluster.
+func (c *consensus) memberships() vec.Matrix {
+	shares, votes := vec.NewMatrix(len(c.labels), len(c.cloud)), make([]float64, len(c.cloud))
+	total := make([]float64, len(c.labels))
+	for _, s := range c.sketches {
+		for _, members := range s.members {
+			clear(votes)
+			for _, m := range members {
+				votes[c.labels[m.row]] += float64(m.share * m.share)
+			}
+			k, whole := Owner(votes)
+			for _, m := range members {
+				if !whole {
+					k = int(c.labels[m.row])
+				}
+				shares.Col(k)[m.row] += float64(m.share)
+				total[m.row] += float64(m.share)
+			}
+		}
+	}
+	vec.Max(total, slices.Repeat([]float64{leastShare}, len(total)))
+	for k := range c.cloud {
+		vec.Div(shares.Col(k), shares.Col(k), total)
+	}
+	return shares
+}
+
+// Owner returns the cluster to which a component belongs, given for each cluster the sum over its rows of their
+// squared chances of being in the component. A component that has no majority anywhere is not whole, but shared.
+func Owner(votes []float64) (cluster int, whole bool) {
+	cluster = greatest(votes)
+	return cluster, 2*votes[cluster] >= vec.Sum(votes)
+}
+
+// shapeRows returns the fewest rows that can have a shape of their own: as many as a Gaussian has parameters.
+func (r *Rows) shapeRows() float64 { return float64(r.Dim + tri.Packed(r.Dim)) }
+
+// joinStrays gives small sets of rows to a large cluster whose tail they are in. With many columns, a few rows that are odd in
+// one of them have a valley all round, in every draw. But they are too few to have a shape of their own, and
+// lie no further from the cluster than the farthest of so many rows might.
+func (c *consensus) joinStrays() {
+	// The host has hostRatio times the rows. n rows in d columns may be a squared distance of shift + tail·d/n from it.
+	const hostRatio, shift, tail = 4, 16, 20
+	var all []*kernel.Moments
+	for _, n := range c.leaves() {
+		all = append(all, n.moments)
+	}
+	shares, pulls := c.memberships(), table(len(all), len(all))
+	for i, k := range c.labels {
+		for host := range all {
+			pulls[k][host] += shares.Col(host)[i] / all[k].N
+		}
+	}
+	into, usual := identity(len(all)), covariance(all...)
+	for k, stray := range all {
+		best := 0.0
+		for host, m := range all {
+			if stray.N >= c.shapeRows() || m.N < hostRatio*stray.N {
+				continue
+			}
+			// The host is the one in which some draws put the rows, or failing that the nearest.
+			gap := distance(stray, m, usual)
+			if claim := (pulls[k][host] + leastShare) / gap; gap < shift+tail*float64(c.Dim)/stray.N && claim > best {
+				into[k], best = int32(host), claim
+			}
+		}
+	}
+	c.merge(into)
+}
+
+// joinFleeting gives each small cluster that many draws lack to the one in which they put its rows.
+func (c *consensus) joinFleeting() {
+	sizes, all := c.sizes(), float64(len(c.labels))
+	support := c.support()
+	fleeting := func(k int) bool { return support[k] < Steady && (Tiny(sizes[k], all) || sizes[k] < fleetingShare*all) }
+	votes := table(len(sizes), len(sizes))
+	for s := range c.sketches {
+		for _, overlap := range c.overlaps(s) {
+			if host := greatest(overlap); !fleeting(host) {
+				for k, rows := range overlap {
+					votes[k][host] += rows
+				}
+			}
+		}
+	}
+	into := identity(len(sizes))
+	for k := range into {
+		if fleeting(k) && slices.Max(votes[k]) > 0 {
+			into[k] = int32(greatest(votes[k]))
+		}
+	}
+	c.merge(into)
+}

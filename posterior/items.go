@@ -1,0 +1,116 @@
+package posterior
+
+import (
+	"math"
+
+	"github.com/stickbreak/stickbreak/internal/cluster"
+	"github.com/stickbreak/stickbreak/internal/parallel"
+	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+const (
+	maxItems = 5000
+	// maxLabels bounds items times draws.
+	maxLabels     = 2 << 20
+	maxLabelDraws = 8000
+	labelBudget   = 3e8
+)
+
+// An itemSample holds the rows and the draws from which partitions are found: all the rows, or an even
+// sample of them. An item is one occurrence of a row.
+type itemSample struct {
+	cells    []int32 // those that have items, in order
+	rows     rowSet  // the same cells
+	starts   []int   // the items of cells[i] are starts[i] to starts[i+1]-1
+	mixtures []mixture
+}
+
+func (p *Posterior) sampleItems() *itemSample {
+	c, items, l := p.cells(), int(min(p.total, maxItems)), &itemSample{}
+	picks := systematic(c.count, items)
+	for item, cell := range picks {
+		if item == 0 || cell != picks[item-1] {
+			l.cells, l.starts = append(l.cells, int32(cell)), append(l.starts, item)
+		}
+	}
+	l.starts, l.rows = append(l.starts, items), c.pick(l.cells)
+	l.mixtures = p.mixtures(min(maxLabels/items, maxLabelDraws, p.afford(labelBudget, p.atomCost(l.rows))))
+	return l
+}
+
+// eachDraw calls job, in parallel, with each of n draws and a block of all the rows.
+func (p *Posterior) eachDraw(rows rowSet, n int, job func(b *block, s int)) {
+	workers := min(p.threads, n)
+	parallel.For(workers, workers, func(first int) {
+		b := p.newBlock(rows, 0, rows.n)
+		for s := first; s < n; s += workers {
+			job(b, s)
+		}
+	})
+}
+
+// A scatter holds the items outside heaps as points: along the line in one dimension, and otherwise as
+// standardised values or log ratios. A rounded row lies at a random place in its box.
+type scatter struct {
+	cluster.Rows
+	cell []int32 // of each point, as an index into the items' cells
+}
+
+// newScatter takes the log of each observation's density given the others.
+func (p *Posterior) newScatter(logCPO []float64, byGroup bool) *scatter {
+	c, l, r := p.cells(), p.items(), rng.New(fixedSeed, streamScatter)
+	s := &scatter{Rows: cluster.Rows{Dim: p.obs.Dimension(), Period: p.period(), Weight: 1}}
+	for i, cell := range l.cells {
+		for range (l.starts[i+1] - l.starts[i]) * int(min(p.obs.SmoothCount(int(c.example[cell])), 1)) {
+			s.cell = append(s.cell, int32(i))
+		}
+	}
+	if s.Dim == 1 { // the items are then quantiles, and free of sampling noise
+		s.Weight = float64(p.total) / float64(l.starts[len(l.cells)])
+	}
+	s.Points = vec.NewMatrix(len(s.cell), s.Dim)
+	row := newTable[float64](4, len(p.obs.Columns))
+	value, step, place, x, u := row[0], row[1], row[2], row[3], make([]float64, p.kernel.Dim())
+	logSmooth := math.Log(p.smoothShare())
+	for point, i := range s.cell {
+		l.rows.at(value, step, int(i))
+		for j := range place {
+			place[j] = -r.Exp()
+		}
+		// Tied rows take turns along the first side of their box.
+		tied := l.starts[i+1] - l.starts[i]
+		place[0] = math.Log((float64(point%tied) + math.Exp(place[0])) / float64(tied))
+		p.obs.Place(u, value, step, place)
+		example := c.example[l.cells[i]]
+		s.LogDensity = append(s.LogDensity, logCPO[example]-logSmooth+p.flatten(x, u))
+		if s.Points.SetRow(point, u[len(u)-s.Dim:]); byGroup {
+			s.Group = append(s.Group, p.obs.Group[example])
+		}
+	}
+	return s
+}
+
+// flatten turns kernel coordinates into a scatter's, which end u. It returns what that adds
+// to a log density in the user's measure. x is scratch.
+func (p *Posterior) flatten(x, u []float64) (logFactor float64) {
+	const leastLog = -700 // for an exact 0
+	for c := range u {
+		if p.obs.Geometry == space.Orthant {
+			u[c] = max(u[c], leastLog)
+		}
+	}
+	if p.obs.FromKernel(x, u); p.obs.Dimension() == 1 {
+		u[len(u)-1] = p.along(x)
+		return p.logRatioFactor(x)
+	}
+	logFactor = -p.obs.ToKernel(make([]float64, len(u)), x)
+	if p.obs.Geometry == space.Orthant {
+		logFactor += vec.Sum(u)
+		for c := len(u) - 1; c >= 0; c-- {
+			u[c] -= u[0]
+		}
+	}
+	return logFactor
+}

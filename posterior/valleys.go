@@ -1,0 +1,143 @@
+package posterior
+
+import (
+	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/cluster"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
+
+// In one dimension a sure peak has a cluster of its own. Broad components can lie under several peaks, so
+// that no set of whole components will do. Such a cluster is cut at the valleys of each draw.
+
+// valleyPoints is the number of places at which a valley between two peaks is sought.
+const valleyPoints = 48
+
+// A cut divides a cluster among its peaks.
+type cut struct {
+	peaks  []float64 // their places on the line, in order
+	pieces []int32   // the cluster of each
+}
+
+// cutAtValleys cuts each cluster that has several sure peaks, and reports whether there was one. It takes the cluster
+// of each point of the scatter, and raises the number of parts that evenly spaced draws make of each cluster.
+func (t *Partition) cutAtValleys(labels []int32, parts [][]int) bool {
+	p := t.p
+	if p.obs.Dimension() > 1 {
+		return false
+	}
+	var peaks []Mode
+	var points [][]float64
+	for _, peak := range p.Modes().Peaks {
+		if peak.Support > cluster.Steady {
+			peaks, points = append(peaks, peak), append(points, peak.inside)
+		}
+	}
+	if len(peaks) < 2 {
+		return false
+	}
+	whole := len(t.Clusters)
+	cuts, row := make([]cut, whole), make([]float64, whole)
+	shares := t.shares(p.newBlock(pointSet(points, nil), 0, len(points)), nil, t.matches)
+	for i, peak := range peaks {
+		shares.Row(row, i)
+		owner := slices.Index(row, slices.Max(row))
+		c, piece := &cuts[owner], owner
+		if c.peaks != nil {
+			piece, t.Clusters = len(t.Clusters), append(t.Clusters, Cluster{Support: min(peak.Support, t.Clusters[owner].Support)})
+		}
+		c.peaks, c.pieces = append(c.peaks, p.along(peak.inside)), append(c.pieces, int32(piece))
+	}
+	if len(t.Clusters) == whole {
+		return false
+	}
+	t.cuts = make([]*cut, len(t.Clusters))
+	for s := range t.matches {
+		t.matches[s].valleys = make([][]float64, len(t.Clusters))
+	}
+	for k := range cuts {
+		if len(cuts[k].peaks) > 1 {
+			t.cuts[k] = &cuts[k]
+			found := t.findValleys(k)
+			for s := range parts {
+				parts[s][k] = max(parts[s][k], 1+found[spaced(s, len(parts), len(found))])
+			}
+		}
+	}
+	t.divideAtoms(labels)
+	return true
+}
+
+// findValleys gives each match the lowest places between the peaks of a cluster, and returns how many true valleys each has.
+func (t *Partition) findValleys(k int) (found []int) {
+	ends, period := t.cuts[k].peaks, t.p.period()
+	if period > 0 {
+		ends = append(slices.Clone(ends), ends[0]+period)
+	}
+	var places []float64
+	var points [][]float64
+	for i := range len(ends) - 1 {
+		places = append(places, span{ends[i], ends[i+1]}.midpoints(valleyPoints)...)
+	}
+	for _, place := range places {
+		points = append(points, t.p.pointAlong(place))
+	}
+	found = make([]int, len(t.matches))
+	t.p.eachDraw(pointSet(points, nil), len(t.matches), func(b *block, s int) {
+		m, heights := &t.matches[s], make([]float64, b.n)
+		b.scoreFresh(nil)
+		b.load(m.mixture)
+		b.logDensity(heights, m.mixture)
+		for i, point := range points {
+			heights[i] += t.p.logRatioFactor(point)
+		}
+		for from := 0; from < b.n; from += valleyPoints {
+			stretch := heights[from : from+valleyPoints]
+			lowest := slices.Index(stretch, slices.Min(stretch))
+			if m.valleys[k] = append(m.valleys[k], places[from+lowest]); lowest > 0 && lowest < valleyPoints-1 {
+				found[s]++
+			}
+		}
+		if period > 0 { // a circle needs one valley more
+			found[s] = max(found[s]-1, 0)
+		}
+	})
+	return found
+}
+
+// piece returns the cluster, in one draw, of a row at a place on the line whose atom belongs to cluster k.
+func (t *Partition) piece(m *match, k int32, place float64) int32 {
+	if t.cuts == nil || t.cuts[k] == nil {
+		return k
+	}
+	c := t.cuts[k]
+	if place < c.peaks[0] {
+		place += t.p.period()
+	}
+	passed, _ := slices.BinarySearch(m.valleys[k], place)
+	return c.pieces[passed%len(c.pieces)]
+}
+
+// divideAtoms shares the weight of each atom among the pieces, as its rows are shared.
+func (t *Partition) divideAtoms(labels []int32) {
+	cells := t.p.scatter().cell
+	t.p.eachDraw(t.p.items().rows, len(t.matches), func(b *block, s int) {
+		m := &t.matches[s]
+		b.chances(m.mixture)
+		for k, owner := range m.clusters {
+			shared := slices.Contains(m.shared, k)
+			if owner < 0 || !shared && t.cuts[owner] == nil {
+				continue
+			}
+			rows := make([]float64, len(t.Clusters))
+			for i, cell := range cells {
+				if shared {
+					owner = labels[i]
+				}
+				rows[t.piece(m, owner, b.along[cell])] += b.terms.Col(k)[cell]
+			}
+			scale(rows, 1/vec.Sum(rows), rows)
+			m.parts[k] = rows
+		}
+	})
+}
