@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/cluster"
-	"github.com/stickbreak/stickbreak/internal/partition"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -16,8 +15,8 @@ const (
 	joinRowCost, joinLinkCost = 150, 20
 	// profileGroups is the most groups whose weights bear on whether components are joined.
 	profileGroups = 256
-	// An atom is unseen, and matches no cluster, if the items give it under this share of the rows that it should have.
-	seenShare = 0.1
+	// An atom matches no cluster if it expects fewer of the items than this. Its rows were all left out of the sample.
+	leastSeen = 1e-12
 )
 
 // Clusters returns the clusters that a scientist would circle. Each is a set of components, which are joined in each
@@ -25,24 +24,13 @@ const (
 func (p *Posterior) Clusters() *Partition { return p.clusters() }
 
 func (p *Posterior) findClusters() *Partition {
-	l, points := p.items(), p.scatter()
-	found := cluster.Find(&points.Rows, p.sketches(), p.threads)
+	found := cluster.Find(&p.scatter().Rows, p.sketches(), p.threads)
 	t := &Partition{p: p}
-	var labels []int32
-	var probability []float64
-	// A cluster that is no row's likeliest is dropped, and its atoms are matched anew.
-	for {
+	var kept []int32
+	for len(kept) < len(t.Clusters) || t.Clusters == nil {
 		t.Clusters = make([]Cluster, len(found.Support))
 		t.matchAtoms(found.Labels)
-		labels, probability = t.assign(l.cells, mostProbable)
-		if partition.Compact(slices.Clone(labels)) == len(t.Clusters) {
-			break
-		}
-		kept := slices.Compact(slices.Sorted(slices.Values(labels)))
-		for i, cell := range points.cell {
-			k, _ := slices.BinarySearch(kept, labels[cell])
-			found.Labels[i] = int32(k)
-		}
+		kept = t.dropHidden(found.Labels)
 		found.Support, found.Tiled = reorder(found.Support, kept), reorder(found.Tiled, kept)
 		for s, parts := range found.Parts {
 			found.Parts[s] = reorder(parts, kept)
@@ -51,17 +39,40 @@ func (p *Posterior) findClusters() *Partition {
 	for k, support := range found.Support {
 		t.Clusters[k].Support, t.Clusters[k].tiled = support, found.Tiled[k]
 	}
-	if t.cutAtValleys(found.Labels, found.Parts) {
-		labels = nil
-	}
+	t.cutAtValleys(found.Labels, found.Parts)
 	t.Count = distributionOf(len(found.Parts), func(s int) (count int) {
 		for _, parts := range found.Parts[s] {
 			count += parts
 		}
 		return max(count, 1)
 	})
-	t.finish(labels, probability)
+	t.finish(nil, nil)
 	return t
+}
+
+// dropHidden returns the clusters that are the likeliest of a fair share of their own rows. One that lies beneath
+// others cannot be circled. If there is such a one, it gives each point of the scatter its likeliest among the rest.
+func (t *Partition) dropHidden(labels []int32) (kept []int32) {
+	const fairShare = 0.25
+	l, cells := t.p.items(), t.p.scatter().cell
+	chances := newTable[float64](len(l.cells), len(t.Clusters))
+	t.eachMembership(l.cells, thin(t.matches, minDraws), func(i int, row []float64) { copy(chances[i], row) })
+	sums := newTable[float64](2, len(t.Clusters))
+	likeliest, expected := sums[0], sums[1]
+	for _, cell := range cells {
+		likeliest[slices.Index(chances[cell], slices.Max(chances[cell]))]++
+		vec.Axpy(expected, 1, chances[cell])
+	}
+	for k, rows := range likeliest {
+		if rows > fairShare*expected[k] {
+			kept = append(kept, int32(k))
+		}
+	}
+	for i := 0; i < len(cells) && len(kept) < len(t.Clusters); i++ {
+		row := reorder(chances[cells[i]], kept)
+		labels[i] = int32(slices.Index(row, slices.Max(row)))
+	}
+	return kept
 }
 
 // sketches prepares some of the items' draws for joining.
@@ -120,7 +131,7 @@ func (t *Partition) match(b *block, m *mixture, labels []int32) match {
 		}
 		owner, whole := cluster.Owner(votes)
 		switch seen := vec.Sum(rows); {
-		case seen < seenShare*float64(m.Sizes[k])*float64(len(cells))/float64(t.p.total):
+		case seen < leastSeen:
 			owner = -1
 		case !whole:
 			tied.shared = append(tied.shared, k)

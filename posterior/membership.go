@@ -25,7 +25,7 @@ type match struct {
 func (t *Partition) Memberships() [][]float64 {
 	c := t.p.cells()
 	all := newTable[float64](c.n, len(t.Clusters))
-	t.eachMembership(c.all(), func(i int, row []float64) { copy(all[i], row) })
+	t.eachMembership(c.all(), t.affordable(), func(i int, row []float64) { copy(all[i], row) })
 	return spread(c, all)
 }
 
@@ -36,7 +36,7 @@ func mostProbable(int) int32 { return -1 }
 // the cluster that given returns, or if that is -1 the most probable one.
 func (t *Partition) assign(cells []int32, given func(i int) int32) (labels []int32, probability []float64) {
 	labels, probability = make([]int32, len(cells)), make([]float64, len(cells))
-	t.eachMembership(cells, func(i int, row []float64) {
+	t.eachMembership(cells, t.affordable(), func(i int, row []float64) {
 		if labels[i] = given(i); labels[i] < 0 {
 			labels[i] = int32(slices.Index(row, slices.Max(row)))
 		}
@@ -45,11 +45,15 @@ func (t *Partition) assign(cells []int32, given func(i int) int32) (labels []int
 	return labels, probability
 }
 
+// affordable returns the draws from which memberships are found. They depend on the cost
+// of all cells, so that a cell's answer is the same in any company.
+func (t *Partition) affordable() []match {
+	return thin(t.matches, t.p.afford(membershipBudget, t.p.cells().cost))
+}
+
 // eachMembership calls job, in parallel, with the probability of each cluster for each of the given cells.
-func (t *Partition) eachMembership(cells []int32, job func(i int, row []float64)) {
-	c := t.p.cells()
-	// The draws depend on the cost of all cells, so a cell's answer is the same in any company.
-	matches, rows := thin(t.matches, t.p.afford(membershipBudget, c.cost)), c.pick(cells)
+func (t *Partition) eachMembership(cells []int32, matches []match, job func(i int, row []float64)) {
+	rows := t.p.cells().pick(cells)
 	t.p.eachBlock(rows, rows.blockSize(), nil, func(b *block) {
 		shares, row := t.shares(b, cells[b.lo:b.lo+b.n], matches), make([]float64, len(t.Clusters))
 		for i := range b.n {

@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	tailBudget    = 1e9
-	tailDraws     = 200
-	minTailSample = 1000
-	maxTailSample = 20_000
+	tailBudget                 = 1e9
+	minTailDraws, maxTailDraws = 200, 1000
+	minTailSample              = 1000
+	maxTailSample              = 20_000
 )
 
 // A Prediction describes one new row.
@@ -113,8 +113,9 @@ func (p *Posterior) addTails(predictions []Prediction, c *cells) {
 		}
 		byGroup[j] = append(byGroup[j], int32(cell))
 	}
-	mixtures := p.mixtures(min(tailDraws, p.afford(tailBudget, c.cost)))
 	pointCost := nodeCost(p.kernel) + 3
+	draws := clamp(p.afford(tailBudget, float64(groups*maxTailSample)*pointCost), minTailDraws, maxTailDraws)
+	mixtures := p.mixtures(min(draws, p.afford(tailBudget, c.cost)))
 	n := int(tailBudget / (float64(max(groups, 1)*len(mixtures)) * (p.components + 1) * pointCost))
 	n = clamp(n, minTailSample, maxTailSample)
 	fresh := p.freshComponents(c.cost + float64(groups*n)*pointCost)

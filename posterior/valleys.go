@@ -3,15 +3,18 @@ package posterior
 import (
 	"slices"
 
-	"github.com/stickbreak/stickbreak/internal/cluster"
+	"github.com/stickbreak/stickbreak/internal/modes"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
-// In one dimension a sure peak has a cluster of its own. Broad components can lie under several peaks, so
+// In one dimension a likely peak has a cluster of its own. Broad components can lie under several peaks, so
 // that no set of whole components will do. Such a cluster is cut at the valleys of each draw.
 
-// valleyPoints is the number of places at which a valley between two peaks is sought.
-const valleyPoints = 48
+const (
+	likelyPeak = 0.5 // support
+	// valleyPoints is the number of places at which a valley between two peaks is sought.
+	valleyPoints = 48
+)
 
 // A cut divides a cluster among its peaks.
 type cut struct {
@@ -19,37 +22,44 @@ type cut struct {
 	pieces []int32   // the cluster of each
 }
 
-// cutAtValleys cuts each cluster that has several sure peaks, and reports whether there was one. It takes the cluster
-// of each point of the scatter, and raises the number of parts that evenly spaced draws make of each cluster.
-func (t *Partition) cutAtValleys(labels []int32, parts [][]int) bool {
+// cutAtValleys cuts each cluster that has several likely peaks. It takes the cluster
+// of each point of the scatter, and raises the number of parts that the draws make of each cluster.
+func (t *Partition) cutAtValleys(labels []int32, parts [][]int) {
 	p := t.p
 	if p.obs.Dimension() > 1 {
-		return false
+		return
 	}
 	var peaks []Mode
 	var points [][]float64
 	for _, peak := range p.Modes().Peaks {
-		if peak.Support > cluster.Steady {
+		if peak.Support > likelyPeak {
 			peaks, points = append(peaks, peak), append(points, peak.inside)
 		}
 	}
 	if len(peaks) < 2 {
-		return false
+		return
 	}
 	whole := len(t.Clusters)
 	cuts, row := make([]cut, whole), make([]float64, whole)
 	shares := t.shares(p.newBlock(pointSet(points, nil), 0, len(points)), nil, t.matches)
+	var holders []int
 	for i, peak := range peaks {
 		shares.Row(row, i)
 		owner := slices.Index(row, slices.Max(row))
 		c, piece := &cuts[owner], owner
 		if c.peaks != nil {
-			piece, t.Clusters = len(t.Clusters), append(t.Clusters, Cluster{Support: min(peak.Support, t.Clusters[owner].Support)})
+			piece, t.Clusters = len(t.Clusters), append(t.Clusters, Cluster{Support: t.Clusters[owner].Support})
 		}
+		holders = append(holders, piece)
 		c.peaks, c.pieces = append(c.peaks, p.along(peak.inside)), append(c.pieces, int32(piece))
 	}
 	if len(t.Clusters) == whole {
-		return false
+		return
+	}
+	for i, k := range holders {
+		if k >= whole || len(cuts[k].peaks) > 1 {
+			t.Clusters[k].Support = min(t.Clusters[k].Support, peaks[i].Support)
+		}
 	}
 	t.cuts = make([]*cut, len(t.Clusters))
 	for s := range t.matches {
@@ -58,18 +68,23 @@ func (t *Partition) cutAtValleys(labels []int32, parts [][]int) bool {
 	for k := range cuts {
 		if len(cuts[k].peaks) > 1 {
 			t.cuts[k] = &cuts[k]
-			found := t.findValleys(k)
+			t.findValleys(k)
 			for s := range parts {
-				parts[s][k] = max(parts[s][k], 1+found[spaced(s, len(parts), len(found))])
+				present := 0
+				for _, piece := range cuts[k].pieces {
+					if modes.Among(s, t.Clusters[piece].Support) {
+						present++
+					}
+				}
+				parts[s][k] = max(parts[s][k], present)
 			}
 		}
 	}
 	t.divideAtoms(labels)
-	return true
 }
 
-// findValleys gives each match the lowest places between the peaks of a cluster, and returns how many true valleys each has.
-func (t *Partition) findValleys(k int) (found []int) {
+// findValleys gives each match the lowest places between the peaks of a cluster.
+func (t *Partition) findValleys(k int) {
 	ends, period := t.cuts[k].peaks, t.p.period()
 	if period > 0 {
 		ends = append(slices.Clone(ends), ends[0]+period)
@@ -82,7 +97,6 @@ func (t *Partition) findValleys(k int) (found []int) {
 	for _, place := range places {
 		points = append(points, t.p.pointAlong(place))
 	}
-	found = make([]int, len(t.matches))
 	t.p.eachDraw(pointSet(points, nil), len(t.matches), func(b *block, s int) {
 		m, heights := &t.matches[s], make([]float64, b.n)
 		b.scoreFresh(nil)
@@ -93,16 +107,9 @@ func (t *Partition) findValleys(k int) (found []int) {
 		}
 		for from := 0; from < b.n; from += valleyPoints {
 			stretch := heights[from : from+valleyPoints]
-			lowest := slices.Index(stretch, slices.Min(stretch))
-			if m.valleys[k] = append(m.valleys[k], places[from+lowest]); lowest > 0 && lowest < valleyPoints-1 {
-				found[s]++
-			}
-		}
-		if period > 0 { // a circle needs one valley more
-			found[s] = max(found[s]-1, 0)
+			m.valleys[k] = append(m.valleys[k], places[from+slices.Index(stretch, slices.Min(stretch))])
 		}
 	})
-	return found
 }
 
 // piece returns the cluster, in one draw, of a row at a place on the line whose atom belongs to cluster k.

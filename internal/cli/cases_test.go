@@ -107,6 +107,9 @@ func TestCasesThatFit(t *testing.T) {
 		"day_fraction.csv --circular time --period 1":             {rows: 300, modes: []float64{0}, within: 0.02},
 		"rad_2pi.csv --circular dir --unit rad":                   {rows: 81, modes: []float64{0}, within: 0.15},
 		"time_hhmm.csv --circular time":                           {rows: 300, note: "as hours", modes: []float64{0}, within: 0.5},
+		"time.parquet --circular t":                               {rows: 200, modes: []float64{6.5, 18.5}, within: 0.5},
+		"expo_0.csv --values x":                                   {rows: 500, modes: []float64{0.1}, within: 0.2},
+		"unif_circ.csv --circular x":                              {rows: 300, modes: []float64{}},
 		"compass16.csv --circular dir":                            {rows: 400, modes: []float64{315}, within: 6, step: 22.5},
 		"quadrant.csv --axial strike":                             {rows: 60, modes: []float64{30}, within: 6},
 		"dms.csv --angles angle":                                  {rows: 60, modes: []float64{40}, within: 4},
@@ -141,20 +144,6 @@ func TestCasesThatFit(t *testing.T) {
 	}
 }
 
-// The times are spread evenly over two hours of the day. A flat top has no one peak, so
-// this checks where the modes lie and what they hold, and not how many ripples there are.
-func TestParquetTimesAreHours(t *testing.T) {
-	t.Parallel()
-	s := summaryOf(t, mustFitCase(t, "time.parquet --circular t"))
-	massInHour := map[int]float64{}
-	for _, mode := range s.Modes {
-		massInHour[int(mode.At[0])] += float64(mode.Mass)
-	}
-	if s.Rows.Used != 200 || s.Data.Period != 24 || len(massInHour) != 2 || math.Abs(massInHour[6]-89.0/200) > 0.03 || math.Abs(massInHour[18]-111.0/200) > 0.03 {
-		t.Errorf("%d rows with period %v, and the modes' mass by hour is %v", s.Rows.Used, s.Data.Period, massInHour)
-	}
-}
-
 func readCSV(t *testing.T, text string) [][]string {
 	t.Helper()
 	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
@@ -169,7 +158,7 @@ func TestOutputsRepeatNoHeader(t *testing.T) {
 	path := mustFitCase(t, "clash.csv --angles density --group g --id cluster")
 	data := testenv.Testdata("cases/clash.csv")
 	for _, args := range [][]string{
-		{"clusters"}, {"weights"}, {"density"}, {"density", "--draws", "--at", data}, {"density", "--at", data}, {"predict", data},
+		{"clusters", "--all"}, {"weights"}, {"density"}, {"density", "--draws", "--at", data}, {"density", "--at", data}, {"predict", data},
 	} {
 		header := readCSV(t, mustRun(t, slices.Insert(args, 1, path)...))[0]
 		if len(slices.Compact(slices.Sorted(slices.Values(header)))) != len(header) {

@@ -132,7 +132,7 @@ func TestREADME(t *testing.T) {
 			t.Fatalf("%s failed: %s", args, &out)
 		}
 	}
-	for _, want := range []string{"500 rows", "has 3 peaks", "The density has converged", "Wrote " + figure[2]} {
+	for _, want := range []string{"500 rows", "has 3 peaks", "form 3 clusters", "The density has converged", "Wrote " + figure[2]} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("the output lacks %q: %s", want, &out)
 		}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mathext"
+
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -33,8 +35,7 @@ func bend(dst, x, w []float64) (logSlope float64, isFlat bool) {
 	// A sample falls short of its range's ends by about one gap.
 	gap := (hi - lo) / n
 	flat := func(x float64) (float64, float64) {
-		y := -math.Sqrt2 * math.Erfcinv(2*(x-lo+gap)/(hi-lo+2*gap))
-		return y, (y*y+math.Log(2*math.Pi))/2 - math.Log(hi-lo+2*gap)
+		return probit((x-lo+gap)/(hi-lo+2*gap), -math.Log(hi-lo+2*gap))
 	}
 	y := make([]float64, len(few))
 	score := func(f curve) (logLikelihood, variance float64) {
@@ -42,7 +43,7 @@ func bend(dst, x, w []float64) (logSlope float64, isFlat bool) {
 		_, variance = moments(y, weights)
 		return logSlope - n/2*math.Log(variance), variance
 	}
-	curves := skews(few, lo, hi)
+	curves := append(skews(few, lo, hi), decay(lo-gap/10), decay(hi+gap/10))
 	scores := make([]float64, len(curves))
 	for i, f := range curves {
 		scores[i], _ = score(f)
@@ -60,6 +61,21 @@ func apply(dst, x, w []float64, f curve) (logSlope float64) {
 		dst[i], logSlope = y, logSlope+w[i]*slope
 	}
 	return logSlope
+}
+
+// probit returns the normal score of a value, and the log of its slope, given the value's tail probability and log density.
+func probit(tail, logDensity float64) (y, logSlope float64) {
+	y = mathext.NormalQuantile(tail)
+	return y, logDensity + (y*y+math.Log(2*math.Pi))/2
+}
+
+// decay returns the curve that makes a standard normal of an exponential variable with mean 0 that starts at an edge.
+func decay(edge float64) curve {
+	const farthest = 700 // beyond it the tail underflows
+	return func(x float64) (float64, float64) {
+		lengths := min(1-x/edge, farthest)
+		return probit(math.Exp(-lengths), -lengths-math.Log(math.Abs(edge)))
+	}
 }
 
 // skews returns the curves for values that are sorted and lie from lo to hi: logs and cube roots from a little

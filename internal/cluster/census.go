@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"math"
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/modes"
@@ -12,7 +13,7 @@ const (
 	tinyRows, tinyShare = 3, 0.2
 	// One that is tiny or has under fleetingShare of the rows must be in Steady of the draws.
 	fleetingShare = 0.02
-	// Steady is the share of draws from which a cluster or a peak is taken as sure.
+	// Steady is the share of draws from which a cluster is taken as sure.
 	Steady = 0.9
 	// A draw's lesser set within a cluster can count as a further one if it has this share of its rows.
 	countedShare = 0.1
@@ -102,10 +103,11 @@ func (c *consensus) recurs(s int, set int32, rows float64) bool {
 // tiling returns, for each cluster, the probability that its components only tile a shape, so that peaks within it mean nothing.
 // That is so if one cloud predicts it better, if its rows deny its valleys, or if it takes many components.
 func (c *consensus) tiling() []float64 {
-	const denial, many, major = 1, 4, 0.05
+	// The components are many if their shares have more entropy than so many equal ones.
+	const denial, many = 1, 3.3
 	sizes := c.sizes()
 	sums := table(3, len(sizes))
-	ripples, components, rows := sums[0], sums[1], sums[2]
+	ripples, entropies, rows := sums[0], sums[1], sums[2]
 	for _, s := range c.sketches {
 		owners := make([]int, len(s.held))
 		for k, held := range s.held {
@@ -113,8 +115,9 @@ func (c *consensus) tiling() []float64 {
 			for _, row := range held {
 				rows[c.labels[row]]++
 			}
-			if owners[k] = greatest(rows); rows[owners[k]] >= major*sizes[owners[k]] {
-				components[owners[k]]++
+			if owners[k] = greatest(rows); len(held) > 0 {
+				share := rows[owners[k]] / sizes[owners[k]]
+				entropies[owners[k]] -= share * math.Log(share)
 			}
 		}
 		for _, l := range s.links {
@@ -125,7 +128,7 @@ func (c *consensus) tiling() []float64 {
 	}
 	tiling, draws := slices.Clone(c.cloud), float64(len(c.sketches))
 	for k := range tiling {
-		if ripples[k] > denial*draws || components[k] >= many*draws {
+		if ripples[k] > denial*draws || entropies[k] > math.Log(many)*draws {
 			tiling[k] = 1
 		}
 	}

@@ -41,12 +41,21 @@ type Clustering struct {
 	Parts   [][]int   // how many clusters each draw makes of each: usually 1, and 0 if it lacks it
 }
 
+// Groups that range along a continuum keep each draw's sets apart, with borders that no two draws share. The plain
+// loss would join them all, and hide how the groups differ.
+const groupLeniency = 0.3
+
 // Find returns the clusters of the rows.
 func Find(rows *Rows, sketches []*Sketch, threads int) Clustering {
 	joined := joinAll(sketches, threads)
+	if rows.Group != nil {
+		joined.Leniency = groupLeniency
+	}
 	c := &consensus{Rows: rows, sketches: sketches, joined: joined, labels: joined.Minimise(partition.VI, threads)}
 	c.cloud = make([]float64, partition.Compact(c.labels))
-	c.joinClouds(threads)
+	for again := true; again; {
+		again = c.joinClouds(threads)
+	}
 	c.joinStrays()
 	c.joinFleeting()
 	tiling := c.tiling()

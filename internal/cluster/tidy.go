@@ -10,10 +10,11 @@ import (
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
-// joinClouds joins each branch of the tree of clusters whose rows one cloud predicts best. It must beat the mixture,
-// and also the clouds of its parts: else what it gains on one large skewed class could hide a second.
-func (c *consensus) joinClouds(threads int) {
-	nodes, shares := c.tree(), c.memberships()
+// joinClouds joins each set of neighbouring clusters whose rows one cloud predicts best, and reports whether there was one. The cloud
+// must beat the mixture, and also the clouds of its parts: else what it gains on one large skewed class could hide a second.
+func (c *consensus) joinClouds(threads int) (joined bool) {
+	tree, shares := c.tree(), c.memberships()
+	nodes := append(tree, neighbours(tree)...)
 	parallel.For(threads, len(nodes), func(i int) {
 		part := make([]float64, len(c.labels))
 		for _, k := range nodes[i].clusters {
@@ -21,20 +22,24 @@ func (c *consensus) joinClouds(threads int) {
 		}
 		nodes[i].advantage, nodes[i].handicap = c.Advantage(part, len(nodes[i].clusters))
 	})
-	into := identity(len(c.cloud))
-	for _, n := range nodes {
-		parts := 0.0
-		if n.left != nil {
-			parts = max(0, n.left.advantage+n.right.advantage-modes.CutCost)
+	into, taken := identity(len(c.cloud)), make([]bool, len(c.cloud))
+	for i, n := range nodes {
+		if n.left == nil {
+			c.cloud[i], n.advantage = max(c.cloud[i], modes.Logistic(n.advantage-n.handicap)), max(n.advantage, 0)
+			continue
 		}
-		if lead := n.advantage - max(parts, n.handicap); lead > 0 || n.left == nil {
+		parts := max(0, n.left.advantage+n.right.advantage-modes.CutCost)
+		// A branch takes in any that were joined below it. A pair off the tree waits until its clusters have settled.
+		free := i < len(tree) || !taken[n.clusters[0]] && !taken[n.clusters[1]]
+		if lead := n.advantage - max(parts, n.handicap); lead > 0 && free {
 			for _, k := range n.clusters {
-				into[k], c.cloud[k] = n.clusters[0], modes.Logistic(lead)
+				into[k], c.cloud[k], taken[k], joined = n.clusters[0], modes.Logistic(lead), true, true
 			}
 		}
 		n.advantage = max(n.advantage, parts)
 	}
 	c.merge(into)
+	return joined
 }
 
 // memberships returns each row's chance of belonging to each cluster.

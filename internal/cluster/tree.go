@@ -67,7 +67,7 @@ func (c *consensus) tree() []*node {
 				if _, known := costs[pair]; !known {
 					// What a Gaussian loses by fitting both as one. It is small for a few rows, even far ones.
 					n, share := a.moments.N+b.moments.N, a.moments.N/(a.moments.N+b.moments.N)
-					costs[pair] = n * math.Log1p(share*(1-share)*distance(a.moments, b.moments, covariance(a.moments, b.moments)))
+					costs[pair] = n * math.Log1p(share*(1-share)*a.distance(b))
 				}
 				if nearest[0] == nil || costs[pair] < costs[nearest] {
 					nearest = pair
@@ -83,6 +83,33 @@ func (c *consensus) tree() []*node {
 		nodes = append(nodes, both)
 	}
 	return nodes
+}
+
+// distance returns the squared Mahalanobis distance to another node, under the covariance within both.
+func (n *node) distance(other *node) float64 {
+	return distance(n.moments, other.moments, covariance(n.moments, other.moments))
+}
+
+// neighbours pairs each leaf of a tree with the two that are nearest. The tree alone may put a cloud's tail with the next cluster.
+func neighbours(tree []*node) (pairs []*node) {
+	const nearest = 2
+	leaves := tree[:(len(tree)+1)/2]
+	for k, leaf := range leaves {
+		distances := make([]float64, len(leaves))
+		for j, other := range leaves {
+			distances[j] = leaf.distance(other)
+		}
+		distances[k] = math.Inf(1)
+		for range min(nearest, len(leaves)-1) {
+			j := slices.Index(distances, slices.Min(distances))
+			other := leaves[j]
+			known := func(n *node) bool { return n.left == leaf && n.right == other || n.left == other && n.right == leaf }
+			if distances[j] = math.Inf(1); j != k && !slices.ContainsFunc(tree, known) && !slices.ContainsFunc(pairs, known) {
+				pairs = append(pairs, &node{clusters: []int32{int32(k), int32(j)}, left: leaf, right: other})
+			}
+		}
+	}
+	return pairs
 }
 
 // covariance returns the lower triangle of the pooled covariance within some clusters.

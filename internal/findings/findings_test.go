@@ -95,3 +95,20 @@ func TestResumeIsAdvisedOnlyWhereItWouldHelp(t *testing.T) {
 	wantText(t, stalled(t, 0, 0, 0, 8), findings.Terminal,
 		"slowest to settle is the log likelihood", "different answers", "--mixing dp", "!stickbreak resume")
 }
+
+func TestATraceIsNotShared(t *testing.T) {
+	var x []float64
+	var site []string
+	r := rng.New(1)
+	for i := range 700 {
+		// The far lump has 100 rows of the south, and one of the north.
+		x, site = append(x, 30*float64(min(i/599, 1))+r.Normal()), append(site, []string{"north", "south"}[min(i/500, 1)])
+	}
+	x[0] += 30
+	result, err := stickbreak.Fit(context.Background(), stickbreak.Columns(map[string][]float64{"x": x}, map[string][]string{"site": site}),
+		stickbreak.Options{Kind: stickbreak.Values, Columns: []string{"x"}, Group: "site", Chains: 2, Draws: 100})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, opaque.Get(result), findings.Terminal, "Cluster 2 is found in south", "with only traces elsewhere", "(0.00)")
+}

@@ -31,6 +31,9 @@ type Draws struct {
 	Clusters []int
 	// Labels holds item i's cluster in draw s at Labels[i][s].
 	Labels [][]int32
+	// Leniency is taken from the 2 in the loss. It makes parting what a draw joins cheaper than joining
+	// what it parts, and so gives more clusters (Dahl, Johnson and Müller 2022).
+	Leniency float64
 }
 
 // draw returns the labels of draw s.
@@ -48,7 +51,7 @@ func (d *Draws) thin(n int) *Draws {
 	if all <= n {
 		return d
 	}
-	thin := &Draws{Labels: slices.Collect(slices.Chunk(make([]int32, n*len(d.Labels)), n))}
+	thin := &Draws{Leniency: d.Leniency, Labels: slices.Collect(slices.Chunk(make([]int32, n*len(d.Labels)), n))}
 	for s := range n {
 		thin.Clusters = append(thin.Clusters, d.Clusters[s*all/n])
 	}

@@ -56,7 +56,7 @@ func (d *Draws) excessLoss(labels []int32, loss Loss) float64 {
 	t := newTables(d, labels, Compact(labels))
 	total := 0.0
 	for _, n := range t.counts {
-		total -= 2 * loss(float64(n)) / float64(len(d.Clusters))
+		total -= (2 - d.Leniency) * loss(float64(n)) / float64(len(d.Clusters))
 	}
 	for _, n := range t.sizes {
 		total += loss(float64(n))
@@ -78,7 +78,7 @@ type search struct {
 }
 
 func newSearch(d *Draws, labels []int32, loss Loss, width int) *search {
-	s := &search{draws: d, labels: labels, used: Compact(labels), scale: 2 / float64(len(d.Clusters))}
+	s := &search{draws: d, labels: labels, used: Compact(labels), scale: (2 - d.Leniency) / float64(len(d.Clusters))}
 	s.tables = newTables(d, labels, width)
 	for n := range len(labels) + 1 {
 		s.f = append(s.f, loss(float64(n)))

@@ -83,21 +83,21 @@ func wantAnswers(t *testing.T, run program, fit, answers string) {
 		for i := range args {
 			args[i] = paths.Replace(args[i])
 		}
-		// The saved predictions are by component, and rank compositions by their density on the simplex.
-		ignored := ""
+		// The saved predictions are by component. Their p_tail is simulated, and for compositions is of the density on the simplex.
+		tailSlack := 0.01
 		if args[0] == "predict" {
 			if args = append(args, "--by", "component"); open(t, fit).Model.Obs.Kind == space.Parts {
-				ignored = "p_tail"
+				tailSlack = 1
 			}
 		}
-		if err := compareTables(run(t, args...), command.Data, ignored); err != nil {
+		if err := compareTables(run(t, args...), command.Data, tailSlack); err != nil {
 			t.Errorf("%s: %v", command.Name, err)
 		}
 	}
 }
 
-// compareTables looks for each cell of want in got, which may have more rows and columns. It skips the ignored column.
-func compareTables(gotText, wantText []byte, ignored string) error {
+// compareTables looks for each cell of want in got, which may have more rows and columns.
+func compareTables(gotText, wantText []byte, tailSlack float64) error {
 	// Processors, and the vector and portable paths, differ in their last digits.
 	const tolerance = 1e-9
 	got, _ := csv.NewReader(bytes.NewReader(gotText)).ReadAll()
@@ -106,8 +106,9 @@ func compareTables(gotText, wantText []byte, ignored string) error {
 		return fmt.Errorf("got\n%s\nwant\n%s", gotText, wantText)
 	}
 	for c, name := range want[0] {
-		if name == ignored {
-			continue
+		slack := 1e-14
+		if name == "p_tail" {
+			slack = tailSlack
 		}
 		column := slices.Index(got[0], name)
 		if column < 0 {
@@ -116,7 +117,7 @@ func compareTables(gotText, wantText []byte, ignored string) error {
 		for i, row := range want {
 			x, _ := strconv.ParseFloat(got[i][column], 64)
 			y, err := strconv.ParseFloat(row[c], 64)
-			if got[i][column] != row[c] && (err != nil || !(math.Abs(x-y) <= tolerance*math.Abs(y)+1e-14)) {
+			if got[i][column] != row[c] && (err != nil || !(math.Abs(x-y) <= tolerance*math.Abs(y)+slack)) {
 				return fmt.Errorf("%s in row %d is %s, want %s", name, i, got[i][column], row[c])
 			}
 		}
