@@ -20,7 +20,7 @@ const (
 )
 
 // Clusters returns the clusters that a scientist would circle. Each is a set of components, which are joined in each
-// draw where they only tile one skewed, flat or curved shape. docs/summaries.md has the method.
+// draw where they only tile one skewed, flat or curved shape. docs/clusters.md has the method.
 func (p *Posterior) Clusters() *Partition { return p.clusters() }
 
 func (p *Posterior) findClusters() *Partition {

@@ -18,8 +18,8 @@ type border struct {
 	contrast float64
 }
 
-// The weights of the evidence at a border. They were set on labelled and simulated data, and lie on a broad
-// plateau: docs/benchmarks.md has the results, on other data too.
+// The weights of the evidence at a border. They were set on labelled and simulated data, where
+// the results change little around them. docs/clusters.md lists them.
 const (
 	// Later rounds need more, since witnesses that show their sets move more rows than those that show components.
 	firstOdds, laterOdds = 1.9, 1.3

@@ -7,7 +7,7 @@
 //  1. Each draw joins those of its components that the other draws do not keep apart (join.go).
 //  2. The partition of least expected loss stands for the joined draws.
 //  3. Its clusters are joined where a single skewed or flat cloud predicts their rows
-//     better than the mixture does (cloud.go), and where they are only stray rows (tidy.go).
+//     better than the mixture does (cloud.go), and where they are only a few stray rows (tidy.go).
 //
 // The package knows no kernel. It sees a sample of the rows, and a Sketch of each draw.
 package cluster
