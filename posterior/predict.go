@@ -102,7 +102,8 @@ func (t *Partition) classify(out []Prediction, b *block, matches []match) {
 }
 
 // addTails ranks each row's density among those of points simulated from its group's
-// predictive. A few draws are enough, as long as rows and points use the same ones.
+// predictive. A few draws are enough, as long as rows and points are scored under the same ones. But no point
+// may be scored under the draw that made it: with many columns, that draw would favour it over any real row.
 func (p *Posterior) addTails(predictions []Prediction, c *cells) {
 	byGroup := make([][]int32, len(p.groupSizes)-NewGroup)
 	groups := 0
@@ -119,31 +120,43 @@ func (p *Posterior) addTails(predictions []Prediction, c *cells) {
 	n := int(tailBudget / (float64(max(groups, 1)*len(mixtures)) * (p.components + 1) * pointCost))
 	n = clamp(n, minTailSample, maxTailSample)
 	fresh := p.freshComponents(c.cost + float64(groups*n)*pointCost)
-	logDensities := func(rows rowSet) []float64 {
-		all := make([]float64, rows.n)
-		p.eachBlock(rows, rows.blockSize(), fresh, func(b *block) { copy(all[b.lo:], b.logPredictive(mixtures)) })
-		value, step := make([]float64, len(p.obs.Columns)), make([]float64, len(p.obs.Columns))
-		for i := range all {
-			rows.at(value, step, i)
-			all[i] += p.logRatioFactor(value)
-		}
-		return all
+	// Alternate draws make the points and score them, and then change places.
+	var halves [2][]mixture
+	for s, m := range mixtures {
+		halves[s%2] = append(halves[s%2], m)
 	}
-	own := logDensities(p.middles(c.rowSet))
-	for j, cells := range byGroup {
-		if cells == nil {
-			continue
-		}
-		points := p.samplePoints(mixtures, j+NewGroup, n, rng.New(fixedSeed, streamTail, uint64(j)))
-		rows := pointSet(points, slices.Repeat([]int{j + NewGroup}, n))
-		rows.recorded = true
-		simulated := logDensities(rows)
-		slices.Sort(simulated)
-		for _, cell := range cells {
-			// The row counts as one of the sample, so that the answer is never 0.
-			predictions[cell].PTail = float64(sort.SearchFloat64s(simulated, own[cell])+1) / float64(n+1)
+	if halves[1] == nil {
+		halves[1] = halves[0]
+	}
+	for half, judges := range halves {
+		own := p.typicality(p.middles(c.rowSet), judges, fresh)
+		for j, cells := range byGroup {
+			if cells == nil {
+				continue
+			}
+			points := p.samplePoints(halves[1-half], j+NewGroup, n, rng.New(fixedSeed, streamTail, uint64(j), uint64(half)))
+			rows := pointSet(points, slices.Repeat([]int{j + NewGroup}, n))
+			rows.recorded = true
+			simulated := p.typicality(rows, judges, fresh)
+			slices.Sort(simulated)
+			for _, cell := range cells {
+				// The row counts as one of the sample, so that the answer is never 0.
+				predictions[cell].PTail += float64(sort.SearchFloat64s(simulated, own[cell])+1) / float64(n+1) / 2
+			}
 		}
 	}
+}
+
+// typicality returns the log of each row's mean density under the mixtures, for compositions that of the log ratios.
+func (p *Posterior) typicality(rows rowSet, mixtures []mixture, fresh *freshComponents) []float64 {
+	all := make([]float64, rows.n)
+	p.eachBlock(rows, rows.blockSize(), fresh, func(b *block) { copy(all[b.lo:], b.logPredictive(mixtures)) })
+	value, step := make([]float64, len(p.obs.Columns)), make([]float64, len(p.obs.Columns))
+	for i := range all {
+		rows.at(value, step, i)
+		all[i] += p.logRatioFactor(value)
+	}
+	return all
 }
 
 // middles returns compositions as the exact points in the middle of their boxes, and other rows as they are.

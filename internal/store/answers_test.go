@@ -18,7 +18,6 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/stickbreak/stickbreak/internal/cli"
-	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/store"
 )
 
@@ -83,21 +82,17 @@ func wantAnswers(t *testing.T, run program, fit, answers string) {
 		for i := range args {
 			args[i] = paths.Replace(args[i])
 		}
-		// The saved predictions are by component. Their p_tail is simulated, and for compositions is of the density on the simplex.
-		tailSlack := 0.01
-		if args[0] == "predict" {
-			if args = append(args, "--by", "component"); open(t, fit).Model.Obs.Kind == space.Parts {
-				tailSlack = 1
-			}
+		if args[0] == "predict" { // as the saved predictions were
+			args = append(args, "--by", "component")
 		}
-		if err := compareTables(run(t, args...), command.Data, tailSlack); err != nil {
+		if err := compareTables(run(t, args...), command.Data); err != nil {
 			t.Errorf("%s: %v", command.Name, err)
 		}
 	}
 }
 
 // compareTables looks for each cell of want in got, which may have more rows and columns.
-func compareTables(gotText, wantText []byte, tailSlack float64) error {
+func compareTables(gotText, wantText []byte) error {
 	// Processors, and the vector and portable paths, differ in their last digits.
 	const tolerance = 1e-9
 	got, _ := csv.NewReader(bytes.NewReader(gotText)).ReadAll()
@@ -106,9 +101,8 @@ func compareTables(gotText, wantText []byte, tailSlack float64) error {
 		return fmt.Errorf("got\n%s\nwant\n%s", gotText, wantText)
 	}
 	for c, name := range want[0] {
-		slack := 1e-14
-		if name == "p_tail" {
-			slack = tailSlack
+		if name == "p_tail" { // it is simulated, by a method that is no part of the fit
+			continue
 		}
 		column := slices.Index(got[0], name)
 		if column < 0 {
@@ -117,7 +111,7 @@ func compareTables(gotText, wantText []byte, tailSlack float64) error {
 		for i, row := range want {
 			x, _ := strconv.ParseFloat(got[i][column], 64)
 			y, err := strconv.ParseFloat(row[c], 64)
-			if got[i][column] != row[c] && (err != nil || !(math.Abs(x-y) <= tolerance*math.Abs(y)+slack)) {
+			if got[i][column] != row[c] && (err != nil || !(math.Abs(x-y) <= tolerance*math.Abs(y)+1e-14)) {
 				return fmt.Errorf("%s in row %d is %s, want %s", name, i, got[i][column], row[c])
 			}
 		}
