@@ -95,12 +95,11 @@ func (p *Posterior) confirm(l *line, mean []float64, bumps []modes.Bump) []modes
 	if !p.model.Mixing.Mixes() && l.period == 0 {
 		return bumps
 	}
-	points, logCPO := p.scatter(), p.logCPO()
-	if points.Group != nil {
+	points := p.scatter()
+	if points.Group != nil { // the bumps are those of all groups together
 		pooled := *p.cells()
 		pooled.group = func(int) int { return Pooled }
-		logCPO = p.findLogCPO(&pooled)
-		points = p.newScatter(logCPO, false)
+		points = p.newScatter(p.findLogCPO(&pooled), false)
 	}
 	cells := make([]int, len(points.cell))
 	for i, t := range points.Points.Col(0) {

@@ -81,12 +81,12 @@ func TestCloudLosesToTwoClasses(t *testing.T) {
 func TestRippleTellsAFlatBarFromARealValley(t *testing.T) {
 	const n, gap = 600, 3.5
 	rows, members := twoBells(n, gap)
-	real := rows.ripple(members[0], members[1], []float64{1})
+	valley := rows.ripple(members[0], members[1], []float64{1})
 	flat := distuv.Uniform{Min: -gap / 2, Max: 1.5 * gap}
 	rows = rowsOf(n, flat.Quantile, flat.LogProb)
 	members = membersOf(rows, gap)
-	if ripple := rows.ripple(members[0], members[1], []float64{1}); real > -mostRipple || ripple < mostRipple {
-		t.Errorf("the evidence for a ripple is %.1f in a real valley, and %.1f on a flat bar", real, ripple)
+	if ripple := rows.ripple(members[0], members[1], []float64{1}); valley > -mostRipple || ripple < mostRipple {
+		t.Errorf("the evidence for a ripple is %.1f in a real valley, and %.1f on a flat bar", valley, ripple)
 	}
 	// The same bar, laid across the wrap of a circle.
 	want := rows.ripple(members[0], members[1], []float64{1})

@@ -14,7 +14,7 @@ import (
 // must beat the mixture, and also the clouds of its parts: else what it gains on one large skewed class could hide a second.
 func (c *consensus) joinClouds(threads int) (joined bool) {
 	tree, shares := c.tree(), c.memberships()
-	nodes := append(tree, neighbours(tree)...)
+	nodes := slices.Concat(tree, neighbours(tree))
 	parallel.For(threads, len(nodes), func(i int) {
 		part := make([]float64, len(c.labels))
 		for _, k := range nodes[i].clusters {
