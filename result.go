@@ -176,7 +176,7 @@ func (r *Result) Info() Info {
 
 // ReadRows reads new observations by the fit's column names, for
 // [posterior.Partition.Predict]. They count as rounded as the fit's rows were. The
-// group column may be absent, which stands for all groups together.
+// group column may be absent, which stands for all groups together, and so may that of the ids.
 func (r *Result) ReadRows(data Data) (*Observations, error) {
 	return r.readNew(data, space.NewRows{})
 }

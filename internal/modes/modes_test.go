@@ -154,3 +154,16 @@ func TestPruneMergesShallowAndSmallPeaks(t *testing.T) {
 		t.Errorf("kept %v with owners %v", kept, owner)
 	}
 }
+
+func TestConfirmJoinsOnlyTheBumpsThatACloudExplains(t *testing.T) {
+	density := []float64{1, 9, 7, 8, 0.1, 3, 1}
+	bumps := Line(density, slices.Repeat([]float64{1 / 29.1}, len(density)), false, 1e-3)
+	// A cloud beats the first two bumps by 4 nats, and loses to all three by 2.
+	kept, _ := Confirm(bumps, density, func(_ Bump, n int) float64 { return map[int]float64{1: -1, 2: 4, 3: -2}[n] })
+	if len(bumps) != 3 || len(kept) != 2 || kept[0].Peak != 1 || kept[0].Plain < 0.99 || kept[0].Credence != 1 || kept[1].Credence != Logistic(2-peakCost) {
+		t.Errorf("%+v became %+v", bumps, kept)
+	}
+	if flat := UnlessFlat(kept, 0); flat != nil {
+		t.Errorf("%+v stand, though they predict no better than a uniform density", flat)
+	}
+}
