@@ -2,6 +2,7 @@ package posterior
 
 import (
 	"math"
+	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/cluster"
 	"github.com/stickbreak/stickbreak/internal/parallel"
@@ -61,14 +62,14 @@ type scatter struct {
 // newScatter takes the log of each observation's density given the others.
 func (p *Posterior) newScatter(logCPO []float64, byGroup bool) *scatter {
 	c, l, r := p.cells(), p.items(), rng.New(fixedSeed, streamScatter)
-	s := &scatter{Rows: cluster.Rows{Dim: p.obs.Dimension(), Period: p.period(), Weight: 1}}
+	weight := float64(p.total) / float64(l.starts[len(l.cells)])
+	s := &scatter{Rows: cluster.Rows{Dim: p.obs.Dimension(), Period: p.period(), Weight: weight}}
+	heaped := func(cell int32) bool { return p.obs.HeapOf(int(c.example[cell])) >= 0 }
+	onlyHeaps := !slices.ContainsFunc(l.cells, func(cell int32) bool { return !heaped(cell) })
 	for i, cell := range l.cells {
-		for range (l.starts[i+1] - l.starts[i]) * int(min(p.obs.SmoothCount(int(c.example[cell])), 1)) {
-			s.cell = append(s.cell, int32(i))
+		if onlyHeaps || !heaped(cell) {
+			s.cell = append(s.cell, slices.Repeat([]int32{int32(i)}, l.starts[i+1]-l.starts[i])...)
 		}
-	}
-	if s.Dim == 1 { // the items are then quantiles, and free of sampling noise
-		s.Weight = float64(p.total) / float64(l.starts[len(l.cells)])
 	}
 	s.Points = vec.NewMatrix(len(s.cell), s.Dim)
 	row := newTable[float64](4, len(p.obs.Columns))

@@ -149,3 +149,11 @@ func TestAnswersDoNotDependOnThreads(t *testing.T) {
 		}
 	}
 }
+
+// The rare cluster has a few rows in the sample from which clusters are found, but is no stray.
+func TestRareClusterAmongManyRows(t *testing.T) {
+	p, obs := normals(0.2, []float64{0, 0, 0, 0}, []float64{0, 0, 0, 1.1}).weighted([]float64{0.9985, 0.0015}).fit(100_000)
+	clusters := p.Clusters()
+	near(t, "the adjusted Rand index", must(clusters.AdjustedRand(obs.Labels)), 1, 0.1)
+	near(t, "the number of clusters", float64(clusters.Count.Mode()), 2, 0)
+}

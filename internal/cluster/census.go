@@ -22,6 +22,10 @@ const (
 // Tiny reports whether a cluster of so many rows, out of all, is too small to interpret.
 func Tiny(rows, all float64) bool { return rows < tinyRows && rows < tinyShare*all }
 
+func (c *consensus) tiny(rows float64) bool {
+	return Tiny(rows*c.Weight, float64(len(c.labels))*c.Weight)
+}
+
 // overlaps returns the rows that each set of draw s has in each cluster.
 func (c *consensus) overlaps(s int) [][]float64 {
 	counts := table(c.joined.Clusters[s], len(c.cloud))
@@ -73,7 +77,7 @@ func (c *consensus) parts(s int, tiling []float64) []int {
 		}
 	}
 	for k, has := range c.has(s, sizes) {
-		if parts[k]++; !has || Tiny(sizes[k], float64(len(c.labels))) {
+		if parts[k]++; !has || c.tiny(sizes[k]) {
 			parts[k] = 0
 		}
 	}

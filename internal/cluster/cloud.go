@@ -69,8 +69,13 @@ func (r *Rows) Advantage(shares []float64, pieces int) (nats, handicap float64) 
 	// Akaike's correction for small samples turns a fit's likelihood into its prediction. A bend counts as one parameter.
 	optimism := d * (d + 3) / 2 * n / (n - d - 2)
 	mixture := r.mixtureScore(picked, w) + logScale
-	asIs := r.Weight*(studentScore(straight, r.Dim, w, straightFreedoms)-mixture) - optimism - 1
-	nats = r.Weight*(studentScore(bent, r.Dim, w, bentFreedoms)+logSlope-mixture) - optimism - d
+	// In one dimension the rows are quantiles, and carry the evidence of all the data. In more they have their own noise.
+	weight := 1.0
+	if r.Dim == 1 {
+		weight = r.Weight
+	}
+	asIs := weight*(studentScore(straight, r.Dim, w, straightFreedoms)-mixture) - optimism - 1
+	nats = weight*(studentScore(bent, r.Dim, w, bentFreedoms)+logSlope-mixture) - optimism - d
 	return max(asIs, nats), min(handicap, max(0, nats-asIs))
 }
 

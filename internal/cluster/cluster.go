@@ -29,7 +29,7 @@ type Rows struct {
 	LogDensity []float64
 	// Group holds each row's group, from 0. It is nil if those predictions ignore groups.
 	Group []int32
-	// Weight is the number of observations whose evidence one row carries.
+	// Weight is the number of observations that one row stands for.
 	Weight float64
 }
 

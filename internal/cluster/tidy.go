@@ -76,8 +76,8 @@ func Owner(votes []float64) (cluster int, whole bool) {
 	return cluster, 2*votes[cluster] >= vec.Sum(votes)
 }
 
-// shapeRows returns the fewest rows that can have a shape of their own: as many as a Gaussian has parameters.
-func (r *Rows) shapeRows() float64 { return float64(r.Dim + tri.Packed(r.Dim)) }
+// shapeRows returns the fewest rows that can have a shape of their own: as many observations as a Gaussian has parameters.
+func (r *Rows) shapeRows() float64 { return float64(r.Dim+tri.Packed(r.Dim)) / r.Weight }
 
 // joinStrays gives small sets of rows to a large cluster whose tail they are in. With many columns, a few rows that are odd in
 // one of them have a valley all round, in every draw. But they are too few to have a shape of their own, and
@@ -104,7 +104,7 @@ func (c *consensus) joinStrays() {
 			}
 			// The host is the one in which some draws put the rows, or failing that the nearest.
 			gap := distance(stray, m, usual)
-			if claim := (pulls[k][host] + leastShare) / gap; gap < shift+tail*float64(c.Dim)/stray.N && claim > best {
+			if claim := (pulls[k][host] + leastShare) / gap; gap < shift+tail*float64(c.Dim)/(stray.N*c.Weight) && claim > best {
 				into[k], best = int32(host), claim
 			}
 		}
@@ -116,7 +116,7 @@ func (c *consensus) joinStrays() {
 func (c *consensus) joinFleeting() {
 	sizes, all := c.sizes(), float64(len(c.labels))
 	support := c.support()
-	fleeting := func(k int) bool { return support[k] < Steady && (Tiny(sizes[k], all) || sizes[k] < fleetingShare*all) }
+	fleeting := func(k int) bool { return support[k] < Steady && (c.tiny(sizes[k]) || sizes[k] < fleetingShare*all) }
 	votes := table(len(sizes), len(sizes))
 	for s := range c.sketches {
 		for _, overlap := range c.overlaps(s) {
