@@ -48,7 +48,7 @@ type block struct {
 func (p *Posterior) newBlock(rows rowSet, lo, hi int) *block {
 	n, sp := hi-lo, &p.obs.Space
 	b := &block{kernel: p.kernel, lo: lo, n: n, groups: make([]int, n), boundary: make([]bool, n), source: make([]int, n)}
-	rowwise := newTable[float64](4, n)
+	rowwise := vec.NewTable[float64](4, n)
 	b.offset, b.fresh, b.top, b.total = rowwise[0], rowwise[1], rowwise[2], rowwise[3]
 	box := model.NewBox(p.obs, 0)
 	value, step, point := box.Value, box.Step, box.X
@@ -243,6 +243,11 @@ func (b *block) weigh(m *mixture) {
 // odds fills terms with each row's odds of being in each atom, and total with their positive sums.
 func (b *block) odds(m *mixture) {
 	b.load(m)
+	b.toOdds(m)
+}
+
+// toOdds turns loaded terms into odds. New components get none.
+func (b *block) toOdds(m *mixture) {
 	vec.Fill(b.terms.Col(m.k), math.Inf(-1))
 	vec.Softmax(b.terms, m.k+1, b.top)
 	b.weigh(m)

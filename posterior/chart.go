@@ -119,11 +119,18 @@ func (p *Posterior) logRatioFactor(point []float64) (logFactor float64) {
 	return logFactor
 }
 
+// lineRows returns the points at places on the line, and each one's logRatioFactor.
+func (p *Posterior) lineRows(places []float64) (rows rowSet, logFactors []float64) {
+	var points [][]float64
+	for i, t := range places {
+		points = append(points, p.pointAlong(t))
+		logFactors = append(logFactors, p.logRatioFactor(points[i]))
+	}
+	return pointSet(points, nil), logFactors
+}
+
 // middle moves a rounded composition to the middle of its box, so that a part of 0 has a log.
 func (p *Posterior) middle(value, step []float64) {
-	if p.obs.Kind != space.Parts {
-		return
-	}
 	for c, x := range value {
 		if p.obs.Touches(x, step[c]) {
 			value[c] = p.obs.Width(x, step[c]) / 2

@@ -80,7 +80,7 @@ func (t *Partition) describeLinear() {
 // centreParts makes each centre the geometric mean of its rows, which is the mean of their log ratios.
 func (t *Partition) centreParts() {
 	p, columns := t.p, len(t.p.obs.Columns)
-	logs, seen := newTable[float64](len(t.Clusters), columns), make([]float64, len(t.Clusters))
+	logs, seen := vec.NewTable[float64](len(t.Clusters), columns), make([]float64, len(t.Clusters))
 	x, step := make([]float64, columns), make([]float64, columns)
 	for i, label := range t.Labels {
 		p.obs.At(x, step, i)
@@ -109,7 +109,7 @@ func (p *Posterior) normalise(x []float64) {
 
 func (t *Partition) describeCircular(period float64) {
 	turn := 2 * math.Pi / period
-	sums := newTable[float64](3, len(t.Clusters))
+	sums := vec.NewTable[float64](3, len(t.Clusters))
 	sines, cosines, seen := sums[0], sums[1], sums[2]
 	for i, label := range t.Labels {
 		sin, cos := math.Sincos(t.p.obs.Values[0][i] * turn)

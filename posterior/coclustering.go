@@ -6,6 +6,7 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/parallel"
 	"github.com/stickbreak/stickbreak/internal/partition"
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 const maxCoClustering = 1000
@@ -36,7 +37,7 @@ func (t *Partition) CoClustering(n int) CoClustering {
 	slices.SortStableFunc(items, func(a, b item) int { return cmp.Compare(t.Labels[a.row], t.Labels[b.row]) })
 	items = thin(items, clamp(n, 0, maxCoClustering))
 
-	co := CoClustering{Probability: newTable[float64](len(items), len(items))}
+	co := CoClustering{Probability: vec.NewTable[float64](len(items), len(items))}
 	draws := partition.Draws{Clusters: l.Clusters}
 	for _, it := range items {
 		draws.Labels = append(draws.Labels, t.clustersOf(l.Labels[it.index], it.row))
@@ -58,17 +59,15 @@ func (t *Partition) clustersOf(components []int32, row int) []int32 {
 	}
 	x := make([]float64, len(t.p.obs.Columns))
 	t.p.obs.At(x, nil, row)
-	clusters := make([]int32, len(components))
+	clusters, place := make([]int32, len(components)), t.p.along(x)
 	for s, k := range components {
 		switch m := &t.matches[s]; {
 		case m.clusters[k] < 0:
 			clusters[s] = ^k
 		case slices.Contains(m.shared, int(k)):
 			clusters[s] = t.Labels[row] - 1
-		case t.cuts != nil:
-			clusters[s] = t.piece(m, m.clusters[k], t.p.along(x))
 		default:
-			clusters[s] = m.clusters[k]
+			clusters[s] = t.piece(m, m.clusters[k], place)
 		}
 	}
 	return clusters

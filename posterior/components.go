@@ -60,7 +60,7 @@ func (p *Posterior) Components(level float64) ([]Component, error) {
 	reference := candidates[best]
 
 	// values holds each parameter of each of the reference's components in each draw, or nil if it has no partner there.
-	values := newTable[[]float64](len(reference.atoms), len(draws))
+	values := vec.NewTable[[]float64](len(reference.atoms), len(draws))
 	p.eachDraw(l.rows, len(draws), func(b *block, s int) {
 		partners, _ := pair(prints[best], l.footprints(b, draws[s]), len(reference.atoms), len(draws[s].atoms))
 		for k, j := range partners {
@@ -71,9 +71,9 @@ func (p *Posterior) Components(level float64) ([]Component, error) {
 			}
 		}
 	})
-	owners, components := t.owners(b, reference.mixture), make([]Component, len(reference.atoms))
+	owners, components := t.match(b, reference.mixture, t.pointLabels()).clusters, make([]Component, len(reference.atoms))
 	for k, atom := range reference.atoms {
-		components[k].Cluster = owners[atom]
+		components[k].Cluster = int(owners[atom]) + 1
 		seen := slices.DeleteFunc(values[k], func(v []float64) bool { return v == nil })
 		x := make([]float64, len(seen))
 		for i, own := range p.parameters(reference.mixture, atom) {
@@ -180,17 +180,13 @@ func pair(ours, theirs vec.Matrix, m, n int) (partners []int, total float64) {
 	return partners, total
 }
 
-// owners returns the cluster, from 1, that has most of each atom's rows, or 0 for none. The block holds the items' cells.
-func (t *Partition) owners(b *block, m *mixture) (owners []int) {
+// pointLabels returns the cluster, from 0, of each point of the scatter.
+func (t *Partition) pointLabels() (labels []int32) {
 	c, l := t.p.cells(), t.p.items()
-	var labels []int32
 	for _, i := range t.p.scatter().cell {
 		labels = append(labels, t.Labels[c.example[l.cells[i]]]-1)
 	}
-	for _, k := range t.match(b, m, labels).clusters {
-		owners = append(owners, int(k)+1)
-	}
-	return owners
+	return labels
 }
 
 // A DrawnComponent is one component of one draw.
@@ -203,14 +199,14 @@ type DrawnComponent struct {
 // Chains and iterations count from 0.
 func (p *Posterior) ComponentDraws(yield func(chain, iteration int, components []DrawnComponent) error) error {
 	t, rows := p.Clusters(), p.items().rows
-	b := p.newBlock(rows, 0, rows.n)
+	b, labels := p.newBlock(rows, 0, rows.n), t.pointLabels()
 	for chain, draws := range p.chains {
 		for s := range draws {
 			m := p.prepare(&draws[s])
-			owners := t.owners(b, &m)
+			owners := t.match(b, &m, labels).clusters
 			var components []DrawnComponent
 			for _, k := range m.byWeight() {
-				components = append(components, DrawnComponent{owners[k], p.parameters(&m, k)})
+				components = append(components, DrawnComponent{int(owners[k]) + 1, p.parameters(&m, k)})
 			}
 			if err := yield(chain, s, components); err != nil {
 				return err

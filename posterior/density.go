@@ -84,7 +84,7 @@ func (p *Posterior) densityDraws(rows rowSet, atomCost float64, series int) []mi
 
 // bands summarises several series of densities, which mix makes from a block's terms.
 func (p *Posterior) bands(rows rowSet, series int, level float64, mix func(dst []float64, b *block, m *mixture, series int)) [][]Estimate {
-	bands := newTable[Estimate](series, rows.n)
+	bands := vec.NewTable[Estimate](series, rows.n)
 	if series == 0 {
 		return bands
 	}
@@ -93,7 +93,7 @@ func (p *Posterior) bands(rows rowSet, series int, level float64, mix func(dst [
 	kept := min(len(mixtures), maxBandDraws)
 	size := clamp(bandNumbers/(series*kept)/8*8, 16, rows.blockSize())
 	p.eachBlock(rows, size, p.freshComponents(cost), func(b *block) {
-		means, density := newTable[float64](series, b.n), make([]float64, b.n)
+		means, density := vec.NewTable[float64](series, b.n), make([]float64, b.n)
 		samples := vec.NewMatrix(kept, series*b.n)
 		next := 0
 		for s := range mixtures {
@@ -139,7 +139,7 @@ func (p *Posterior) DensityDraws(points [][]float64, groups []int, yield func(ch
 // stream evaluates the rows under every draw, a batch of draws at a time.
 func (p *Posterior) stream(rows rowSet, yield func(chain, iteration int, values []float64) error, evaluate func(dst []float64, b *block, m *mixture)) error {
 	fresh := p.freshScores(rows, p.atomCost(rows))
-	values := newTable[float64](clamp(4*bandNumbers/max(rows.n, 1), 1, 256), rows.n)
+	values := vec.NewTable[float64](clamp(4*bandNumbers/max(rows.n, 1), 1, 256), rows.n)
 	mixtures := make([]mixture, len(values))
 	for chain, draws := range p.chains {
 		for start := 0; start < len(draws); start += len(values) {

@@ -59,7 +59,7 @@ func (p *Posterior) freshComponents(atomCost float64) *freshComponents {
 			if predictor, closed := prior.(kernel.Predictor); closed {
 				draw = predictor.DrawScaled
 			}
-			for a, atom := range newTable[float64](freshBatch, size) {
+			for a, atom := range vec.NewTable[float64](freshBatch, size) {
 				draw(atom, r)
 				atoms[i*freshBatch+a] = atom
 			}

@@ -102,7 +102,7 @@ func (p *Posterior) deviationsAcross(spans []span) float64 {
 	if len(spans) == 2 { // a component may be thin across a diagonal, as when the third part is small
 		directions = [][]float64{{1, 0}, {0, 1}, {1, 1}, {1, -1}}
 	}
-	points, gaps := newTable[float64](2, len(p.obs.Columns)), newTable[float64](len(directions), pairs)
+	points, gaps := vec.NewTable[float64](2, len(p.obs.Columns)), vec.NewTable[float64](len(directions), pairs)
 	gap := make([]float64, len(spans))
 	mixtures := p.mixtures(9)
 	most := make([]float64, len(mixtures))

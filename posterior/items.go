@@ -72,7 +72,7 @@ func (p *Posterior) newScatter(logCPO []float64, byGroup bool) *scatter {
 		}
 	}
 	s.Points = vec.NewMatrix(len(s.cell), s.Dim)
-	row := newTable[float64](4, len(p.obs.Columns))
+	row := vec.NewTable[float64](4, len(p.obs.Columns))
 	value, step, place, x, u := row[0], row[1], row[2], row[3], make([]float64, p.kernel.Dim())
 	logSmooth := math.Log(p.smoothShare())
 	for point, i := range s.cell {
@@ -97,8 +97,8 @@ func (p *Posterior) newScatter(logCPO []float64, byGroup bool) *scatter {
 // to a log density in the user's measure. x is scratch.
 func (p *Posterior) flatten(x, u []float64) (logFactor float64) {
 	const leastLog = -700 // for an exact 0
-	for c := range u {
-		if p.obs.Geometry == space.Orthant {
+	if p.obs.Geometry == space.Orthant {
+		for c := range u {
 			u[c] = max(u[c], leastLog)
 		}
 	}

@@ -55,9 +55,9 @@ func (p *Posterior) findClusters() *Partition {
 func (t *Partition) dropHidden(labels []int32) (kept []int32) {
 	const fairShare = 0.25
 	l, cells := t.p.items(), t.p.scatter().cell
-	chances := newTable[float64](len(l.cells), len(t.Clusters))
+	chances := vec.NewTable[float64](len(l.cells), len(t.Clusters))
 	t.eachMembership(l.cells, thin(t.matches, minDraws), func(i int, row []float64) { copy(chances[i], row) })
-	sums := newTable[float64](2, len(t.Clusters))
+	sums := vec.NewTable[float64](2, len(t.Clusters))
 	likeliest, expected := sums[0], sums[1]
 	for _, cell := range cells {
 		likeliest[slices.Index(chances[cell], slices.Max(chances[cell]))]++
@@ -95,7 +95,7 @@ func (p *Posterior) sketches() []*cluster.Sketch {
 		shares.Gather(b.terms, m.k, points.cell)
 		var profiles [][]float64
 		if points.Group != nil {
-			profiles = newTable[float64](m.k, len(groups))
+			profiles = vec.NewTable[float64](m.k, len(groups))
 			for g, j := range groups {
 				for k, profile := range profiles {
 					profile[g] = float64(p.groupSizes[j]) * m.weights(j)[k]
@@ -118,7 +118,7 @@ func (t *Partition) matchAtoms(labels []int32) {
 func (t *Partition) match(b *block, m *mixture, labels []int32) match {
 	cells := t.p.scatter().cell
 	tied := match{mixture: m, clusters: make([]int32, m.k), parts: make([][]float64, m.k)}
-	sums := newTable[float64](2, len(t.Clusters))
+	sums := vec.NewTable[float64](2, len(t.Clusters))
 	rows, votes := sums[0], sums[1]
 	b.chances(m)
 	for k := range m.k {

@@ -24,7 +24,7 @@ func (p *Posterior) redrawLabels() *labelSample {
 	for s := range l.mixtures {
 		l.Clusters = append(l.Clusters, l.mixtures[s].k)
 	}
-	l.Labels = newTable[int32](items, len(l.mixtures))
+	l.Labels = vec.NewTable[int32](items, len(l.mixtures))
 	// A component that held several rows in the draw should get at least two again. Fresh
 	// labels often miss that only when rows are few, and then trying again is cheap.
 	size, tries := rows.blockSize(), 1
@@ -62,21 +62,17 @@ func (l *labelSample) fillsComponents(s int) bool {
 	return true
 }
 
-// responsibilities fills terms with each row's odds of joining each component, and
-// total with their positive sums. A component of one is closed to all but its own row.
+// responsibilities is odds, but with each component of one closed to all but its own row.
 func (b *block) responsibilities(m *mixture) {
 	b.reserve(m.k + 1)
-	for k := range m.k + 1 {
-		if k < m.k && m.Sole[k] < 0 {
+	for k := range m.k {
+		if m.Sole[k] < 0 {
 			b.score(b.terms.Col(k), m.atom(k))
 		} else {
 			vec.Fill(b.terms.Col(k), math.Inf(-1))
 		}
 	}
-	vec.Softmax(b.terms, m.k+1, b.top)
-	b.weigh(m)
-	vec.Fill(b.top, minWeight)
-	vec.Max(b.total, b.top)
+	b.toOdds(m)
 }
 
 // drawShared labels a block's items in draw s by their responsibilities.

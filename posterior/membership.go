@@ -24,7 +24,7 @@ type match struct {
 // for the chance of a component that matches no cluster.
 func (t *Partition) Memberships() [][]float64 {
 	c := t.p.cells()
-	all := newTable[float64](c.n, len(t.Clusters))
+	all := vec.NewTable[float64](c.n, len(t.Clusters))
 	t.eachMembership(c.all(), t.affordable(), func(i int, row []float64) { copy(all[i], row) })
 	return spread(c, all)
 }
@@ -122,7 +122,7 @@ func (t *Partition) credit(shares vec.Matrix, b *block, m *match, factor []float
 
 // dissolve hands the terms of shared atoms to each row's other atoms, in proportion. A row that has no others keeps them.
 func (b *block) dissolve(m *match) {
-	sums := newTable[float64](3, b.n)
+	sums := vec.NewTable[float64](3, b.n)
 	shared, own, keep := sums[0], sums[1], sums[2]
 	for k := range m.k {
 		if slices.Contains(m.shared, k) {

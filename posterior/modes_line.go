@@ -140,19 +140,13 @@ func (p *Posterior) flatAdvantage(l *line, points *scatter) float64 {
 
 // scanLine returns the mean density of the line's cells, and each draw's modes.
 func (p *Posterior) scanLine(l *line) (mean []float64, byDraw [][]drawMode) {
-	var points [][]float64
-	var factors []float64
-	for i, t := range l.mid {
-		points = append(points, p.pointAlong(t))
-		factors = append(factors, p.logRatioFactor(points[i]))
-	}
-	rows := pointSet(points, nil)
+	rows, factors := p.lineRows(l.mid)
 	cost := p.atomCost(rows)
 	mixtures := p.mixtures(min(maxModeDraws, p.afford(modeBudget, cost)))
 	fresh := p.freshScores(rows, cost)
 
 	byDraw = make([][]drawMode, len(mixtures))
-	sums := newTable[float64](lineChunks, rows.n)
+	sums := vec.NewTable[float64](lineChunks, rows.n)
 	parallel.For(p.threads, lineChunks, func(chunk int) {
 		b, density := p.newBlock(rows, 0, rows.n), make([]float64, rows.n)
 		b.fresh = fresh

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/space"
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 type rowsBox = opaque.Box[*space.Observations] //nolint:unused // package opaque reads it
@@ -50,7 +51,7 @@ func (o *Observations) Labels() []int32 { return slices.Clone(opaque.Get(o).Labe
 
 // Points returns the rows' values, point by point, as [Posterior.Density] takes them.
 func Points(rows *Observations) [][]float64 {
-	points := newTable[float64](rows.Len(), len(opaque.Get(rows).Columns))
+	points := vec.NewTable[float64](rows.Len(), len(opaque.Get(rows).Columns))
 	for i, point := range points {
 		opaque.Get(rows).At(point, nil, i)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/partition"
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // A Loss says how far apart two partitions are.
@@ -143,35 +144,40 @@ func reorder[T any](entries []T, order []int32) (listed []T) {
 	return listed
 }
 
-// CrossTable counts the observations of each cluster, by the known label of each. Rows with a
-// negative label are left out. A row of the table ends at the greatest label.
-func (t *Partition) CrossTable(known []int32) ([][]int64, error) {
+// crossCounts returns the observations that have each pair of a cluster, from 0, and a known label that is not negative.
+func (t *Partition) crossCounts(known []int32) (map[[2]int32]int64, error) {
 	if len(known) != len(t.Labels) {
 		return nil, input.Errorf("there are %d known labels for %d rows; give one for each row", len(known), len(t.Labels))
 	}
-	counts := newTable[int64](len(t.Clusters), max(0, int(slices.Max(known))+1))
+	counts := map[[2]int32]int64{}
 	for i, label := range known {
 		if label >= 0 {
-			counts[t.Labels[i]-1][label] += t.p.obs.CountOf(i)
+			counts[[2]int32{t.Labels[i] - 1, label}] += t.p.obs.CountOf(i)
 		}
 	}
 	return counts, nil
 }
 
+// CrossTable counts the observations of each cluster, by the known label of each. Rows with a
+// negative label are left out. A row of the table ends at the greatest label.
+func (t *Partition) CrossTable(known []int32) ([][]int64, error) {
+	counts, err := t.crossCounts(known)
+	if err != nil {
+		return nil, err
+	}
+	table := vec.NewTable[int64](len(t.Clusters), max(0, int(slices.Max(known))+1))
+	for at, n := range counts {
+		table[at[0]][at[1]] = n
+	}
+	return table, nil
+}
+
 // AdjustedRand compares the partition with known labels, one for each observation.
 // Rows with a negative label are left out.
 func (t *Partition) AdjustedRand(known []int32) (float64, error) {
-	table, err := t.CrossTable(known)
+	counts, err := t.crossCounts(known)
 	if err != nil {
 		return 0, err
-	}
-	counts := map[[2]int32]int64{}
-	for k, row := range table {
-		for label, n := range row {
-			if n > 0 {
-				counts[[2]int32{int32(k), int32(label)}] = n
-			}
-		}
 	}
 	return partition.AdjustedRand(counts), nil
 }

@@ -157,3 +157,11 @@ func TestRareClusterAmongManyRows(t *testing.T) {
 	near(t, "the adjusted Rand index", must(clusters.AdjustedRand(obs.Labels)), 1, 0.1)
 	near(t, "the number of clusters", float64(clusters.Count.Mode()), 2, 0)
 }
+
+func TestAdjustedRandTakesAnyCodesForLabels(t *testing.T) {
+	p, obs := threeGroups.fit(90)
+	for i := range obs.Labels {
+		obs.Labels[i] = math.MaxInt32 - obs.Labels[i]
+	}
+	near(t, "the adjusted Rand index", must(p.Clusters().AdjustedRand(obs.Labels)), 1, 0)
+}

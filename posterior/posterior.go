@@ -149,12 +149,3 @@ func (p *Posterior) draw(s int) *draw.Draw {
 func spaced(i, n, all int) int { return (2*i + 1) * all / (2 * n) }
 
 func clamp(x, lo, hi int) int { return max(lo, min(x, hi)) }
-
-// newTable returns rows of zeros that share one allocation.
-func newTable[T any](rows, cols int) [][]T {
-	flat, rowsOf := make([]T, rows*cols), make([][]T, rows)
-	for i := range rowsOf {
-		rowsOf[i] = flat[i*cols : (i+1)*cols : (i+1)*cols]
-	}
-	return rowsOf
-}

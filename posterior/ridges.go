@@ -43,7 +43,7 @@ func (t *terrain) newRidges(one []mixture) *ridges {
 }
 
 func (r *ridges) heightsAt(points [][]float64) []float64 {
-	places, heights := newTable[float64](len(points), r.kernel.Dim()), make([]float64, len(points))
+	places, heights := vec.NewTable[float64](len(points), r.kernel.Dim()), make([]float64, len(points))
 	for i, u := range places {
 		copy(u[len(u)-len(points[i]):], points[i])
 		places[i] = r.locate(u)
@@ -70,7 +70,7 @@ func (r *ridges) Pass(a, b int) (saddle float64, across []float64) {
 	}
 	// The path runs through the knots, and halfway between them.
 	knots = slices.Concat([][]float64{make([]float64, len(gap))}, knots, [][]float64{gap})
-	path := newTable[float64](2*len(knots)-1, len(gap))
+	path := vec.NewTable[float64](2*len(knots)-1, len(gap))
 	for i, point := range path {
 		copy(point, r.centres[a])
 		vec.Axpy(point, 0.5, knots[i/2])

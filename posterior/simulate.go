@@ -10,6 +10,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/parallel"
 	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 const (
@@ -99,7 +100,7 @@ func systematic(sizes []int64, n int) []int {
 
 // sample draws each row from a random mixture, in its group, or pooled if groups is nil.
 func (p *Posterior) sample(mixtures []mixture, n int, groups []int32, seed, stream, set uint64) Sample {
-	s := Sample{Values: newTable[float64](len(p.obs.Columns), n), Group: groups}
+	s := Sample{Values: vec.NewTable[float64](len(p.obs.Columns), n), Group: groups}
 	parallel.For(p.threads, (n+simulateChunk-1)/simulateChunk, func(chunk int) {
 		sim := p.newSimulator(rng.New(seed, stream, set, uint64(chunk)))
 		point := make([]float64, len(s.Values))
@@ -119,7 +120,7 @@ func (p *Posterior) sample(mixtures []mixture, n int, groups []int32, seed, stre
 
 // samplePoints draws n points from one group's predictive.
 func (p *Posterior) samplePoints(mixtures []mixture, group, n int, r *rng.Rand) [][]float64 {
-	sim, points := p.newSimulator(r), newTable[float64](n, len(p.obs.Columns))
+	sim, points := p.newSimulator(r), vec.NewTable[float64](n, len(p.obs.Columns))
 	for _, point := range points {
 		sim.fromMixtures(point, mixtures, group)
 	}

@@ -14,8 +14,7 @@ import (
 // Heights are in the user's measure, but for compositions in that of the log ratios.
 //
 // A density on the orthant can rise for ever towards the boundary, and values that were rounded to 0 can lie any
-// distance below the rest. So a penalty
-// holds each log coordinate near a floor, just below the least positive one in the
+// distance below the rest. So a penalty holds each log coordinate near a floor, just below the least positive one in the
 // data, and a peak that presses on it is a boundary mode.
 type terrain struct {
 	*Posterior

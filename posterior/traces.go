@@ -6,6 +6,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/draw"
 	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // ComponentCount returns the posterior of the number of occupied components.
@@ -75,7 +76,7 @@ func (p *Posterior) concentrationTrace(q mixing.Parameter) Trace {
 }
 
 func (p *Posterior) trace(name string, of func(*draw.Draw) float64) Trace {
-	t := Trace{Name: name, Chains: newTable[float64](len(p.chains), len(p.chains[0]))}
+	t := Trace{Name: name, Chains: vec.NewTable[float64](len(p.chains), len(p.chains[0]))}
 	for c, chain := range p.chains {
 		for s := range chain {
 			t.Chains[c][s] = of(&chain[s])

@@ -90,21 +90,16 @@ func (t *Partition) findValleys(k int) {
 		ends = append(slices.Clone(ends), ends[0]+period)
 	}
 	var places []float64
-	var points [][]float64
 	for i := range len(ends) - 1 {
 		places = append(places, span{ends[i], ends[i+1]}.midpoints(valleyPoints)...)
 	}
-	for _, place := range places {
-		points = append(points, t.p.pointAlong(place))
-	}
-	t.p.eachDraw(pointSet(points, nil), len(t.matches), func(b *block, s int) {
+	rows, factors := t.p.lineRows(places)
+	t.p.eachDraw(rows, len(t.matches), func(b *block, s int) {
 		m, heights := &t.matches[s], make([]float64, b.n)
 		b.scoreFresh(nil)
 		b.load(m.mixture)
 		b.logDensity(heights, m.mixture)
-		for i, point := range points {
-			heights[i] += t.p.logRatioFactor(point)
-		}
+		vec.Axpy(heights, 1, factors)
 		for from := 0; from < b.n; from += valleyPoints {
 			stretch := heights[from : from+valleyPoints]
 			m.valleys[k] = append(m.valleys[k], places[from+slices.Index(stretch, slices.Min(stretch))])

@@ -16,7 +16,7 @@ type logSum struct {
 }
 
 func newLogSum(n int) logSum {
-	t := newTable[float64](5, n)
+	t := vec.NewTable[float64](5, n)
 	vec.Fill(t[0], -math.MaxFloat64)
 	return logSum{t[0], t[1], t[2], t[3], t[4]}
 }

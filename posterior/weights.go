@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/stickbreak/stickbreak/internal/parallel"
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // A Weight is a cluster's share of a group.
@@ -47,7 +48,7 @@ func (t *Partition) Weights(level float64) ([]GroupWeights, error) {
 // groupWeights returns a group's weight of each cluster, and then of all others.
 func (t *Partition) groupWeights(group int, level float64) []Weight {
 	other := len(t.Clusters)
-	draws := newTable[float64](other+1, len(t.matches))
+	draws := vec.NewTable[float64](other+1, len(t.matches))
 	weights, present := make([]Weight, other+1), make([]bool, other+1)
 	everywhere := group == Pooled || !t.p.hierarchical()
 	rows := float64(t.p.total)

@@ -5,7 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -40,7 +42,7 @@ func bend(dst, x, w []float64) (logSlope float64, isFlat bool) {
 	y := make([]float64, len(few))
 	score := func(f curve) (logLikelihood, variance float64) {
 		logSlope := apply(y, few, weights, f)
-		_, variance = moments(y, weights)
+		_, variance = stat.PopMeanVariance(y, weights)
 		return logSlope - n/2*math.Log(variance), variance
 	}
 	curves := append(skews(few, lo, hi), decay(lo-gap/10), decay(hi+gap/10))
@@ -52,7 +54,7 @@ func bend(dst, x, w []float64) (logSlope float64, isFlat bool) {
 	if level, variance := score(flat); variance < 1+2.5*math.Sqrt(2/n) && level > slices.Max(scores) {
 		return apply(dst, x, w, flat), true
 	}
-	return apply(dst, x, w, curves[greatest(scores)]), false
+	return apply(dst, x, w, curves[floats.MaxIdx(scores)]), false
 }
 
 func apply(dst, x, w []float64, f curve) (logSlope float64) {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/stickbreak/stickbreak/internal/modes"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -28,24 +30,24 @@ func (c *consensus) tiny(rows float64) bool {
 
 // overlaps returns the rows that each set of draw s has in each cluster.
 func (c *consensus) overlaps(s int) [][]float64 {
-	counts := table(c.joined.Clusters[s], len(c.cloud))
+	counts := vec.NewTable[float64](c.joined.Clusters[s], len(c.cloud))
 	for i, k := range c.labels {
 		counts[c.joined.Labels[i][s]][k]++
 	}
 	return counts
 }
 
-// has reports, for each cluster, whether draw s has it. A set belongs to the cluster that has most of
+// has reports, for each cluster, whether a draw with these overlaps has it. A set belongs to the cluster that has most of
 // its rows, and a draw has a cluster if such sets hold half of that cluster.
-func (c *consensus) has(s int, sizes []float64) []bool {
-	held, has := make([]float64, len(sizes)), make([]bool, len(sizes))
-	for _, overlap := range c.overlaps(s) {
-		held[greatest(overlap)] += slices.Max(overlap)
+func has(overlaps [][]float64, sizes []float64) []bool {
+	held, found := make([]float64, len(sizes)), make([]bool, len(sizes))
+	for _, overlap := range overlaps {
+		held[floats.MaxIdx(overlap)] += slices.Max(overlap)
 	}
 	for k, size := range sizes {
-		has[k] = 2*held[k] >= size
+		found[k] = 2*held[k] >= size
 	}
-	return has
+	return found
 }
 
 // support returns the share of draws that have each cluster.
@@ -53,8 +55,8 @@ func (c *consensus) support() []float64 {
 	sizes := c.sizes()
 	support := make([]float64, len(sizes))
 	for s := range c.sketches {
-		for k, has := range c.has(s, sizes) {
-			if has {
+		for k, found := range has(c.overlaps(s), sizes) {
+			if found {
 				support[k]++
 			}
 		}
@@ -67,17 +69,16 @@ func (c *consensus) support() []float64 {
 
 // parts returns how many clusters draw s makes of each: none if it lacks the cluster or that is tiny, and more than one if it divides
 // the cluster in a way that other draws repeat. A cluster that is only tiled by its components has no such division.
-func (c *consensus) parts(s int, tiling []float64) []int {
-	sizes := c.sizes()
-	parts := make([]int, len(sizes))
-	for set, overlap := range c.overlaps(s) {
-		k, rows := greatest(overlap), vec.Sum(overlap)
+func (c *consensus) parts(s int, sizes, tiling []float64) []int {
+	parts, overlaps := make([]int, len(sizes)), c.overlaps(s)
+	for set, overlap := range overlaps {
+		k, rows := floats.MaxIdx(overlap), vec.Sum(overlap)
 		if !modes.Among(s, tiling[k]) && rows >= max(countedShare*sizes[k], c.shapeRows(), tinyRows) && 2*rows < sizes[k] && c.recurs(s, int32(set), rows) {
 			parts[k]++
 		}
 	}
-	for k, has := range c.has(s, sizes) {
-		if parts[k]++; !has || c.tiny(sizes[k]) {
+	for k, found := range has(overlaps, sizes) {
+		if parts[k]++; !found || c.tiny(sizes[k]) {
 			parts[k] = 0
 		}
 	}
@@ -90,14 +91,14 @@ func (c *consensus) recurs(s int, set int32, rows float64) bool {
 	n, repeats := min(witnesses, len(c.sketches)), 0
 	for w := range n {
 		other := w * len(c.sketches) / n
-		counts := table(2, c.joined.Clusters[other])
+		counts := vec.NewTable[float64](2, c.joined.Clusters[other])
 		all, shared := counts[0], counts[1]
 		for _, labels := range c.joined.Labels {
 			if all[labels[other]]++; labels[s] == set {
 				shared[labels[other]]++
 			}
 		}
-		if best := greatest(shared); shared[best] >= alike*(rows+all[best]-shared[best]) {
+		if best := floats.MaxIdx(shared); shared[best] >= alike*(rows+all[best]-shared[best]) {
 			repeats++
 		}
 	}
@@ -110,7 +111,7 @@ func (c *consensus) tiling() []float64 {
 	// The components are many if their shares have more entropy than so many equal ones.
 	const denial, many = 1, 3.3
 	sizes := c.sizes()
-	sums := table(3, len(sizes))
+	sums := vec.NewTable[float64](3, len(sizes))
 	ripples, entropies, rows := sums[0], sums[1], sums[2]
 	for _, s := range c.sketches {
 		owners := make([]int, len(s.held))
@@ -119,7 +120,7 @@ func (c *consensus) tiling() []float64 {
 			for _, row := range held {
 				rows[c.labels[row]]++
 			}
-			if owners[k] = greatest(rows); len(held) > 0 {
+			if owners[k] = floats.MaxIdx(rows); len(held) > 0 {
 				share := rows[owners[k]] / sizes[owners[k]]
 				entropies[owners[k]] -= share * math.Log(share)
 			}

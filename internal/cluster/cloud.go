@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/special"
 	"github.com/stickbreak/stickbreak/internal/tri"
@@ -86,7 +88,7 @@ func (r *Rows) mixtureScore(rows []int32, shares []float64) (score float64) {
 	if groupOf == nil {
 		groupOf = make([]int32, len(r.LogDensity))
 	}
-	counts := table(2, int(slices.Max(groupOf))+1)
+	counts := vec.NewTable[float64](2, int(slices.Max(groupOf))+1)
 	all, inside := counts[0], counts[1]
 	for _, g := range groupOf {
 		all[g]++
@@ -103,21 +105,12 @@ func (r *Rows) mixtureScore(rows []int32, shares []float64) (score float64) {
 
 // standardise gives x mean 0 and variance 1 under the weights w, and returns its standard deviation.
 func standardise(x, w []float64) float64 {
-	mean, variance := moments(x, w)
+	mean, variance := stat.PopMeanVariance(x, w)
 	sd := math.Sqrt(variance)
 	for i := range x {
 		x[i] = (x[i] - mean) / sd
 	}
 	return sd
-}
-
-func moments(x, w []float64) (mean, variance float64) {
-	n := vec.Sum(w)
-	mean = vec.Dot(w, x) / n
-	for i, v := range x {
-		variance += w[i] * (v - mean) * (v - mean)
-	}
-	return mean, variance / n
 }
 
 // studentScore returns the greatest weighted log likelihood of Student's t, among some degrees of freedom.

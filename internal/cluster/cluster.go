@@ -58,12 +58,12 @@ func Find(rows *Rows, sketches []*Sketch, threads int) Clustering {
 	}
 	c.joinStrays()
 	c.joinFleeting()
-	tiling := c.tiling()
+	sizes, tiling := c.sizes(), c.tiling()
 	found := Clustering{Labels: c.labels, Support: c.support(), Parts: make([][]int, len(sketches))}
 	for _, probability := range tiling {
 		found.Tiled = append(found.Tiled, probability > 0.5)
 	}
-	parallel.For(threads, len(sketches), func(s int) { found.Parts[s] = c.parts(s, tiling) })
+	parallel.For(threads, len(sketches), func(s int) { found.Parts[s] = c.parts(s, sizes, tiling) })
 	return found
 }
 
@@ -109,23 +109,4 @@ func identity(n int) []int32 {
 		all[i] = int32(i)
 	}
 	return all
-}
-
-func table(rows, cols int) [][]float64 {
-	all, flat := make([][]float64, rows), make([]float64, rows*cols)
-	for i := range all {
-		all[i] = flat[i*cols : (i+1)*cols]
-	}
-	return all
-}
-
-// greatest returns the index of the first maximum.
-func greatest(x []float64) int {
-	best := 0
-	for i, v := range x {
-		if v > x[best] {
-			best = i
-		}
-	}
-	return best
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"gonum.org/v1/gonum/stat/distuv"
 	"pgregory.net/rapid"
 
@@ -16,7 +18,7 @@ import (
 func TestLevellingKeepsTheSumAndLeavesOnePeak(t *testing.T) {
 	testenv.Property(t, func(t *rapid.T) {
 		curve := rapid.SliceOfN(rapid.Float64Range(0.01, 10), 1, 30).Draw(t, "curve")
-		level, top := levelled(curve), greatest(curve)
+		level, top := levelled(curve), floats.MaxIdx(curve)
 		for i := 1; i < len(level); i++ {
 			if rise := level[i] - level[i-1]; i <= top && rise < -1e-9 || i > top && rise > 1e-9 {
 				t.Fatalf("%v has a second peak at %d", level, i)

@@ -35,7 +35,7 @@ func joinAll(sketches []*Sketch, threads int) *partition.Draws {
 			newJoiner(sketches[s], sets[s], others).join(round)
 		})
 	}
-	joined := &partition.Draws{Labels: slices.Collect(slices.Chunk(make([]int32, len(sketches[0].labels)*len(sketches)), len(sketches)))}
+	joined := &partition.Draws{Labels: vec.NewTable[int32](len(sketches[0].labels), len(sketches))}
 	for s, sketch := range sketches {
 		labels := make([]int32, len(sketch.labels))
 		for i, k := range sketch.labels {
@@ -88,7 +88,7 @@ func newJoiner(s *Sketch, setOf []int32, panel []witness) *joiner {
 	for w, other := range panel {
 		j.starts = append(j.starts, j.starts[w]+other.sets)
 	}
-	overlaps := table(len(setOf), j.starts[len(panel)])
+	overlaps := vec.NewTable[float64](len(setOf), j.starts[len(panel)])
 	for w, other := range panel {
 		for k, overlap := range overlaps {
 			overlap = overlap[j.starts[w]:]

@@ -4,6 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -22,41 +25,35 @@ const (
 // is levelled. The result is the log likelihood ratio of the levelled curve to the two bells, plus half of what
 // a real valley should win by. It is 0 without a valley, and positive if the rows do not bear one out.
 func (r *Rows) ripple(a, b []member, across []float64) float64 {
+	point := make([]float64, r.Dim)
+	project := func() float64 { return vec.Dot(across, point) }
+	if r.Period > 0 {
+		origin := r.direction(a)
+		project = func() float64 { return math.Remainder(point[0]-origin, r.Period) }
+	}
 	var sides [2]struct {
-		at             []float64
+		at, shares     []float64
 		rows, mean, sd float64
 	}
-	point, origin := make([]float64, r.Dim), 0.0
 	for j, members := range [][]member{a, b} {
 		side := &sides[j]
+		side.at, side.shares = make([]float64, len(members)), make([]float64, len(members))
 		for i, m := range members {
 			r.Points.Row(point, int(m.row))
-			t := vec.Dot(across, point)
-			if r.Period > 0 {
-				if i+j == 0 {
-					origin = r.direction(a)
-				}
-				t = math.Remainder(point[0]-origin, r.Period)
-			}
-			side.at = append(side.at, t)
-			side.rows, side.mean = side.rows+float64(m.share), side.mean+float64(m.share)*t
+			side.at[i], side.shares[i] = project(), float64(m.share)
 		}
-		side.mean /= side.rows
-		for i, m := range members {
-			side.sd += float64(m.share) * (side.at[i] - side.mean) * (side.at[i] - side.mean)
-		}
-		if side.sd = math.Sqrt(side.sd / side.rows); side.rows < rippleRows || !(side.sd > 0) {
+		side.rows = vec.Sum(side.shares)
+		if side.mean, side.sd = stat.PopMeanStdDev(side.at, side.shares); side.rows < rippleRows || !(side.sd > 0) {
 			return 0
 		}
 	}
 	lo := min(sides[0].mean-sides[0].sd, sides[1].mean-sides[1].sd)
 	width := (max(sides[0].mean+sides[0].sd, sides[1].mean+sides[1].sd) - lo) / rippleBins
 	seen, expected := make([]float64, rippleBins), make([]float64, rippleBins)
-	for j, members := range [][]member{a, b} {
-		side := sides[j]
+	for _, side := range sides {
 		for i, t := range side.at {
 			if bin := math.Floor((t - lo) / width); bin >= 0 && bin < rippleBins {
-				seen[int(bin)] += float64(members[i].share)
+				seen[int(bin)] += side.shares[i]
 			}
 		}
 		below := func(edge int) float64 { return math.Erfc((side.mean-lo-float64(edge)*width)/side.sd/math.Sqrt2) / 2 }
@@ -84,7 +81,7 @@ func (r *Rows) direction(members []member) float64 {
 // levelled returns the nearest curve that never rises on the way out from the highest point.
 // Each lesser peak is spread into its valley, so the sum stays the same.
 func levelled(curve []float64) []float64 {
-	level, top := slices.Clone(curve), greatest(curve)
+	level, top := slices.Clone(curve), floats.MaxIdx(curve)
 	descend(level[top:])
 	slices.Reverse(level[:top+1])
 	descend(level[:top+1])

@@ -54,7 +54,7 @@ func NewSketch(rows *Rows, shares vec.Matrix, relief Relief, profiles [][]float6
 	s := &Sketch{heights: relief.Heights(), profiles: profiles}
 	k := len(s.heights)
 	s.members = make([][]member, k)
-	contested := table(k, k)
+	contested := vec.NewTable[float64](k, k)
 	row, rivals := make([]float64, k), make([]int, 0, k)
 	for i := range shares.Rows {
 		shares.Row(row, i)
@@ -97,7 +97,7 @@ func (s *Sketch) depth(l link) float64 {
 func (s *Sketch) label(shares vec.Matrix) {
 	s.labels = make([]int32, shares.Rows)
 	best := slices.Repeat([]float64{-1}, shares.Rows)
-	depths := table(len(s.heights), len(s.heights))
+	depths := vec.NewTable[float64](len(s.heights), len(s.heights))
 	for _, row := range depths {
 		vec.Fill(row, math.Inf(1))
 	}

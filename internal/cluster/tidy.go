@@ -3,6 +3,8 @@ package cluster
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/modes"
 	"github.com/stickbreak/stickbreak/internal/parallel"
@@ -72,7 +74,7 @@ func (c *consensus) memberships() vec.Matrix {
 // Owner returns the cluster to which a component belongs, given for each cluster the sum over its rows of their
 // squared chances of being in the component. A component that has no majority anywhere is not whole, but shared.
 func Owner(votes []float64) (cluster int, whole bool) {
-	cluster = greatest(votes)
+	cluster = floats.MaxIdx(votes)
 	return cluster, 2*votes[cluster] >= vec.Sum(votes)
 }
 
@@ -89,7 +91,7 @@ func (c *consensus) joinStrays() {
 	for _, n := range c.leaves() {
 		all = append(all, n.moments)
 	}
-	shares, pulls := c.memberships(), table(len(all), len(all))
+	shares, pulls := c.memberships(), vec.NewTable[float64](len(all), len(all))
 	for i, k := range c.labels {
 		for host := range all {
 			pulls[k][host] += shares.Col(host)[i] / all[k].N
@@ -117,10 +119,10 @@ func (c *consensus) joinFleeting() {
 	sizes, all := c.sizes(), float64(len(c.labels))
 	support := c.support()
 	fleeting := func(k int) bool { return support[k] < Steady && (c.tiny(sizes[k]) || sizes[k] < fleetingShare*all) }
-	votes := table(len(sizes), len(sizes))
+	votes := vec.NewTable[float64](len(sizes), len(sizes))
 	for s := range c.sketches {
 		for _, overlap := range c.overlaps(s) {
-			if host := greatest(overlap); !fleeting(host) {
+			if host := floats.MaxIdx(overlap); !fleeting(host) {
 				for k, rows := range overlap {
 					votes[k][host] += rows
 				}
@@ -130,7 +132,7 @@ func (c *consensus) joinFleeting() {
 	into := identity(len(sizes))
 	for k := range into {
 		if fleeting(k) && slices.Max(votes[k]) > 0 {
-			into[k] = int32(greatest(votes[k]))
+			into[k] = int32(floats.MaxIdx(votes[k]))
 		}
 	}
 	c.merge(into)

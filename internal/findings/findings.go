@@ -60,7 +60,7 @@ type Findings struct {
 	partition *posterior.Partition
 	// columns lists the data columns that tables show.
 	columns []int
-	// stable holds the indices of its clusters that are worth interpreting.
+	// stable holds the indices of the clusters that are worth interpreting.
 	stable  []int
 	weights []posterior.GroupWeights
 	// scales holds the result of scale for each column that has been shown.

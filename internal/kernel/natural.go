@@ -47,7 +47,7 @@ func (k projectedGamma) natural(a Atom) Natural {
 
 func (k gaussian) natural(a Atom) Natural {
 	// The covariance is L⁻¹L⁻ᵀ, a sum over the columns of L⁻¹.
-	p := Natural{Mean: slices.Clone(a[:k.d]), Cov: slices.Collect(slices.Chunk(make([]float64, k.d*k.d), k.d))}
+	p := Natural{Mean: slices.Clone(a[:k.d]), Cov: vec.NewTable[float64](k.d, k.d)}
 	column := make([]float64, k.d)
 	for c := range k.d {
 		clear(column)

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/optimize"
+
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // A Surface writes the log density at each point, in unconstrained coordinates.
@@ -24,7 +26,7 @@ const (
 // Climb moves x uphill to a peak by BFGS, and returns the log density there.
 func Climb(f Surface, x []float64) float64 {
 	d := len(x)
-	points, heights := table(d+1, d), make([]float64, d+1)
+	points, heights := vec.NewTable[float64](d+1, d), make([]float64, d+1)
 	// The optimiser sees z, the distance from x in units of the bump's width along each
 	// axis. Otherwise its first step would leap from a narrow bump into another's basin.
 	origin, unit := make([]float64, d), slices.Repeat([]float64{1}, d)
@@ -70,8 +72,4 @@ func Climb(f Surface, x []float64) float64 {
 	}
 	place(x, result.X)
 	return -result.F
-}
-
-func table(rows, cols int) [][]float64 {
-	return slices.Collect(slices.Chunk(make([]float64, rows*cols), cols))
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // A Peak is a local maximum of a Surface.
@@ -118,7 +120,7 @@ func saddles(f Surface, peaks []Peak) [][]float64 {
 
 // saddle returns the lowest log density on the line between two peaks.
 func saddle(f Surface, p, q Peak) float64 {
-	points := table(pathPoints, len(p.At))
+	points := vec.NewTable[float64](pathPoints, len(p.At))
 	for s, point := range points {
 		t := float64(s+1) / (pathPoints + 1)
 		for c := range point {

@@ -9,6 +9,8 @@ package partition
 import (
 	"math"
 	"slices"
+
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // A Loss is the function f.
@@ -51,7 +53,7 @@ func (d *Draws) thin(n int) *Draws {
 	if all <= n {
 		return d
 	}
-	thin := &Draws{Leniency: d.Leniency, Labels: slices.Collect(slices.Chunk(make([]int32, n*len(d.Labels)), n))}
+	thin := &Draws{Leniency: d.Leniency, Labels: vec.NewTable[int32](len(d.Labels), n)}
 	for s := range n {
 		thin.Clusters = append(thin.Clusters, d.Clusters[s*all/n])
 	}

@@ -63,3 +63,12 @@ func (m Matrix) Gather(src Matrix, cols int, rows []int32) {
 
 // Resize returns s with length n, keeping its storage, but not its contents, where it can.
 func Resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// NewTable returns rows of zeros that share one allocation.
+func NewTable[T any](rows, cols int) [][]T {
+	flat, rowsOf := make([]T, rows*cols), make([][]T, rows)
+	for i := range rowsOf {
+		rowsOf[i] = flat[i*cols : (i+1)*cols : (i+1)*cols]
+	}
+	return rowsOf
+}
