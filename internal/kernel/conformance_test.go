@@ -33,6 +33,20 @@ func TestDensityIsNormalisedAndAgreesWithDraws(t *testing.T) {
 	})
 }
 
+func TestTransportOfNormalScoresHasTheDensity(t *testing.T) {
+	eachAtom(t, func(t *testing.T, s subject, k Elliptical, a Atom) {
+		r, x, scores, points := rng.New(5), make([]float64, s.k.Dim()), make([]float64, 2*s.k.Dim()), make([][]float64, 3000)
+		for i := range points {
+			for c := range scores {
+				scores[c] = r.Normal()
+			}
+			k.Transport(x, a, scores, r)
+			points[i] = slices.Clone(s.toChart(x))
+		}
+		checkLaw(t, points, func(z ...[]float64) []float64 { return s.logDensity(a, z...) })
+	})
+}
+
 func TestLogDensityAddsItsOffsetToAnyRunOfRows(t *testing.T) {
 	eachAtom(t, func(t *testing.T, s subject, k Kernel, a Atom) {
 		features, _ := s.features(s.draws(a, 150))

@@ -118,9 +118,18 @@ func (k gaussian) LogDensity(dst []float64, a Atom, features vec.Matrix, offset 
 }
 
 func (k gaussian) Draw(dst []float64, a Atom, r *rng.Rand) {
-	dst[0], dst = 0, dst[k.reference:]
+	scores := dst[k.reference:][:k.d]
+	for i := range scores {
+		scores[i] = r.Normal()
+	}
+	k.Transport(dst, a, scores, r)
+}
+
+func (k gaussian) Transport(dst []float64, a Atom, scores []float64, _ *rng.Rand) {
+	clear(dst[:k.reference])
+	dst = dst[k.reference:]
 	for i, s := range k.shift(a) {
-		dst[i] = s + r.Normal()
+		dst[i] = s + scores[i]
 	}
 	tri.SolvePacked(dst[:k.d], k.factor(a))
 }

@@ -39,8 +39,11 @@ type Kernel interface {
 	Centre(dst []float64, a Atom)
 }
 
-// An Elliptical kernel gives the shape of a component. Every kernel of several dimensions is one.
+// An Elliptical kernel gives the shape of a component. Every kernel of several columns is one.
 type Elliptical interface {
+	// Transport is Draw, with most of its randomness taken from 2 × Dim standard normal scores.
+	// So scores that are spread evenly give points that are.
+	Transport(dst []float64, a Atom, scores []float64, r *rng.Rand)
 	// AddPrecision adds the precision of a Gaussian that resembles the component, in its embedding,
 	// to the lower triangle of a row-major matrix.
 	AddPrecision(dst []float64, a Atom)

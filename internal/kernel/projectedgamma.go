@@ -201,6 +201,17 @@ func (k projectedGamma) Draw(dst []float64, a Atom, r *rng.Rand) {
 	}
 }
 
+// Transport uses that a Gamma(α) variable is a Gamma(α + 1) one times a uniform to the power 1/α.
+func (k projectedGamma) Transport(dst []float64, a Atom, scores []float64, r *rng.Rand) {
+	for i, alpha := range k.run(a, pgShape) {
+		if dst[i] = -k.run(a, pgLogRate)[i]; alpha < 1 {
+			dst[i] += special.LogNormalCDF(scores[k.d+i]) / alpha
+			alpha++
+		}
+		dst[i] += special.Log(r.GammaFrom(alpha, scores[i]))
+	}
+}
+
 func (k projectedGamma) Centre(dst []float64, a Atom) {
 	dst[0] = 0
 	copy(dst[1:], a[:k.d-1])

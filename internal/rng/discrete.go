@@ -37,6 +37,38 @@ func (r *Rand) Binomial(n int64, p float64) int64 {
 	return r.largeBinomial(float64(n), p)
 }
 
+// TrialsPerBinomial is how many trials, made one by one, cost as much as a binomial.
+const TrialsPerBinomial = 4
+
+// Multinomial writes how many of n trials have each outcome, given the running sums of their chances from 0.
+func (r *Rand) Multinomial(dst []int64, n int64, running []float64) {
+	k := len(dst)
+	clear(dst)
+	if n <= int64(TrialsPerBinomial*k) {
+		for range n {
+			dst[r.Outcome(running)]++
+		}
+		return
+	}
+	for l := k - 1; l > 0 && n > 0; l-- {
+		if running[l+1] > running[l] {
+			dst[l] = r.Binomial(n, 1-running[l]/running[l+1])
+			n -= dst[l]
+		}
+	}
+	dst[0] = n
+}
+
+// Outcome is one trial of Multinomial.
+func (r *Rand) Outcome(running []float64) int {
+	k := len(running) - 1
+	u, l := r.Float64()*running[k], uint64(0)
+	for _, sum := range running[1:k] {
+		l += math.Float64bits(sum-u) >> 63 // counts the sums below u without a branch
+	}
+	return int(l)
+}
+
 // smallBinomial inverts the distribution function from 0 upwards.
 func (r *Rand) smallBinomial(n int64, p float64) int64 {
 	odds, first := p/(1-p), math.Exp(float64(n)*math.Log1p(-p))

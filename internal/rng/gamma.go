@@ -39,10 +39,14 @@ func (r *Rand) largeGamma(shape float64) float64 {
 	if !(shape <= math.MaxFloat64) {
 		return shape
 	}
+	return r.GammaFrom(shape, r.Normal())
+}
+
+// GammaFrom is Gamma for a finite shape of at least 1, given the standard normal score x of its first try.
+// That try is nearly always kept, so the draw mostly rises with the score.
+func (r *Rand) GammaFrom(shape, x float64) float64 {
 	d := shape - 1.0/3
-	c := 1 / math.Sqrt(9*d)
-	for {
-		x := r.Normal()
+	for c := 1 / math.Sqrt(9*d); ; x = r.Normal() {
 		t := c * x
 		if t <= -1 {
 			continue

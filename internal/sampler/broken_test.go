@@ -38,7 +38,7 @@ const (
 var faults = []fault{
 	{"frozen rows lose their component", "state/finite.go Close", "int32", dropped, joint + "allocation$"},
 	{"active components are missed", "move/activate.go Step", "breakSticks", "{f}(4*{1})", joint + "allocation$"},
-	{"cells are labelled with the wrong chance", "state/cells.go labelCell", "Binomial", "{f}({1}, 0.8*({2}))", joint + "allocation-cells$"},
+	{"cells are labelled with the wrong chance", "rng/discrete.go Multinomial", "Binomial", "{f}({1}, 0.8*({2}))", joint + "allocation-cells$"},
 	{"tables are not drawn", "mixing/hdp.go Update", "Tables", "min({call}, 1)", joint + "allocation-groups$"},
 
 	{"a split ignores the choice of anchors", "move/splitmerge.go logSplitOdds", "logAnchorOdds", dropped, joint + "splitmerge$"},

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/stickbreak/stickbreak/internal/halt"
+	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -83,28 +84,10 @@ func (s *State) scaleMasses(components []*Component) {
 
 // labelCell divides rows among the components, given the running sums of their chances from 0.
 func (s *State) labelCell(cell int, rows int64, running []float64) {
-	const rowsPerBinomial = 4 // fewer are quicker one by one
 	t, k := &s.pass.cells, len(running)-1
 	t.drawn = vec.Resize(t.drawn, k)
-	clear(t.drawn)
-	s.Spend(Row, int(min(rows, int64(rowsPerBinomial*k)))*(4+k/32))
-	if rows <= int64(rowsPerBinomial*k) {
-		for range rows {
-			u, l := s.Rand.Float64()*running[k], uint64(0)
-			for _, sum := range running[1:k] {
-				l += math.Float64bits(sum-u) >> 63 // counts the sums below u without a branch
-			}
-			t.drawn[l]++
-		}
-	} else {
-		for l := k - 1; l > 0 && rows > 0; l-- {
-			if running[l+1] > running[l] {
-				t.drawn[l] = s.Rand.Binomial(rows, 1-running[l]/running[l+1])
-				rows -= t.drawn[l]
-			}
-		}
-		t.drawn[0] = rows
-	}
+	s.Spend(Row, int(min(rows, int64(rng.TrialsPerBinomial*k)))*(4+k/32))
+	s.Rand.Multinomial(t.drawn, rows, running)
 	for l, n := range t.drawn {
 		if n > 0 {
 			s.CellCounts = append(s.CellCounts, CellCount{int32(cell), int32(l), n})
