@@ -26,8 +26,10 @@ type Standing struct {
 	LOODiffSE  Number `json:"elpd_loo_diff_se"`
 	WAICDiff   Number `json:"waic_diff"`
 	WAICDiffSE Number `json:"waic_diff_se"`
-	// WithinNoise is true if the data cannot tell this fit from the best.
+	// WithinNoise is true if the scores cannot tell this fit from the best. Undecided adds that
+	// they seem to, but only through rows that are unreliable in one of the two.
 	WithinNoise bool `json:"within_noise"`
+	Undecided   bool `json:"undecided"`
 	Converged   bool `json:"converged"`
 	// Unreliable lists the input's rows whose leave-one-out estimate cannot be trusted.
 	Unreliable []int `json:"unreliable_rows"`
@@ -52,7 +54,7 @@ func Compare(fits ...NamedFit) ([]Standing, error) {
 			LPMLDiff: Number(s.LPMLDiff.Value), LPMLDiffSE: Number(s.LPMLDiff.SE),
 			LOODiff: Number(s.LOODiff.Value), LOODiffSE: Number(s.LOODiff.SE),
 			WAICDiff: Number(s.WAICDiff.Value), WAICDiffSE: Number(s.WAICDiff.SE),
-			WithinNoise: s.WithinNoise, Converged: fit.Diagnostics().Density, Unreliable: append([]int{}, s.Unreliable...),
+			WithinNoise: s.WithinNoise, Undecided: s.Undecided, Converged: fit.Diagnostics().Density, Unreliable: append([]int{}, s.Unreliable...),
 			Components: probabilities(fit.Posterior().ComponentCount()), Remarks: s.Remarks,
 		})
 	}

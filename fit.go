@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/stickbreak/stickbreak/internal/findings"
 	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/run"
 	"github.com/stickbreak/stickbreak/internal/sampler"
@@ -102,6 +103,9 @@ func (c Control) sample(stop stop, fit *store.Fit) (*Result, error) {
 	c.report(run.Preparing, run.NoProgress())
 	c.sign(fit)
 	c.announceExpansion(fit)
+	if lone := (&findings.Fit{Fit: fit}).LoneGroups(); lone != "" && c.Warn != nil {
+		c.Warn(lone)
+	}
 	if obs := fit.Model.Obs; obs.Len()*len(obs.Columns) > graceValues {
 		stop.abandon = stop.asked
 	}

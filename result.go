@@ -48,6 +48,7 @@ func newResult(fit *store.Fit, threads int) *Result {
 		}),
 		Diagnostics: sync.OnceValue(func() run.Diagnostics { return run.Diagnose(fit.Run, fit.Model.ProbeNames()) }),
 		Partition:   func() *posterior.Partition { return r.Posterior().Clusters() },
+		Survey:      sync.OnceValues(func() (*findings.Survey, error) { return opaque.Get(r).NewSurvey() }),
 	})
 	return r
 }

@@ -281,9 +281,9 @@ func TestTwoRunsOnOneFileLoseNoDraws(t *testing.T) {
 func TestLargeFileIsAnnouncedBeforeItIsWritten(t *testing.T) {
 	const groups = 10_000
 	random := rand.New(rand.NewPCG(1, 2))
-	x, names := make([]float64, groups), make([]string, groups)
+	x, names := make([]float64, 2*groups), make([]string, 2*groups)
 	for i := range x {
-		x[i], names[i] = 10*float64(i%3)+random.NormFloat64(), fmt.Sprint(i)
+		x[i], names[i] = 10*float64(i%3)+random.NormFloat64(), fmt.Sprint(i%groups)
 	}
 	opt := shortRun(t)
 	opt.Group, opt.Chains, opt.Warmup, opt.Draws = "g", 1, new(2), 2000

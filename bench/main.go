@@ -32,6 +32,7 @@ var sections = []section{
 	{"labelled", (*session).labelled},
 	{"modes", (*session).modes},
 	{"tails", (*session).tails},
+	{"groups", (*session).groups},
 	{"heldout", (*session).heldOut},
 }
 

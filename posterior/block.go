@@ -43,6 +43,7 @@ type block struct {
 	fresh      []float64  // each row's score under a new component
 	terms      vec.Matrix // a column for each atom, and one for the leftover
 	top, total []float64
+	seats      []seat
 }
 
 func (p *Posterior) newBlock(rows rowSet, lo, hi int) *block {

@@ -2,7 +2,6 @@ package posterior
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/input"
@@ -22,7 +21,9 @@ type Rank struct {
 	Fit int // its index among the arguments of Compare
 	Scores
 	LPMLDiff, LOODiff, WAICDiff Score // this fit less the best one
-	WithinNoise                 bool  // LOODiff is too small to tell it from the best; false for the best itself
+	// WithinNoise tells that LOODiff cannot tell it from the best, and is false for the best itself. Undecided adds
+	// that LOODiff would, but not without the rows that are unreliable in one of the two.
+	WithinNoise, Undecided bool
 }
 
 // Compare ranks fits of the same data and resolution by PSIS-LOO, best first.
@@ -41,19 +42,29 @@ func Compare(fits ...*Posterior) ([]Rank, error) {
 	}
 	slices.SortStableFunc(ranks, func(a, b Rank) int { return cmp.Compare(b.LOO.Value, a.LOO.Value) })
 	best := fits[ranks[0].Fit]
-	less := func(terms, others []float64) Score {
+	top := best.scores()
+	less := func(terms, others []float64) []float64 {
 		terms = slices.Clone(terms)
 		vec.Axpy(terms, -1, others)
-		return best.score(terms)
+		return terms
 	}
 	for i := 1; i < len(ranks); i++ {
 		r := &ranks[i]
-		own, top := fits[r.Fit].scores(), best.scores()
-		r.LPMLDiff, r.LOODiff, r.WAICDiff = less(own.lpml, top.lpml), less(own.loo, top.loo), less(own.waic, top.waic)
-		r.WithinNoise = math.Abs(r.LOODiff.Value) <= max(noiseErrors*r.LOODiff.SE, noiseFloor)
+		own := fits[r.Fit].scores()
+		gaps := less(own.loo, top.loo)
+		r.LPMLDiff, r.LOODiff, r.WAICDiff = best.score(less(own.lpml, top.lpml)), best.score(gaps), best.score(less(own.waic, top.waic))
+		for row := range gaps {
+			if own.ParetoK[row] > own.limit || top.ParetoK[row] > top.limit {
+				gaps[row] = 0
+			}
+		}
+		r.Undecided = clearlyWorse(r.LOODiff) && !clearlyWorse(best.score(gaps))
+		r.WithinNoise = !clearlyWorse(r.LOODiff) || r.Undecided
 	}
 	return ranks, nil
 }
+
+func clearlyWorse(gap Score) bool { return -gap.Value > max(noiseErrors*gap.SE, noiseFloor) }
 
 // difference says why scores of two sets of rows do not compare, or is empty if they do.
 func difference(a, b *space.Observations) string {

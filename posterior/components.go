@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/cluster"
-	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -89,15 +88,10 @@ func (p *Posterior) Components(level float64) ([]Component, error) {
 
 // estimateNear summarises the draws of a parameter. One that wraps is first unwrapped about a typical value.
 func (p *Posterior) estimateNear(typical Value, draws []float64, level float64) Estimate {
-	period := p.period()
-	if typical.Name != location || period == 0 {
+	if typical.Name != location || p.period() == 0 {
 		return estimate(draws, level)
 	}
-	for s, x := range draws {
-		draws[s] = typical.Value + math.Remainder(x-typical.Value, period)
-	}
-	e := estimate(draws, level)
-	return Estimate{space.Wrap(e.Mean, period), space.Wrap(e.Lower, period), space.Wrap(e.Upper, period)}
+	return estimateRound(draws, typical.Value, p.period(), level)
 }
 
 // majors lists the major atoms of a draw.
@@ -202,7 +196,7 @@ func (p *Posterior) ComponentDraws(yield func(chain, iteration int, components [
 	b, labels := p.newBlock(rows, 0, rows.n), t.pointLabels()
 	for chain, draws := range p.chains {
 		for s := range draws {
-			m := p.prepare(&draws[s])
+			m := p.prepare(chain*len(draws) + s)
 			owners := t.match(b, &m, labels).clusters
 			var components []DrawnComponent
 			for _, k := range m.byWeight() {

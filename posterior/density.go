@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/input"
-	"github.com/stickbreak/stickbreak/internal/parallel"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -127,38 +126,21 @@ func (p *Posterior) DensityDraws(points [][]float64, groups []int, yield func(ch
 	if err := p.checkPoints(points, groups); err != nil {
 		return err
 	}
-	return p.stream(p.densityRows(points, groups), yield, func(dst []float64, b *block, m *mixture) {
-		b.loadDensities(m)
-		b.sum(dst, m)
-		for i := range dst {
-			dst[i] = b.unbounded(i, dst[i])
-		}
-	})
-}
-
-// stream evaluates the rows under every draw, a batch of draws at a time.
-func (p *Posterior) stream(rows rowSet, yield func(chain, iteration int, values []float64) error, evaluate func(dst []float64, b *block, m *mixture)) error {
+	rows := p.densityRows(points, groups)
 	fresh := p.freshScores(rows, p.atomCost(rows))
-	values := vec.NewTable[float64](clamp(4*bandNumbers/max(rows.n, 1), 1, 256), rows.n)
-	mixtures := make([]mixture, len(values))
-	for chain, draws := range p.chains {
-		for start := 0; start < len(draws); start += len(values) {
-			n := min(len(values), len(draws)-start)
-			parallel.For(p.threads, n, func(s int) { mixtures[s] = p.prepare(&draws[start+s]) })
-			p.eachBlock(rows, rows.blockSize(), nil, func(b *block) {
-				copy(b.fresh, fresh[b.lo:])
-				for s := range n {
-					evaluate(values[s][b.lo:b.lo+b.n], b, &mixtures[s])
-				}
-			})
-			for s := range n {
-				if err := yield(chain, start+s, values[s]); err != nil {
-					return err
+	return p.stream(rows.n, yield, func(values [][]float64, draws []int) {
+		mixtures := p.prepareAll(draws)
+		p.eachScoredBlock(rows, fresh, func(b *block) {
+			for s := range mixtures {
+				density := values[s][b.lo : b.lo+b.n]
+				b.loadDensities(&mixtures[s])
+				b.sum(density, &mixtures[s])
+				for i := range density {
+					density[i] = b.unbounded(i, density[i])
 				}
 			}
-		}
-	}
-	return nil
+		})
+	})
 }
 
 // checkPoints refuses points outside the support, and groups that do not go with them.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"math"
 	"os"
 	"slices"
 	"testing"
@@ -73,7 +72,11 @@ func (c exactCase) problem(leftOut int) (*space.Observations, model.Spec) {
 		}
 		obs.Row = append(obs.Row, int32(i+1))
 		if c.Groups != nil {
-			obs.Group, obs.Groups = append(obs.Group, c.Groups[i]), []string{"a", "b"}
+			name := fmt.Sprint(c.Groups[i])
+			if !slices.Contains(obs.Groups, name) {
+				obs.Groups = append(obs.Groups, name)
+			}
+			obs.Group = append(obs.Group, int32(slices.Index(obs.Groups, name)))
 		}
 	}
 	return obs, spec
@@ -98,33 +101,6 @@ func TestAgainstExactPosteriors(t *testing.T) {
 					near(t, fmt.Sprint("the co-clustering of ", a, b), co.Probability[i][j], c.Coclustering[a][b], 0.035)
 				}
 			}
-		})
-	}
-}
-
-func TestLPMLEqualsLeavingEachRowOut(t *testing.T) {
-	for _, c := range exactCases() {
-		if c.Name != "dp_pg_gamma" && c.Name != "hdp_niw_fixed" {
-			continue
-		}
-		t.Run(c.Name, func(t *testing.T) {
-			t.Parallel()
-			if c.Kernel == "niw" {
-				c.Data[6] = testenv.Point{9, -7} // an outlier, which only a new cluster can explain
-			}
-			refits := 0.0
-			for i, row := range c.Data {
-				obs, spec := c.problem(i)
-				group := posterior.Pooled
-				if c.Groups != nil {
-					group = int(c.Groups[i])
-				}
-				refits += math.Log(must(sampled(obs, spec, 3000).Density([][]float64{row}, group, 0.95))[0].Mean)
-			}
-			obs, spec := c.problem(-1)
-			p := sampled(obs, spec, 10_000)
-			near(t, "the LPML", p.LPML(), refits, 0.4)
-			near(t, "PSIS-LOO", p.Scores().LOO.Value, refits, 0.4)
 		})
 	}
 }

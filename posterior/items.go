@@ -25,19 +25,29 @@ type itemSample struct {
 	cells    []int32 // those that have items, in order
 	rows     rowSet  // the same cells
 	starts   []int   // the items of cells[i] are starts[i] to starts[i+1]-1
+	total    int64   // the rows that they stand for
 	mixtures []mixture
 }
 
 func (p *Posterior) sampleItems() *itemSample {
-	c, items, l := p.cells(), int(min(p.total, maxItems)), &itemSample{}
-	picks := systematic(c.count, items)
-	for item, cell := range picks {
-		if item == 0 || cell != picks[item-1] {
-			l.cells, l.starts = append(l.cells, int32(cell)), append(l.starts, item)
+	l := p.itemsOf(p.cells().all())
+	l.mixtures = p.mixtures(min(maxLabels/l.starts[len(l.cells)], maxLabelDraws, p.afford(labelBudget, p.atomCost(l.rows))))
+	return l
+}
+
+// itemsOf samples the rows of some cells. The sample has no draws.
+func (p *Posterior) itemsOf(cells []int32) *itemSample {
+	c, l, counts := p.cells(), &itemSample{}, make([]int64, len(cells))
+	for i, cell := range cells {
+		counts[i], l.total = c.count[cell], l.total+c.count[cell]
+	}
+	picks := systematic(counts, int(min(l.total, maxItems)))
+	for item, i := range picks {
+		if item == 0 || i != picks[item-1] {
+			l.cells, l.starts = append(l.cells, cells[i]), append(l.starts, item)
 		}
 	}
-	l.starts, l.rows = append(l.starts, items), c.pick(l.cells)
-	l.mixtures = p.mixtures(min(maxLabels/items, maxLabelDraws, p.afford(labelBudget, p.atomCost(l.rows))))
+	l.starts, l.rows = append(l.starts, len(picks)), c.pick(l.cells)
 	return l
 }
 
@@ -60,9 +70,9 @@ type scatter struct {
 }
 
 // newScatter takes the log of each observation's density given the others.
-func (p *Posterior) newScatter(logCPO []float64, byGroup bool) *scatter {
-	c, l, r := p.cells(), p.items(), rng.New(fixedSeed, streamScatter)
-	weight := float64(p.total) / float64(l.starts[len(l.cells)])
+func (p *Posterior) newScatter(l *itemSample, logCPO []float64, byGroup bool) *scatter {
+	c, r := p.cells(), rng.New(fixedSeed, streamScatter)
+	weight := float64(l.total) / float64(l.starts[len(l.cells)])
 	s := &scatter{Rows: cluster.Rows{Dim: p.obs.Dimension(), Period: p.period(), Weight: weight}}
 	heaped := func(cell int32) bool { return p.obs.HeapOf(int(c.example[cell])) >= 0 }
 	onlyHeaps := !slices.ContainsFunc(l.cells, func(cell int32) bool { return !heaped(cell) })

@@ -1,6 +1,8 @@
 package posterior
 
 import (
+	"slices"
+
 	"github.com/stickbreak/stickbreak/internal/draw"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/parallel"
@@ -25,6 +27,7 @@ const (
 // A mixture is a draw made ready to evaluate.
 type mixture struct {
 	*draw.Draw
+	index   int // among the draws of all chains
 	k, size int // the number of atoms, and the length of each
 	atoms   []float64
 	// table has rows of k+1 weights, of which the last is the leftover. The rows are
@@ -50,10 +53,13 @@ func (p *Posterior) weightRows() int {
 	return 1
 }
 
-func (p *Posterior) prepare(d *draw.Draw) mixture {
+// prepare makes draw s ready to evaluate.
+func (p *Posterior) prepare(s int) mixture { return p.mixtureOf(p.draw(s), s) }
+
+func (p *Posterior) mixtureOf(d *draw.Draw, index int) mixture {
 	k, size, free := d.Components(), p.kernel.Size(), p.kernel.Params()
 	store := make([]float64, k*size+p.weightRows()*(k+1))
-	m := mixture{Draw: d, k: k, size: size, atoms: store[:k*size], table: store[k*size:]}
+	m := mixture{Draw: d, index: index, k: k, size: size, atoms: store[:k*size], table: store[k*size:]}
 	for c := range k {
 		copy(m.atom(c), d.Params[c*free:(c+1)*free])
 		p.kernel.Prepare(m.atom(c))
@@ -85,18 +91,48 @@ func complete(w []float64) {
 	}
 }
 
-// mixtures prepares n evenly spaced draws, or all if there are fewer.
-func (p *Posterior) mixtures(n int) []mixture {
-	const batch = 64
+// mixtures prepares n evenly spaced draws, or as many as there are or as memory allows.
+func (p *Posterior) mixtures(n int) []mixture { return p.prepareAll(p.heldDraws(n)) }
+
+// heldDraws lists the draws of mixtures.
+func (p *Posterior) heldDraws(n int) []int {
 	numbers := (p.components + 1) * float64(p.kernel.Size()+p.weightRows())
-	n = min(n, p.draws(), clamp(int(maxNumbers/numbers), minDraws, maxDraws))
-	mixtures := make([]mixture, n)
-	parallel.For(p.threads, (n+batch-1)/batch, func(b int) {
-		for i := b * batch; i < min(n, (b+1)*batch); i++ {
-			mixtures[i] = p.prepare(p.draw(spaced(i, n, p.draws())))
+	return p.spacedDraws(min(n, clamp(int(maxNumbers/numbers), minDraws, maxDraws)))
+}
+
+// spacedDraws lists n evenly spaced draws, or all if there are fewer.
+func (p *Posterior) spacedDraws(n int) []int {
+	draws := make([]int, min(n, p.draws()))
+	for i := range draws {
+		draws[i] = spaced(i, len(draws), p.draws())
+	}
+	return draws
+}
+
+func (p *Posterior) prepareAll(draws []int) []mixture {
+	const batch = 64
+	mixtures := make([]mixture, len(draws))
+	parallel.For(p.threads, (len(draws)+batch-1)/batch, func(b int) {
+		for i := b * batch; i < min(len(draws), (b+1)*batch); i++ {
+			mixtures[i] = p.prepare(draws[i])
 		}
 	})
 	return mixtures
+}
+
+// stream yields n values for every draw, which evaluate writes for a batch of draws at a time.
+func (p *Posterior) stream(n int, yield func(chain, iteration int, values []float64) error, evaluate func(values [][]float64, draws []int)) error {
+	const mostValues, mostDraws = 1 << 21, 256
+	values, each := vec.NewTable[float64](len(p.heldDraws(clamp(mostValues/max(n, 1), 1, mostDraws))), n), len(p.chains[0])
+	for batch := range slices.Chunk(p.spacedDraws(p.draws()), len(values)) {
+		evaluate(values, batch)
+		for i, s := range batch {
+			if err := yield(s/each, s%each, values[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // afford returns how many draws a budget buys, given the work for one atom.

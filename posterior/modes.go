@@ -12,7 +12,7 @@ const (
 	maxModeDraws = 4000
 )
 
-// A Mode is a peak of the pooled predictive density. For compositions that is the density of the log ratios.
+// A Mode is a peak of a predictive density. For compositions that is the density of the log ratios.
 type Mode struct {
 	At []float64 // by column, in input units
 	// Lower and Upper bound a 95% interval among the draws that have the mode, widened
@@ -24,48 +24,84 @@ type Mode struct {
 	Support      float64 // the share of draws that have it, less if one skewed or flat cloud predicts the rows almost as well
 
 	inside []float64 // the point at which its density is taken
+	seen   []sighting
 }
 
-// Modes describes the peaks of the pooled density.
+// A sighting says where a mode lies in one of the draws that have it.
+type sighting struct {
+	draw int
+	at   []float64
+}
+
+// Modes describes the peaks of a density.
 type Modes struct {
 	Peaks []Mode       // ordered by the first column
 	Count Distribution // the posterior of the number of modes
 }
 
-// Modes returns the modes that stand clear of their surroundings, and are no ripples of the kernel. A flat density has none.
+// Modes returns the modes of all groups together that stand clear of their surroundings, and are no ripples of the kernel. A flat density has none.
 func (p *Posterior) Modes() Modes { return p.modes() }
+
+// GroupModes is Modes for each of some groups.
+func (p *Posterior) GroupModes(groups []int) ([]Modes, error) {
+	if err := p.checkFitted(groups...); err != nil {
+		return nil, err
+	}
+	pooled := func(group int) bool { return group == Pooled || !p.groupsDiffer() }
+	own := p.findModes(slices.DeleteFunc(slices.Clone(groups), pooled))
+	all := make([]Modes, len(groups))
+	for i, group := range groups {
+		if pooled(group) {
+			all[i] = p.Modes()
+		} else {
+			all[i], own = own[0], own[1:]
+		}
+	}
+	return all, nil
+}
 
 // minModeMass is the excess mass that a bump needs to count as a mode. It falls
 // when there are so many components that each is small.
 func (p *Posterior) minModeMass() float64 { return min(0.005, 0.25/p.components) }
 
-// A sighting is a peak of the predictive, with what the draws say about it.
-type sighting struct {
-	Mode
-	seen [][]float64 // where it lies in each draw that has it
+// A search holds the peaks of one density, and the number that each draw has.
+type search struct {
+	peaks  []Mode
+	counts []int
 }
 
-func (p *Posterior) findModes() Modes {
+// findModes takes Pooled alone, or groups that differ.
+func (p *Posterior) findModes(groups []int) []Modes {
+	if len(groups) == 0 {
+		return nil
+	}
 	find := p.surfaceModes
 	if p.obs.Dimension() == 1 {
 		find = p.lineModes
 	}
-	sightings, counts := find()
-	slices.SortStableFunc(sightings, func(a, b sighting) int { return slices.Compare(a.At, b.At) })
-	modes := Modes{Count: distributionOf(len(counts), func(s int) int { return counts[s] })}
+	all := make([]Modes, len(groups))
 	var points [][]float64
-	for _, s := range sightings {
-		s.Support = float64(len(s.seen)) / float64(len(counts))
-		for c := range s.At {
-			lower, upper := p.modeInterval(s, c)
-			s.Lower, s.Upper = append(s.Lower, lower), append(s.Upper, upper)
+	var owners []int
+	for g, found := range find(groups) {
+		slices.SortStableFunc(found.peaks, func(a, b Mode) int { return slices.Compare(a.At, b.At) })
+		all[g] = Modes{found.peaks, distributionOf(len(found.counts), func(s int) int { return found.counts[s] })}
+		for i := range found.peaks {
+			m := &found.peaks[i]
+			m.Support = float64(len(m.seen)) / float64(len(found.counts))
+			for c := range m.At {
+				lower, upper := p.modeInterval(m, c, DefaultLevel)
+				m.Lower, m.Upper = append(m.Lower, lower), append(m.Upper, upper)
+			}
+			points, owners = append(points, m.inside), append(owners, groups[g])
 		}
-		modes.Peaks, points = append(modes.Peaks, s.Mode), append(points, s.inside)
 	}
-	for i, density := range p.meanDensity(pointSet(points, nil)) {
-		modes.Peaks[i].Density = density
+	densities := p.meanDensity(pointSet(points, owners))
+	for _, modes := range all {
+		for i := range modes.Peaks {
+			modes.Peaks[i].Density, densities = densities[0], densities[1:]
+		}
 	}
-	return modes
+	return all
 }
 
 // meanDensity returns the predictive density of each row, without a band.
@@ -80,17 +116,16 @@ func (p *Posterior) meanDensity(rows rowSet) []float64 {
 	return density
 }
 
-func (p *Posterior) modeInterval(s sighting, column int) (lower, upper float64) {
-	period, x := p.period(), make([]float64, len(s.seen))
-	for i, point := range s.seen {
-		x[i] = point[column]
-		if period > 0 {
-			x[i] = s.At[column] + math.Remainder(x[i]-s.At[column], period)
+func (p *Posterior) modeInterval(m *Mode, column int, level float64) (lower, upper float64) {
+	period, at, x := p.period(), m.At[column], make([]float64, len(m.seen))
+	for i, s := range m.seen {
+		if x[i] = s.at[column]; period > 0 {
+			x[i] = at + math.Remainder(x[i]-at, period)
 		}
 	}
-	lower, upper = interval(x, DefaultLevel)
+	lower, upper = interval(x, level)
 	// The peak of an average need not lie among the peaks of its terms.
-	lower, upper = min(lower, s.At[column]), max(upper, s.At[column])
+	lower, upper = min(lower, at), max(upper, at)
 	if period > 0 {
 		return space.Wrap(lower, period), space.Wrap(upper, period)
 	}

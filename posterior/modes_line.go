@@ -10,8 +10,14 @@ import (
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
-// lineChunks is the number of jobs among which the draws are shared.
-const lineChunks = 16
+const (
+	// lineChunks is the number of jobs among which the draws are shared.
+	lineChunks = 16
+	// lineGroups is the most groups whose modes are sought at once.
+	lineGroups = 256
+	// bumpCost is the work of one cell's part in finding the bumps of one draw.
+	bumpCost = 10
+)
 
 // A drawMode is a mode of one draw's density on a line.
 type drawMode struct {
@@ -19,10 +25,50 @@ type drawMode struct {
 	at, mass, height float64
 }
 
-// lineModes finds the modes in one dimension, and the number that each draw has.
-func (p *Posterior) lineModes() (sightings []sighting, counts []int) {
+// A scan holds the mean density of a line's cells, and each draw's modes.
+type scan struct {
+	mean   []float64
+	byDraw [][]drawMode
+}
+
+// lineModes finds the modes of each group in one dimension.
+func (p *Posterior) lineModes(groups []int) []search {
 	l := p.newLine()
-	mean, byDraw := p.scanLine(l)
+	rows, _ := p.lineRows(l.mid)
+	cost := p.atomCost(rows)
+	var cellsOf [][]int32
+	if groups[0] != Pooled {
+		// A group's modes should not depend on which others are asked for.
+		cost += float64(len(p.groupSizes)*rows.n) * bumpCost / (p.components + 1)
+		c := p.cells()
+		cellsOf = make([][]int32, len(p.groupSizes))
+		for cell := range c.n {
+			cellsOf[c.group(cell)] = append(cellsOf[c.group(cell)], int32(cell))
+		}
+	}
+	mixtures := p.mixtures(min(maxModeDraws, p.afford(modeBudget, cost)))
+	var searches []search
+	for some := range slices.Chunk(groups, lineGroups) {
+		scans, found := p.scanLine(l, mixtures, some), make([]search, len(some))
+		parallel.For(p.threads, len(some), func(g int) {
+			found[g] = p.readScan(l, scans[g], mixtures, func() *scatter {
+				switch {
+				case some[g] != Pooled:
+					return p.newScatter(p.itemsOf(cellsOf[some[g]]), p.logCPO().own, false)
+				case p.groupsDiffer():
+					return p.newScatter(p.items(), p.logCPO().pooled, false)
+				}
+				return p.scatter()
+			})
+		})
+		searches = append(searches, found...)
+	}
+	return searches
+}
+
+// readScan finds the modes that the draws and the rows bear out.
+func (p *Posterior) readScan(l *line, scanned scan, mixtures []mixture, rows func() *scatter) search {
+	mean, byDraw := scanned.mean, scanned.byDraw
 	// Averaging over draws flattens bumps, so fainter ones count if the draws bear them out.
 	var bumps []modes.Bump
 	for _, fainter := range []float64{10, 3, 1} {
@@ -30,26 +76,29 @@ func (p *Posterior) lineModes() (sightings []sighting, counts []int) {
 			break
 		}
 	}
-	counts = make([]int, len(byDraw))
-	for _, bump := range p.confirm(l, mean, bumps) {
+	if p.model.Mixing.Mixes() || l.period > 0 {
+		bumps = p.confirm(l, mean, bumps, rows())
+	}
+	result := search{counts: make([]int, len(byDraw))}
+	for _, bump := range bumps {
 		t, boundary := l.summit(mean, bump.Peak)
-		s := sighting{Mode: Mode{At: p.modeAt(l, t), Boundary: boundary, Mass: min(bump.Mass, 1)}}
-		if s.inside = s.At; boundary {
-			s.inside = p.pointAlong(max(l.at(0.5/evenCells), min(t, l.at(1-0.5/evenCells))))
+		m := Mode{At: p.modeAt(l, t), Boundary: boundary, Mass: min(bump.Mass, 1)}
+		if m.inside = m.At; boundary {
+			m.inside = p.pointAlong(max(l.at(0.5/evenCells), min(t, l.at(1-0.5/evenCells))))
 		}
 		for d, found := range byDraw {
 			best, n := chief(bump, len(mean), found)
 			if n == 0 || !modes.Among(d, bump.Credence) {
 				continue
 			}
-			if s.seen = append(s.seen, p.modeAt(l, best.at)); modes.Among(d, bump.Plain) {
+			if m.seen = append(m.seen, sighting{mixtures[d].index, p.modeAt(l, best.at)}); modes.Among(d, bump.Plain) {
 				n = 1
 			}
-			counts[d] += n
+			result.counts[d] += n
 		}
-		sightings = append(sightings, s)
+		result.peaks = append(result.peaks, m)
 	}
-	return sightings, counts
+	return result
 }
 
 // modeAt returns the point at a summit. The ends of a line of log ratios stand for the pure parts.
@@ -91,16 +140,7 @@ func borneOut(bumps []modes.Bump, cells int, byDraw [][]drawMode) bool {
 }
 
 // confirm holds the bumps against the rows. A mixture ripples on a skewed or flat density, and every draw ripples alike.
-func (p *Posterior) confirm(l *line, mean []float64, bumps []modes.Bump) []modes.Bump {
-	if !p.model.Mixing.Mixes() && l.period == 0 {
-		return bumps
-	}
-	points := p.scatter()
-	if points.Group != nil { // the bumps are those of all groups together
-		pooled := *p.cells()
-		pooled.group = func(int) int { return Pooled }
-		points = p.newScatter(p.findLogCPO(&pooled), false)
-	}
+func (p *Posterior) confirm(l *line, mean []float64, bumps []modes.Bump, points *scatter) []modes.Bump {
 	cells := make([]int, len(points.cell))
 	for i, t := range points.Points.Col(0) {
 		cells[i] = l.cellAt(t)
@@ -138,33 +178,34 @@ func (p *Posterior) flatAdvantage(l *line, points *scatter) float64 {
 	return math.Inf(-1)
 }
 
-// scanLine returns the mean density of the line's cells, and each draw's modes.
-func (p *Posterior) scanLine(l *line) (mean []float64, byDraw [][]drawMode) {
+// scanLine returns the scan of each group.
+func (p *Posterior) scanLine(l *line, mixtures []mixture, groups []int) []scan {
 	rows, factors := p.lineRows(l.mid)
-	cost := p.atomCost(rows)
-	mixtures := p.mixtures(min(maxModeDraws, p.afford(modeBudget, cost)))
-	fresh := p.freshScores(rows, cost)
-
-	byDraw = make([][]drawMode, len(mixtures))
-	sums := vec.NewTable[float64](lineChunks, rows.n)
+	fresh := p.freshScores(rows, p.atomCost(rows))
+	scans := make([]scan, len(groups))
+	for g := range scans {
+		scans[g] = scan{make([]float64, rows.n), make([][]drawMode, len(mixtures))}
+	}
+	sums := vec.NewTable[float64](lineChunks*len(groups), rows.n)
 	parallel.For(p.threads, lineChunks, func(chunk int) {
 		b, density := p.newBlock(rows, 0, rows.n), make([]float64, rows.n)
 		b.fresh = fresh
 		vec.Axpy(b.offset, 1, factors)
 		for s := chunk; s < len(mixtures); s += lineChunks {
 			b.loadDensities(&mixtures[s])
-			b.sum(density, &mixtures[s])
-			l.levelEnds(density)
-			vec.Axpy(sums[chunk], 1, density)
-			for _, bump := range modes.Line(density, l.width, l.period > 0, p.minModeMass()) {
-				at, _ := l.summit(density, bump.Peak)
-				byDraw[s] = append(byDraw[s], drawMode{bump.Peak, at, bump.Mass, density[bump.Peak]})
+			for g, group := range groups {
+				vec.Affine(density, 0, mixtures[s].weights(group), b.terms)
+				l.levelEnds(density)
+				vec.Axpy(sums[g*lineChunks+chunk], 1, density)
+				for _, bump := range modes.Line(density, l.width, l.period > 0, p.minModeMass()) {
+					at, _ := l.summit(density, bump.Peak)
+					scans[g].byDraw[s] = append(scans[g].byDraw[s], drawMode{bump.Peak, at, bump.Mass, density[bump.Peak]})
+				}
 			}
 		}
 	})
-	mean = make([]float64, rows.n)
-	for _, sum := range sums {
-		vec.Axpy(mean, 1/float64(len(mixtures)), sum)
+	for i, sum := range sums {
+		vec.Axpy(scans[i/lineChunks].mean, 1/float64(len(mixtures)), sum)
 	}
-	return mean, byDraw
+	return scans
 }

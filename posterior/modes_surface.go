@@ -23,12 +23,24 @@ type relief struct {
 	owner []int // the peak that each atom's centre leads to
 }
 
-// surfaceModes finds the modes in several dimensions, and the number that each draw has.
-func (p *Posterior) surfaceModes() (sightings []sighting, counts []int) {
-	t := p.newTerrain()
+// surfaceModes finds the modes of each group in several dimensions.
+func (p *Posterior) surfaceModes(groups []int) (searches []search) {
 	points := float64(climbSteps * (p.obs.Dimension() + 8))
 	placeCost := 60 * float64(p.kernel.Dim())
-	matches := thin(p.Clusters().matches, min(maxSurfaceDraws, p.afford(modeBudget, points*(placeCost+p.components*(nodeCost(p.kernel)+8)))))
+	cost := points * (placeCost + p.components*(nodeCost(p.kernel)+8))
+	if groups[0] != Pooled {
+		cost *= float64(len(p.groupSizes))
+	}
+	t, matches := p.newTerrain(), thin(p.Clusters().matches, min(maxSurfaceDraws, p.afford(modeBudget, cost)))
+	for _, t.group = range groups {
+		searches = append(searches, t.search(matches))
+	}
+	return searches
+}
+
+func (t *terrain) search(matches []match) search {
+	p := t.Posterior
+	var counts []int
 	var mixtures []mixture
 	for _, m := range matches {
 		mixtures = append(mixtures, *m.mixture)
@@ -40,18 +52,18 @@ func (p *Posterior) surfaceModes() (sightings []sighting, counts []int) {
 	}
 
 	n := clamp(int(2000/p.components), minDraws, 400)
-	pooled := t.newLandscape(thin(mixtures, n))
-	peaks := pooled.explore(thin(reliefs, scoutDraws))
+	mean := t.newLandscape(thin(mixtures, n))
+	peaks := mean.explore(thin(reliefs, scoutDraws))
 	for i, s := range t.sight(peaks, reliefs) {
 		peaks[i].Mass = s.Mass
 	}
-	peaks, _ = modes.Prune(pooled.logDensity, peaks, p.minModeMass())
+	peaks, _ = modes.Prune(mean.logDensity, peaks, p.minModeMass())
 	var clusters []int32
 	for _, m := range thin(matches, n) {
 		clusters = append(clusters, m.clusters...)
 	}
-	peaks, _ = pooled.dropRipples(peaks, clusters)
-	return t.sight(peaks, reliefs), counts
+	peaks, _ = mean.dropRipples(peaks, clusters)
+	return search{t.sight(peaks, reliefs), counts}
 }
 
 // survey climbs the density of one draw from the centre of each atom. It takes the cluster of each.
@@ -59,7 +71,7 @@ func (t *terrain) survey(one []mixture, clusters []int32) relief {
 	m, land := &one[0], t.newLandscape(one)
 	var peaks []modes.Peak
 	reached := make([]int, m.k)
-	for k, weight := range m.weights(Pooled)[:m.k] {
+	for k, weight := range m.weights(t.group)[:m.k] {
 		peaks, reached[k] = land.climb(peaks, t.start(m, k))
 		peaks[reached[k]].Mass += weight
 	}
@@ -154,10 +166,10 @@ func (t *terrain) claims(r relief, peaks []modes.Peak) []int {
 }
 
 // sight gathers what the draws say about each peak.
-func (t *terrain) sight(peaks []modes.Peak, reliefs []relief) []sighting {
-	sightings := make([]sighting, len(peaks))
+func (t *terrain) sight(peaks []modes.Peak, reliefs []relief) []Mode {
+	found := make([]Mode, len(peaks))
 	for i, peak := range peaks {
-		s := &sightings[i]
+		s := &found[i]
 		s.At, s.Boundary = t.point(peak.At)
 		s.inside = s.At
 	}
@@ -165,10 +177,10 @@ func (t *terrain) sight(peaks []modes.Peak, reliefs []relief) []sighting {
 		for own, i := range t.claims(r, peaks) {
 			if i >= 0 {
 				at, _ := t.point(r.peaks[own].At)
-				sightings[i].seen = append(sightings[i].seen, at)
-				sightings[i].Mass += r.peaks[own].Mass / float64(len(reliefs))
+				found[i].seen = append(found[i].seen, sighting{r.draw[0].index, at})
+				found[i].Mass += r.peaks[own].Mass / float64(len(reliefs))
 			}
 		}
 	}
-	return sightings
+	return found
 }

@@ -137,7 +137,7 @@ func (t *Partition) number() {
 }
 
 // reorder returns the entries that an order lists, or nil for nil.
-func reorder[T any](entries []T, order []int32) (listed []T) {
+func reorder[T any, I int | int32](entries []T, order []I) (listed []T) {
 	for i := 0; i < len(order) && entries != nil; i++ {
 		listed = append(listed, entries[order[i]])
 	}

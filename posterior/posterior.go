@@ -38,6 +38,10 @@ const (
 	streamSimulate
 	streamReplicates
 	streamScatter
+	streamSticks
+	streamSeats
+	streamMargins
+	streamDistances
 )
 
 // A Posterior answers questions about one fit. Result.Posterior, in package stickbreak, returns it.
@@ -57,7 +61,7 @@ type Posterior struct {
 	scatter    func() *scatter
 	clusters   func() *Partition
 	labels     func() *labelSample
-	logCPO     func() []float64
+	logCPO     func() ordinates
 	scores     func() *pointwise
 	modes      func() Modes
 	ways       func() []Estimate
@@ -86,11 +90,11 @@ func newPosterior(m *model.Model, chains [][]draw.Draw, threads int) *Posterior 
 	p.cells = sync.OnceValue(p.findCells)
 	p.labels = sync.OnceValue(p.redrawLabels)
 	p.items = sync.OnceValue(p.sampleItems)
-	p.logCPO = sync.OnceValue(func() []float64 { return p.findLogCPO(p.cells()) })
-	p.scatter = sync.OnceValue(func() *scatter { return p.newScatter(p.logCPO(), p.hierarchical() && p.obs.Group != nil) })
+	p.logCPO = sync.OnceValue(p.findLogCPO)
+	p.scatter = sync.OnceValue(func() *scatter { return p.newScatter(p.items(), p.logCPO().own, p.groupsDiffer()) })
 	p.clusters = sync.OnceValue(p.findClusters)
 	p.scores = sync.OnceValue(p.findScores)
-	p.modes = sync.OnceValue(p.findModes)
+	p.modes = sync.OnceValue(func() Modes { return p.findModes([]int{Pooled})[0] })
 	p.ways = sync.OnceValue(p.findWays)
 	p.priorCount = sync.OnceValue(p.findPriorCount)
 	p.partitions = map[Loss]func() *Partition{}
@@ -134,8 +138,19 @@ func (p *Posterior) checkGroups(groups ...int) error {
 	return nil
 }
 
+// checkFitted is checkGroups for an answer that needs a group's own rows or weights.
+func (p *Posterior) checkFitted(groups ...int) error {
+	if slices.Contains(groups, NewGroup) {
+		return input.Errorf("this answer is only for the groups that were fitted, and for Pooled: leave out NewGroup")
+	}
+	return p.checkGroups(groups...)
+}
+
 // hierarchical reports whether groups have weights of their own.
 func (p *Posterior) hierarchical() bool { return p.model.Mixing.GroupsDiffer() }
+
+// groupsDiffer reports whether they do, and there are several.
+func (p *Posterior) groupsDiffer() bool { return p.hierarchical() && len(p.groupSizes) > 1 }
 
 // draws returns the number of draws in all chains.
 func (p *Posterior) draws() int { return len(p.chains) * len(p.chains[0]) }

@@ -74,6 +74,14 @@ func (p *Posterior) eachBlock(rows rowSet, size int, fresh *freshComponents, job
 	})
 }
 
+// eachScoredBlock is eachBlock for rows whose freshScores are known.
+func (p *Posterior) eachScoredBlock(rows rowSet, fresh []float64, job func(b *block)) {
+	p.eachBlock(rows, rows.blockSize(), nil, func(b *block) {
+		copy(b.fresh, fresh[b.lo:])
+		job(b)
+	})
+}
+
 // atomCost estimates the work of scoring all the rows under one atom.
 func (p *Posterior) atomCost(rows rowSet) float64 {
 	size := rows.blockSize()

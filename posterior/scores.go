@@ -2,10 +2,8 @@ package posterior
 
 import (
 	"math"
-	"slices"
 
 	"github.com/stickbreak/stickbreak/diagnostics"
-	"github.com/stickbreak/stickbreak/internal/special"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -33,11 +31,13 @@ type Scores struct {
 type pointwise struct {
 	Scores
 	lpml, loo, waic []float64
+	// limit is the highest Pareto k of a reliable row.
+	limit float64
 }
 
 // LPML returns the log pseudo-marginal likelihood: the sum over rows of the log of
 // each one's predictive density given the others.
-func (p *Posterior) LPML() float64 { return p.score(p.logCPO()).Value }
+func (p *Posterior) LPML() float64 { return p.score(p.logCPO().own).Value }
 
 // Scores returns LPML, PSIS-LOO and WAIC.
 func (p *Posterior) Scores() Scores { return p.scores().Scores }
@@ -47,99 +47,79 @@ func (p *Posterior) Scores() Scores { return p.scores().Scores }
 // from 0 and the slice is reused.
 func (p *Posterior) LogLikelihood(yield func(chain, iteration int, logLik []float64) error) error {
 	c := p.cells()
-	byRow := make([]float64, len(c.of))
-	return p.stream(c.rowSet, func(chain, iteration int, byCell []float64) error {
+	byRow, fresh := make([]float64, len(c.of)), p.freshScores(c.rowSet, c.cost)
+	return p.stream(c.n, func(chain, iteration int, byCell []float64) error {
 		for i, cell := range c.of {
 			byRow[i] = byCell[cell]
 		}
 		return yield(chain, iteration, byRow)
-	}, c.logLikelihood)
+	}, func(values [][]float64, batch []int) {
+		write := p.likelihood(batch)
+		p.eachScoredBlock(c.rowSet, fresh, func(b *block) {
+			for s := range batch {
+				write(values[s][b.lo:b.lo+b.n], nil, b, s)
+			}
+		})
+	})
 }
 
-// logLikelihood writes that of a block of the fit's own cells, with labels summed out.
-//
-// Without its row a component of one would not exist, so for that row its weight
-// belongs to the new components. Only then is the harmonic mean of the likelihood the
-// leave-one-out density. Identical rows take the harmonic mean of their likelihoods.
-func (c *cells) logLikelihood(dst []float64, b *block, m *mixture) {
-	b.load(m)
-	type loner struct {
-		i      int
-		logLik float64
+// GroupGains returns, for each group, how much better its rows are predicted from the other rows if their
+// group is known than if it is not, in nats. It is nil unless groups have weights of their own.
+func (p *Posterior) GroupGains() []float64 {
+	if !p.groupsDiffer() {
+		return nil
 	}
-	var loners []loner
-	for k, row := range m.Sole {
-		if row < 0 {
-			continue
-		}
-		if i := int(c.of[row]) - b.lo; i >= 0 && i < b.n {
-			loners = append(loners, loner{i, b.logDensityWithout(m, i, k)})
-		}
+	gains, logCPO := make([]float64, len(p.groupSizes)), p.logCPO()
+	for i, group := range p.obs.Group {
+		gains[group] += float64(p.obs.CountOf(i)) * (logCPO.own[i] - logCPO.pooled[i])
 	}
-	b.logDensity(dst, m)
-	for n, l := range loners {
-		same := func(other loner) bool { return other.i == l.i }
-		if slices.ContainsFunc(loners[:n], same) {
-			continue
+	return gains
+}
+
+// ordinates hold the log of each observation's density given the others: in its own group, and in all together.
+type ordinates struct{ own, pooled []float64 }
+
+func (p *Posterior) findLogCPO() ordinates {
+	c := p.cells()
+	draws := p.heldDraws(p.afford(lpmlBudget, p.likelihoodCost()))
+	write, byCell := p.likelihood(draws), vec.NewTable[float64](2, c.n)
+	p.eachBlock(c.rowSet, c.blockSize(), p.freshComponents(c.cost), func(b *block) {
+		own, inverse, ratio := byCell[0][b.lo:b.lo+b.n], newLogSum(b.n), newLogSum(b.n)
+		var pooled []float64
+		if p.groupsDiffer() {
+			pooled = byCell[1][b.lo : b.lo+b.n]
 		}
-		rows := float64(c.count[b.lo+l.i])
-		logInverse, others := math.Inf(-1), rows
-		for _, other := range loners[n:] {
-			if same(other) {
-				logInverse, others = special.LogAddExp(logInverse, -other.logLik), others-1
+		for s := range draws {
+			write(own, pooled, b, s)
+			scale(own, -1, own)
+			// The inverse likelihood weights a draw as if it had not seen the row.
+			if inverse.add(own, nil); pooled != nil {
+				vec.Axpy(pooled, 1, own)
+				ratio.add(pooled, nil)
 			}
 		}
-		if others > 0 {
-			logInverse = special.LogAddExp(logInverse, math.Log(others)-dst[l.i])
+		inverse.logMean(own, len(draws))
+		if scale(own, -1, own); pooled != nil {
+			ratio.logMean(pooled, len(draws))
+			vec.Axpy(pooled, 1, own)
 		}
-		dst[l.i] = math.Log(rows) - logInverse
-	}
-}
-
-// logDensityWithout returns that of row i, from loaded terms, when atom gone gives
-// its weight to the new components.
-func (b *block) logDensityWithout(m *mixture, i, gone int) float64 {
-	term := func(k int) float64 {
-		if k == gone {
-			return b.fresh[i]
-		}
-		return b.terms.Data[k*b.n+i]
-	}
-	top, sum := -math.MaxFloat64, 0.0
-	for k := range m.k + 1 {
-		top = max(top, term(k))
-	}
-	for k, w := range m.weights(b.groups[i]) {
-		sum += w * math.Exp(term(k)-top)
-	}
-	return top + math.Log(sum) + b.offset[i]
-}
-
-// findLogCPO returns the log of each observation's harmonic mean likelihood.
-func (p *Posterior) findLogCPO(c *cells) []float64 {
-	mixtures := p.mixtures(p.afford(lpmlBudget, c.cost))
-	logCPO := make([]float64, c.n)
-	p.eachBlock(c.rowSet, c.blockSize(), p.freshComponents(c.cost), func(b *block) {
-		dst, inverse := logCPO[b.lo:b.lo+b.n], newLogSum(b.n)
-		for s := range mixtures {
-			c.logLikelihood(dst, b, &mixtures[s])
-			scale(dst, -1, dst)
-			inverse.add(dst, nil)
-		}
-		inverse.logMean(dst, len(mixtures))
-		scale(dst, -1, dst)
 	})
-	return spread(c, logCPO)
+	own := spread(c, byCell[0])
+	if !p.groupsDiffer() {
+		return ordinates{own, own}
+	}
+	return ordinates{own, spread(c, byCell[1])}
 }
 
 func (p *Posterior) findScores() *pointwise {
 	c := p.cells()
-	mixtures := p.mixtures(min(maxLOODraws, p.afford(looBudget, c.cost+looCost*float64(c.n)/(p.components+1))))
+	draws := p.heldDraws(min(maxLOODraws, p.afford(looBudget, p.likelihoodCost()+looCost*float64(c.n)/(p.components+1))))
+	write := p.likelihood(draws)
 	loo, waic, paretoK := make([]float64, c.n), make([]float64, c.n), make([]float64, c.n)
 	p.eachBlock(c.rowSet, c.blockSize(), p.freshComponents(c.cost), func(b *block) {
-		logLik, all := make([]float64, b.n), vec.NewMatrix(len(mixtures), b.n)
-		for s := range mixtures {
-			c.logLikelihood(logLik, b, &mixtures[s])
+		logLik, all := make([]float64, b.n), vec.NewMatrix(len(draws), b.n)
+		for s := range draws {
+			write(logLik, nil, b, s)
 			all.SetRow(s, logLik)
 		}
 		for i := range b.n {
@@ -147,14 +127,14 @@ func (p *Posterior) findScores() *pointwise {
 			waic[b.lo+i], _ = diagnostics.WAIC(all.Col(i))
 		}
 	})
-	w := &pointwise{lpml: p.logCPO(), loo: spread(c, loo), waic: spread(c, waic)}
+	w := &pointwise{lpml: p.logCPO().own, loo: spread(c, loo), waic: spread(c, waic)}
 	w.Scores = Scores{
 		LPML: p.score(w.lpml), LOO: p.score(w.loo), WAIC: p.score(w.waic),
-		ParetoK: spread(c, paretoK), Draws: len(mixtures),
+		ParetoK: spread(c, paretoK), Draws: len(draws),
 	}
-	limit := min(1-1/math.Log10(float64(len(mixtures))), 0.7)
+	w.limit = min(1-1/math.Log10(float64(len(draws))), 0.7)
 	for i, k := range w.ParetoK {
-		if k > limit {
+		if k > w.limit {
 			w.Unreliable = append(w.Unreliable, int(p.obs.Row[i]))
 		}
 	}

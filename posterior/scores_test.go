@@ -2,9 +2,12 @@ package posterior_test
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/stickbreak/stickbreak/internal/draw"
+	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/posterior"
 )
@@ -53,9 +56,26 @@ func TestCompare(t *testing.T) {
 	_, nearly := right.weighted([]float64{0.51, 0.49}).rows(300)
 	_, wrong := gammas(space.Angles, 1, []float64{3, 3}).rows(300)
 	fits := []*posterior.Posterior{posteriorOf(obs, right.kernel, 2, 30, wrong), posteriorOf(obs, right.kernel, 2, 30, d), posteriorOf(obs, right.kernel, 2, 30, nearly)}
+	// Identical draws have no tail to judge, so every row is unreliable.
 	ranks := must(posterior.Compare(fits...))
-	if ranks[2].Fit != 0 || ranks[2].WithinNoise || !ranks[1].WithinNoise || ranks[0].WithinNoise {
-		t.Errorf("ranks %+v", ranks)
+	if ranks[2].Fit != 0 || !ranks[2].Undecided || !ranks[2].WithinNoise || ranks[1].Undecided {
+		t.Errorf("fit %d is last, and the verdicts are %v and %v", ranks[2].Fit, ranks[1].Undecided, ranks[2].Undecided)
+	}
+	jittered := func(d draw.Draw) *posterior.Posterior {
+		draws, r := make([]draw.Draw, 1000), rng.New(1)
+		for s := range draws {
+			draws[s] = d
+			draws[s].Params = slices.Clone(d.Params)
+			for i := range d.Params {
+				draws[s].Params[i] += 0.002 * r.Normal()
+			}
+		}
+		return posteriorOf(obs, right.kernel, 2, 1, draws...)
+	}
+	for place, rank := range must(posterior.Compare(jittered(wrong), jittered(d), jittered(nearly))) {
+		if rank.WithinNoise != (place == 1) || rank.Undecided || (rank.Fit == 0) != (place == 2) {
+			t.Errorf("fit %d is in place %d, with the verdicts %v and %v", rank.Fit, place, rank.WithinNoise, rank.Undecided)
+		}
 	}
 	// With identical draws every score is the log likelihood.
 	worst, best := firstLogLik(t, fits[0]), firstLogLik(t, fits[ranks[0].Fit])

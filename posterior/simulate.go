@@ -55,7 +55,7 @@ func (p *Posterior) Replicates(sets, n int, seed uint64) ([]Sample, error) {
 	}
 	samples, groups := make([]Sample, sets), p.groupsInProportion(n)
 	for i := range samples {
-		m := p.prepare(p.draw(spaced(i, sets, p.draws())))
+		m := p.prepare(spaced(i, sets, p.draws()))
 		samples[i] = p.sample([]mixture{m}, n, groups, seed, streamReplicates, uint64(i))
 	}
 	return samples, nil

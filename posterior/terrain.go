@@ -18,6 +18,7 @@ import (
 // data, and a peak that presses on it is a boundary mode.
 type terrain struct {
 	*Posterior
+	group     int       // whose density is climbed
 	floors    []float64 // nil off the orthant
 	reference int
 }
@@ -26,7 +27,7 @@ type terrain struct {
 const floorStiffness = 4
 
 func (p *Posterior) newTerrain() *terrain {
-	t := &terrain{Posterior: p}
+	t := &terrain{Posterior: p, group: Pooled}
 	if p.obs.Geometry != space.Orthant {
 		return t
 	}
@@ -112,7 +113,7 @@ func (t *terrain) point(z []float64) (x []float64, boundary bool) {
 	return x, penalty > 0
 }
 
-// A landscape is the pooled density of some draws' atoms on a terrain, up to a
+// A landscape is one group's density under some draws' atoms on a terrain, up to a
 // constant factor. The leftover is too broad to move a peak, and is left out. It is
 // not safe for concurrent use.
 type landscape struct {
@@ -128,7 +129,7 @@ type landscape struct {
 func (t *terrain) newLandscape(mixtures []mixture) *landscape {
 	l := &landscape{terrain: t, mixtures: mixtures}
 	for s := range mixtures {
-		l.logWeights = append(l.logWeights, mixtures[s].weights(Pooled)[:mixtures[s].k]...)
+		l.logWeights = append(l.logWeights, mixtures[s].weights(t.group)[:mixtures[s].k]...)
 	}
 	vec.Log(l.logWeights, l.logWeights)
 	l.ones = slices.Repeat([]float64{1}, len(l.logWeights))

@@ -47,9 +47,19 @@ func (t *Partition) Weights(level float64) ([]GroupWeights, error) {
 
 // groupWeights returns a group's weight of each cluster, and then of all others.
 func (t *Partition) groupWeights(group int, level float64) []Weight {
+	draws, presence := t.weightDraws(group)
+	weights := make([]Weight, len(draws))
+	for k := range weights {
+		weights[k] = Weight{estimate(draws[k], level), presence[k] / float64(len(t.matches))}
+	}
+	return weights
+}
+
+// weightDraws returns those weights in each draw, and the number of draws in which each holds a row of the group.
+func (t *Partition) weightDraws(group int) (draws [][]float64, presence []float64) {
 	other := len(t.Clusters)
-	draws := vec.NewTable[float64](other+1, len(t.matches))
-	weights, present := make([]Weight, other+1), make([]bool, other+1)
+	draws, presence = vec.NewTable[float64](other+1, len(t.matches)), make([]float64, other+1)
+	present := make([]bool, other+1)
 	everywhere := group == Pooled || !t.p.hierarchical()
 	rows := float64(t.p.total)
 	if !everywhere {
@@ -62,7 +72,7 @@ func (t *Partition) groupWeights(group int, level float64) []Weight {
 		credit := func(cluster int, weight float64, there bool) {
 			if draws[cluster][s] += weight; there && !present[cluster] {
 				present[cluster] = true
-				weights[cluster].Present++
+				presence[cluster]++
 			}
 		}
 		for k, cluster := range m.clusters {
@@ -80,9 +90,5 @@ func (t *Partition) groupWeights(group int, level float64) []Weight {
 			}
 		}
 	}
-	for k := range weights {
-		weights[k].Estimate = estimate(draws[k], level)
-		weights[k].Present /= float64(len(t.matches))
-	}
-	return weights
+	return draws, presence
 }

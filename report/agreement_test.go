@@ -80,6 +80,6 @@ func TestComparisonAndPageAgree(t *testing.T) {
 		t.Fatal(err)
 	}
 	text := plain(page(t, fits...))
-	wantEach(t, "page", text, standings[0].Fit+" predicts best", words.Fixed(float64(standings[1].LOO), 1))
+	wantEach(t, "page", text, standings[0].Fit+" has the best score", words.Fixed(float64(standings[1].LOO), 1))
 	wantEach(t, "page", text, slices.Concat(standings[0].Remarks[1:], standings[1].Remarks)...)
 }

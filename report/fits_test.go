@@ -19,6 +19,7 @@ var awkwardGroups = []string{hostile, "東京の非常に長い観測地点の�
 
 // A sample describes made-up data: two lumps, at a quarter and three quarters of the range 0 to top.
 type sample struct {
+	draws         int
 	kind          stickbreak.Kind
 	columns, rows int
 	// step rounds the values, and offset is added to them.
@@ -33,7 +34,7 @@ type sample struct {
 
 func (s sample) fit(t testing.TB) report.Fit {
 	t.Helper()
-	opt := stickbreak.Options{Kind: s.kind, Unit: s.unit, Mixing: s.mixing, Kernel: s.kernel, Chains: 2, Warmup: new(15), Draws: 10}
+	opt := stickbreak.Options{Kind: s.kind, Unit: s.unit, Mixing: s.mixing, Kernel: s.kernel, Chains: 2, Warmup: new(15), Draws: max(s.draws, 10)}
 	opt.Command = []string{"stickbreak", "fit", "my data.csv", "--group", "it's"}
 	r := rng.New(1)
 	numbers, texts := map[string][]float64{}, map[string][]string{}

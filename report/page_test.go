@@ -41,6 +41,9 @@ func TestPageSaysWhatWasFound(t *testing.T) {
 func TestPageCompares(t *testing.T) {
 	mixture, single := samples["single"], samples["single"]
 	mixture.mixing = "hdp"
+	// So few draws leave every row's estimate unreliable.
+	wantInOrder(t, page(t, single.fit(t), mixture.fit(t)), "no one clearly predicts best", "single cannot be ranked against hdp")
+	mixture.draws, single.draws = 200, 200
 	wantInOrder(t, page(t, single.fit(t), mixture.fit(t)),
 		"Of 2 fits, hdp predicts best", "single predicts worse than hdp", "Predictive scores", "The fits side by side", "<h3>hdp</h3>", "<h3>single</h3>")
 }

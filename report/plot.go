@@ -34,6 +34,9 @@ const (
 	Ternary      Kind = "ternary"      // the same in a triangle
 	Pairs        Kind = "pairs"        // each pair of columns, by cluster
 	Groups       Kind = "groups"       // a panel for each group
+	Estimates    Kind = "estimates"    // each group's means, with intervals
+	Overlay      Kind = "overlay"      // the groups' densities on one axis
+	Distances    Kind = "distances"    // the distance between each two groups
 	Weights      Kind = "weights"      // the weight table, with intervals
 	Clusters     Kind = "clusters"     // prior and posterior of the number of components
 	CoClustering Kind = "coclustering" // the probability that rows share a cluster

@@ -47,13 +47,16 @@ var samples = map[string]sample{
 
 // Every kind either draws a legible figure, or is refused with a list of those that do.
 func TestEveryKindInEverySpace(t *testing.T) {
-	all := strings.Fields("density rose contour octant ternary pairs groups weights clusters coclustering check trace rank misspelt")
+	all := strings.Fields("density rose contour octant ternary pairs groups estimates overlay distances weights clusters coclustering check trace rank misspelt")
 	for name, s := range samples {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			fit, suited := s.fit(t), strings.Fields(s.kinds+" check trace rank")
 			if s.groups != nil {
 				suited = append(suited, "groups")
+			}
+			if len(fit.Data().Groups) > 1 && fit.Info().Mixing == "hdp" {
+				suited = append(suited, "estimates", "overlay", "distances")
 			}
 			if s.mixing != "single" {
 				suited = append(suited, "weights", "clusters", "coclustering")

@@ -26,11 +26,8 @@ from 1 by falling size. --by component divides the rows by single components ins
 	by, out := addDivision(command), a.addOutput(command)
 	all := command.Flags().Bool("all", false, "add the probability of every cluster, as p_1, p_2 and so on")
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		fit, err := a.openAnswers(out, args[0])
+		fit, err := a.openDivided(out, by, args[0])
 		if err != nil {
-			return err
-		}
-		if fit, err = by.apply(fit); err != nil {
 			return err
 		}
 		partition := fit.Partition()

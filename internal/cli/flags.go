@@ -32,6 +32,23 @@ func (p positive) Set(text string) error {
 	return nil
 }
 
+// numberList is a flag for numbers with commas between them.
+type numberList struct{ values *[]float64 }
+
+func (numberList) Type() string   { return "numbers" }
+func (numberList) String() string { return "" }
+
+func (l numberList) Set(text string) error {
+	for field := range strings.SplitSeq(text, ",") {
+		x, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
+		if err != nil {
+			return errors.New("give plain numbers, with a point for decimals and commas between them")
+		}
+		*l.values = append(*l.values, x)
+	}
+	return nil
+}
+
 // addChoice adds a flag that takes one of a few words, which the shell can complete.
 func addChoice(command *cobra.Command, value *string, name, usage string, choices ...string) {
 	command.Flags().StringVar(value, name, *value, strings.ReplaceAll(usage, "%s", strings.Join(choices, ", ")))

@@ -159,3 +159,12 @@ func (a *app) openAnswers(out *output, path string, others ...string) (*stickbre
 	}
 	return fit, err
 }
+
+// openDivided is openAnswers for a command that takes --by.
+func (a *app) openDivided(out *output, by *division, path string, others ...string) (*stickbreak.Result, error) {
+	fit, err := a.openAnswers(out, path, others...)
+	if err != nil {
+		return nil, err
+	}
+	return by.apply(fit)
+}

@@ -28,6 +28,9 @@ KIND, draw the best one for the data. Several fits of the same data are drawn si
   ternary       the same in a triangle: three parts
   pairs         each pair of columns, by cluster
   groups        a panel for each group
+  estimates     each group's means, with intervals
+  overlay       the groups' densities on one axis
+  distances     the distance between each two groups
   weights       each cluster's weight in each group, with intervals
   clusters      how many clusters and components there are
   coclustering  the probability that two rows share a cluster

@@ -8,11 +8,15 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
+
 	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/input"
+	"github.com/stickbreak/stickbreak/posterior"
 )
 
 // productStrings returns the string literals of the module's product code, by file.
@@ -41,22 +45,21 @@ func productStrings(t *testing.T) map[string][]string {
 }
 
 func TestSettingsInMessagesAreFieldsWithFlags(t *testing.T) {
-	fit, _, err := new(app).rootCommand().Find([]string{"fit"})
-	if err != nil {
-		t.Fatal(err)
-	}
 	isFlag := func(text string) bool {
 		name := strings.TrimLeft(text, "-")
-		return text == "--"+name && fit.Flags().Lookup(name) != nil || text == "-"+name && fit.Flags().ShorthandLookup(name) != nil
+		return slices.ContainsFunc(new(app).rootCommand().Commands(), func(c *cobra.Command) bool {
+			return text == "--"+name && c.Flags().Lookup(name) != nil || text == "-"+name && c.Flags().ShorthandLookup(name) != nil
+		})
 	}
 	types := map[string]reflect.Type{
-		"Options": reflect.TypeFor[stickbreak.Options](),
-		"Control": reflect.TypeFor[stickbreak.Control](),
-		"Format":  reflect.TypeFor[stickbreak.Format](),
+		"Options":  reflect.TypeFor[stickbreak.Options](),
+		"Control":  reflect.TypeFor[stickbreak.Control](),
+		"Format":   reflect.TypeFor[stickbreak.Format](),
+		"Question": reflect.TypeFor[posterior.Question](),
 	}
 	// The command cannot cause an error that names one of these.
 	libraryOnly := map[string]bool{"Options.Kind": true, "Options.Columns": true, "Options.PriorJSON": true}
-	setting := regexp.MustCompile(`\b(Options|Control|Format)\.([A-Z]\w*)(?:(?: =| for) [A-Z][a-z]+)?`)
+	setting := regexp.MustCompile(`\b(Options|Control|Format|Question)\.([A-Z]\w*)(?:(?: =| for) [A-Z][a-z]+)?`)
 	found := 0
 	for path, literals := range productStrings(t) {
 		for _, m := range setting.FindAllStringSubmatch(strings.Join(literals, "\n"), -1) {
@@ -64,7 +67,7 @@ func TestSettingsInMessagesAreFieldsWithFlags(t *testing.T) {
 			if _, ok := types[m[1]].FieldByName(m[2]); !ok {
 				t.Errorf("%s names %s, which is no field", path, m[0])
 			} else if flag := input.AsFlags(m[0]); !isFlag(flag) && !libraryOnly[m[0]] {
-				t.Errorf("%s names %s, which becomes %s and not a flag of fit", path, m[0], flag)
+				t.Errorf("%s names %s, which becomes %s and not a flag", path, m[0], flag)
 			}
 		}
 	}

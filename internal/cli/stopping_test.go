@@ -88,6 +88,7 @@ func TestEveryCommandAnswersAFitWithNoDraws(t *testing.T) {
 		rewind(t, path, waiting...)
 		for _, command := range [][]string{
 			{"summary", path}, {"summary", path, "--json"}, {"density", path}, {"clusters", path}, {"weights", path},
+			{"estimate", path}, {"distances", path},
 			{"predict", path, data}, {"export", path}, {"export", path, "-o", out + ".zarr"}, {"compare", path, path},
 			{"report", path, "-o", out + ".html"}, {"plot", path, "-o", out + ".svg"}, {"simulate", "--from", path},
 		} {

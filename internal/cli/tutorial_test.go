@@ -15,15 +15,22 @@ import (
 	"github.com/stickbreak/stickbreak/internal/testenv"
 )
 
-// tutorialBlock matches commands to run, or a file to save under the name just before it.
-var tutorialBlock = regexp.MustCompile("(?s)```sh\n(.*?)```|`([\\w.]+)`:\n\n```csv\n(.*?)```")
+// tutorialBlock matches commands to run, a file to save under the name just before it, or what the commands print.
+var tutorialBlock = regexp.MustCompile("(?s)```sh\n(.*?)```|`([\\w.]+)`:\n\n```(?:csv|json)\n(.*?)```|```text\n(.*?)```")
 
 // followTutorial does what the page says in a new current folder, and returns all that was printed.
 func followTutorial(t *testing.T) string {
 	page := readText(t, filepath.Join(testenv.Root(), "docs", "tutorial.md"))
 	t.Chdir(t.TempDir())
 	var stdout strings.Builder
+	latest := 0 // where the output of the latest commands starts
 	for _, block := range tutorialBlock.FindAllStringSubmatch(page, -1) {
+		if block[1] != "" {
+			latest = stdout.Len()
+		}
+		if printed := stdout.String()[latest:]; block[4] != "" && !shows(printed, block[4]) {
+			t.Errorf("the tutorial shows\n%s\nbut its commands print\n%s", block[4], printed)
+		}
 		if name := block[2]; name != "" {
 			if err := os.WriteFile(name, []byte(block[3]), 0o600); err != nil {
 				t.Fatal(err)
@@ -37,6 +44,45 @@ func followTutorial(t *testing.T) string {
 		}
 	}
 	return stdout.String()
+}
+
+var shownNumber = regexp.MustCompile(`[<>]?(-?\d+(?:\.\d+)?(?:e-\d+)?)(%?)`)
+
+// shows reports whether printed has the excerpt, but for spacing, for anything at "…", and for the
+// Monte Carlo error of its numbers, since other processors make other draws.
+func shows(printed, excerpt string) bool {
+	pieces := shownNumber.Split(strings.TrimSpace(excerpt), -1)
+	for i, piece := range pieces {
+		pieces[i] = strings.ReplaceAll(regexp.MustCompile(`\s+`).ReplaceAllString(regexp.QuoteMeta(piece), `\s+`), "…", ".*?")
+	}
+	wanted := shownNumber.FindAllStringSubmatch(excerpt, -1)
+	return slices.ContainsFunc(regexp.MustCompile("(?s)"+strings.Join(pieces, shownNumber.String())).FindAllStringSubmatch(printed, -1), func(found []string) bool {
+		for i, number := range wanted {
+			got, _ := strconv.ParseFloat(found[1+2*i], 64)
+			want, _ := strconv.ParseFloat(number[1], 64)
+			tolerance := 0.04
+			if _, decimals, _ := strings.Cut(number[1], "."); len(decimals) == 1 {
+				tolerance = 0.9 // degrees
+			} else if number[2] == "%" {
+				tolerance = 12
+			}
+			if math.Abs(got-want) > tolerance {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+func TestShowsNoticesOtherWordsAndNumbers(t *testing.T) {
+	const printed = "It has 3 peaks,\n  at 30.14 and 0.812 (>99%)."
+	for excerpt, want := range map[string]bool{
+		"3 peaks, at 30.1 and 0.81 (100%)": true, "has 3 … and 0.81": true, "4 peaks": false, "3 modes": false, "at 32.0": false, "and 0.90": false,
+	} {
+		if shows(printed, excerpt) != want {
+			t.Errorf("%q: want %v", excerpt, want)
+		}
+	}
 }
 
 func readText(t *testing.T, path string) string {
@@ -86,7 +132,7 @@ func TestTutorial(t *testing.T) {
 	t.Run("the islands share one cluster", func(t *testing.T) {
 		for _, pattern := range []string{
 			"Skipped 2 rows", `Adjusted Rand index against species: (0\.9[5-9]|1\.0)`,
-			"Cluster 1 is shared by all 3 groups", "Cluster 2 is found only in Biscoe", "Cluster 3 is found only in Dream",
+			"Cluster 1 is shared by all 3 groups, and weighs most in Torgersen", "Cluster 2 is found only in Biscoe", "Cluster 3 is found only in Dream",
 		} {
 			if n := len(regexp.MustCompile(pattern).FindAllString(printed, -1)); n != 2 {
 				t.Errorf("%q was printed %d times, want once by the demo and once by fit", pattern, n)
@@ -105,7 +151,7 @@ func TestTutorial(t *testing.T) {
 
 	t.Run("the files are written", func(t *testing.T) {
 		for path, want := range map[string]string{
-			"leaves.png": "PNG", "curve.csv": "lower,upper", "birds.csv": "cluster", "islands.csv": "p_present", "penguins.html": "Torgersen",
+			"leaves.png": "PNG", "species.png": "PNG", "curve.csv": "lower,upper", "birds.csv": "cluster", "islands.csv": "p_present", "penguins.html": "Torgersen",
 			"demo-penguins/penguins.csv": "Chinstrap,Dream", "demo-penguins/penguins.html": "Torgersen", "demo-penguins/penguins-credit.txt": "CC0",
 		} {
 			if !strings.Contains(readText(t, path), want) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/posterior"
 )
@@ -16,18 +17,23 @@ func (a *app) weightsCommand() *cobra.Command {
 		Short: "Write each cluster's share of each group",
 		Long: `Write CSV with the weight of each cluster in each group, its credible interval, and the
 probability that the cluster holds a row of the group. With the cluster "other", each
-group's weights sum to 1. A fit without groups has the one group "all".`,
-		Example: "  stickbreak weights birds.sbfit --level 0.9",
-		Args:    arguments(false, "FIT"),
+group's weights sum to 1. A fit without groups has the one group "all".
+--contrast gives one group's weights less another's, with the probability that each
+difference is positive.`,
+		Example: `  stickbreak weights birds.sbfit --level 0.9
+  stickbreak weights birds.sbfit --contrast Biscoe,Dream`,
+		Args: arguments(false, "FIT"),
 	}
 	by, level, out := addDivision(command), addLevel(command.Flags()), a.addOutput(command)
+	var choice groupChoice
+	choice.addContrast(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		fit, err := a.openAnswers(out, args[0])
+		fit, err := a.openDivided(out, by, args[0])
 		if err != nil {
 			return err
 		}
-		if fit, err = by.apply(fit); err != nil {
-			return err
+		if choice.contrasted() {
+			return writeWeightContrast(out, fit, &choice, *level)
 		}
 		groups, err := fit.Partition().Weights(*level)
 		if err != nil {
@@ -36,7 +42,7 @@ group's weights sum to 1. A fit without groups has the one group "all".`,
 		return out.table([]string{"group", "cluster", "weight", "lower", "upper", "p_present"}, func(w *table.Writer) error {
 			for _, g := range groups {
 				row := func(cluster string, weight posterior.Weight) {
-					w.Text(cmp.Or(g.Group, "all"))
+					w.Text(cmp.Or(g.Group, wholeName))
 					w.Text(cluster)
 					endRow(w, weight.Mean, weight.Lower, weight.Upper, weight.Present)
 				}
@@ -49,4 +55,23 @@ group's weights sum to 1. A fit without groups has the one group "all".`,
 		})
 	}
 	return command
+}
+
+func writeWeightContrast(out *output, fit *stickbreak.Result, choice *groupChoice, level float64) error {
+	pair, err := choice.of(fit)
+	if err != nil {
+		return err
+	}
+	contrasts, err := fit.Partition().Contrast(pair[0], pair[1], level)
+	if err != nil {
+		return err
+	}
+	return out.table([]string{"group", "cluster", "weight", "lower", "upper", "p_positive"}, func(w *table.Writer) error {
+		for k, c := range contrasts {
+			w.Text(contrastName(fit, pair))
+			w.Int(int64(k + 1))
+			endRow(w, c.Mean, c.Lower, c.Upper, c.PPositive)
+		}
+		return nil
+	})
 }

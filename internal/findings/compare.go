@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/stickbreak/stickbreak/document"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/posterior"
 )
@@ -47,6 +48,8 @@ func (s *Standing) remark(place int, best string) {
 	switch {
 	case place == 0:
 		say("has the best score.")
+	case s.Undecided:
+		say("cannot be ranked against %s: the gap (%s) rests on rows whose estimates are unreliable.", best, gap)
 	case s.WithinNoise:
 		say("is within noise of %s (%s): these data do not tell them apart.", best, gap)
 	default:
@@ -54,6 +57,9 @@ func (s *Standing) remark(place int, best string) {
 	}
 	if s.fit.Grade() == Poor {
 		say("has not converged, so its scores are rough.")
+	}
+	if lone := s.fit.LoneGroups(); lone != "" {
+		say("can gain little from its groups: %s", input.AsFlags(lone))
 	}
 	var rows []string
 	for _, row := range s.Unreliable {
@@ -84,8 +90,13 @@ func Comparison(standings []Standing) document.Section {
 		if place > 0 {
 			row[2] = document.Cell{Text: words.Fixed(-s.LOODiff.Value, 1), Detail: "± " + words.Fixed(s.LOODiff.SE, 1)}
 		}
-		if s.WithinNoise {
+		if s.Undecided {
+			row[2].Detail += ", unreliable"
+		} else if s.WithinNoise {
 			row[2].Detail += ", within noise"
+		}
+		if s.WithinNoise {
+			section.Claim = fmt.Sprintf("Of %d fits, no one clearly predicts best. %s has the best score.", len(standings), standings[0].Name)
 		}
 		section.Table, section.Details = append(section.Table, row), append(section.Details, s.Remarks...)
 	}

@@ -27,6 +27,8 @@ type Fit struct {
 	Diagnostics func() run.Diagnostics
 	// Partition is the division of the rows that findings and figures describe.
 	Partition func() *posterior.Partition
+	// Survey is NewSurvey.
+	Survey func() (*Survey, error)
 }
 
 // A Room says how much there is space to show. It changes no finding, and a table that
@@ -40,14 +42,16 @@ type Room struct {
 	wide bool
 	// rows and columns bound the tables of modes and clusters, and groups and clusters that of weights.
 	rows, columns, groups, clusters int
+	// means bounds the columns of the table of groups' means.
+	means int
 	// described is the most clusters that get a sentence of their own.
 	described int
 }
 
 // The room in a terminal, and on a page of HTML.
 var (
-	Terminal = Room{curves: true, rows: 20, columns: 4, groups: 15, clusters: 8, described: 20}
-	Page     = Room{Diagnostics: true, wide: true, rows: 1000, columns: 16, groups: 1000, clusters: 16, described: 5}
+	Terminal = Room{curves: true, rows: 20, columns: 4, groups: 15, clusters: 8, means: 3, described: 20}
+	Page     = Room{Diagnostics: true, wide: true, rows: 1000, columns: 16, groups: 1000, clusters: 16, means: 8, described: 5}
 )
 
 // Findings are what a fit says.
@@ -63,18 +67,24 @@ type Findings struct {
 	// stable holds the indices of the clusters that are worth interpreting.
 	stable  []int
 	weights []posterior.GroupWeights
+	survey  *Survey // nil unless the fit ComparesGroups
+	sizes   []int64 // of the groups
 	// scales holds the result of scale for each column that has been shown.
 	scales map[int]float64
 }
 
 // Interpret works out what a fit says.
 func (fit *Fit) Interpret(room Room) (*Findings, error) {
-	f := &Findings{fit: fit, obs: fit.Model.Obs, room: room, partition: fit.Partition(), scales: map[int]float64{}}
+	f := &Findings{fit: fit, obs: fit.Model.Obs, room: room, partition: fit.Partition(), sizes: fit.groupSizes(), scales: map[int]float64{}}
 	f.columns = f.partition.Separating(room.columns)
 	if fit.Grade() == Poor {
 		f.add(document.Section{Topic: document.Warning, Title: "Warning: this fit has not converged, so all that follows is rough. See Convergence, below."})
 	}
-	f.add(fit.Data(), fit.model())
+	f.add(fit.Data())
+	if err := f.addDifferences(); err != nil {
+		return nil, err
+	}
+	f.add(fit.model())
 	if err := f.addDensity(); err != nil {
 		return nil, err
 	}
@@ -108,6 +118,20 @@ func finer(scale, own float64) float64 {
 		return min(scale, own)
 	}
 	return scale
+}
+
+// estimateCell writes an estimate in a column, and its interval, to the precision that suits the interval.
+func (f *Findings) estimateCell(e posterior.Estimate, column int) document.Cell {
+	size := finer(f.scale(column), 50*(e.Upper-e.Lower))
+	return document.Cell{Text: words.Beside(e.Mean, size), Detail: words.Beside(e.Lower, size) + " to " + words.Beside(e.Upper, size)}
+}
+
+// withUnit adds a column's unit to a number.
+func (f *Findings) withUnit(number string, column int) string {
+	if f.obs.Unit == space.Degrees {
+		return number + "°"
+	}
+	return strings.TrimSpace(number + " " + f.obs.UnitOf(column))
 }
 
 // dataColumns returns the headings of the data columns for which there is room.

@@ -15,6 +15,16 @@ import (
 	"github.com/stickbreak/stickbreak/internal/run"
 )
 
+func fitSites(t *testing.T, x []float64, site []string, mixing string) *stickbreak.Result {
+	t.Helper()
+	result, err := stickbreak.Fit(context.Background(), stickbreak.Columns(map[string][]float64{"x": x}, map[string][]string{"site": site}),
+		stickbreak.Options{Kind: stickbreak.Values, Columns: []string{"x"}, Group: "site", Mixing: mixing, Chains: 2, Draws: 200})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
 // twoLumps fits a lump that north and south share, and one that only south has. Its
 // diagnostics are the given ones.
 func twoLumps(t *testing.T, mixing string, d run.Diagnostics) *findings.Fit {
@@ -25,12 +35,7 @@ func twoLumps(t *testing.T, mixing string, d run.Diagnostics) *findings.Fit {
 	for i := range 90 {
 		x, site = append(x, 30*float64(i/60)+r.Normal()), append(site, []string{"north", "south", "south"}[i/30])
 	}
-	result, err := stickbreak.Fit(context.Background(), stickbreak.Columns(map[string][]float64{"x": x}, map[string][]string{"site": site}),
-		stickbreak.Options{Kind: stickbreak.Values, Columns: []string{"x"}, Group: "site", Mixing: mixing, Chains: 2, Draws: 200})
-	if err != nil {
-		t.Fatal(err)
-	}
-	fit := *opaque.Get(result)
+	fit := *opaque.Get(fitSites(t, x, site, mixing))
 	fit.Diagnostics = func() run.Diagnostics { return d }
 	return &fit
 }
@@ -111,4 +116,24 @@ func TestATraceIsNotShared(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantText(t, opaque.Get(result), findings.Terminal, "Cluster 2 is found in south", "with only traces elsewhere", "(0.00)")
+}
+
+func TestGroupsThatShareTheirClustersAreNotCalledAlike(t *testing.T) {
+	for _, c := range []struct {
+		draw    func(group int, r *rng.Rand) float64
+		phrases []string
+	}{
+		{func(g int, r *rng.Rand) float64 { return float64(g) + r.Normal() }, []string{"The groups differ. The mean of x is", "in “b” and"}},
+		{func(g int, r *rng.Rand) float64 { return float64(1+g) * r.Normal() }, []string{"The groups differ. The standard deviation of x is"}},
+		{
+			func(_ int, r *rng.Rand) float64 { return float64(8*r.IntN(2)) + r.Normal() },
+			[]string{"no clear difference", "does not show that they are the same", "does not make the groups alike"},
+		},
+	} {
+		x, site, r := make([]float64, 240), make([]string, 240), rng.New(1)
+		for i := range x {
+			x[i], site[i] = c.draw(i%2, r), []string{"a", "b"}[i%2]
+		}
+		wantText(t, opaque.Get(fitSites(t, x, site, "hdp")), findings.Terminal, c.phrases...)
+	}
 }

@@ -29,7 +29,7 @@ func (f *Findings) groups() document.Section {
 		s.Notes = append(s.Notes, groupsAlike)
 		return s
 	}
-	s.Claim = "Every cluster is found in every group."
+	s.Claim = "Every cluster is found in every group, which does not make the groups alike."
 	for _, k := range f.stable {
 		where, everywhere := f.whereFound(k)
 		if !everywhere {
@@ -38,9 +38,12 @@ func (f *Findings) groups() document.Section {
 		s.Details = append(s.Details, fmt.Sprintf("Cluster %d %s.", k+1, where))
 	}
 	s.Details = append(first(s.Details, f.room.described), "Each percentage is the cluster's share of that group.")
-	// Sharing the only cluster is no finding: such groups can still differ within it.
+	// Sharing the only cluster is no finding.
 	if len(f.stable) == 1 || len(f.weights) == 1 {
-		s.Claim, s.Details, s.Notes = "", nil, append(s.Notes, s.Details...)
+		s.Claim, s.Details = "", nil
+	}
+	if len(f.weights) > 1 {
+		s.Notes = append(s.Notes, "Groups with the same weights can still differ within a cluster.")
 	}
 	return s
 }
@@ -75,7 +78,8 @@ func (f *Findings) whereFound(k int) (where string, everywhere bool) {
 	case n == 1:
 		where = "is found only in " + names[0]
 	case n == len(f.weights):
-		where = "is shared by all " + words.Count(n, "group") + ", and weighs most in " + names[0]
+		least := holders[n-1]
+		where = fmt.Sprintf("is shared by all %s, and weighs most in %s and least in %s (%s)", words.Count(n, "group"), names[0], least.Group, words.Percent(least.Clusters[k].Mean))
 	case n <= named:
 		where = "is shared by " + words.List(names, named)
 	default:
@@ -108,13 +112,34 @@ func (f *Findings) weightTable() (table [][]document.Cell, notes []string) {
 		"`stickbreak weights` gives the whole table, with 95% intervals.")
 }
 
-// LargestGroups returns the n largest groups, largest first, with a note if there are more.
-func (fit *Fit) LargestGroups(n int) (groups []int, notes []string) {
+func (fit *Fit) groupSizes() []int64 {
 	obs := fit.Model.Obs
 	sizes := make([]int64, len(obs.Groups))
 	for i, j := range obs.Group {
 		sizes[j] += obs.CountOf(i)
 	}
+	return sizes
+}
+
+// LoneGroups says so if most groups have one observation, and is otherwise empty.
+func (fit *Fit) LoneGroups() string {
+	sizes, lone := fit.groupSizes(), 0
+	for _, n := range sizes {
+		if n == 1 {
+			lone++
+		}
+	}
+	if !fit.ComparesGroups() || 2*lone <= len(sizes) {
+		return ""
+	}
+	return fmt.Sprintf("%s of the %s in column %q have only one row, which says almost nothing of a group. "+
+		"If that column names the rows, give it as Options.ID and not as Options.Group.",
+		words.Int(lone), words.Count(len(sizes), "group"), fit.Model.Obs.GroupColumn)
+}
+
+// LargestGroups returns the n largest groups, largest first, with a note if there are more.
+func (fit *Fit) LargestGroups(n int) (groups []int, notes []string) {
+	sizes := fit.groupSizes()
 	for j := range sizes {
 		groups = append(groups, j)
 	}
@@ -155,6 +180,12 @@ func (f *Findings) Group(j int) string {
 	}
 	g := f.weights[j]
 	text := g.Group + " has " + words.Count(g.Size, "observation") + "."
+	if f.survey != nil && len(f.obs.Columns) == 1 {
+		if e, ok := f.survey.Of(j, f.obs.Columns[0], posterior.Mean); ok {
+			cell := f.estimateCell(e, 0)
+			text += fmt.Sprintf(" Its %s is %s (95%% interval %s).", f.fit.QuantityName(posterior.Mean), f.withUnit(cell.Text, 0), cell.Detail)
+		}
+	}
 	var parts []string
 	for _, k := range slices.SortedStableFunc(slices.Values(f.stable), func(k, l int) int { return cmp.Compare(g.Clusters[l].Mean, g.Clusters[k].Mean) }) {
 		if g.Clusters[k].Mean >= notable {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/stickbreak/stickbreak/document"
 	"github.com/stickbreak/stickbreak/internal/space"
@@ -12,12 +11,8 @@ import (
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
-const (
-	// firm is the share of draws that must have a peak for it to be stated without a warning.
-	firm = 0.8
-	// likely is the probability from which the number of peaks or clusters is stated as known.
-	likely = 0.5
-)
+// likely is the probability from which the number of peaks or clusters is stated as known.
+const likely = 0.5
 
 func (f *Findings) modes() document.Section {
 	modes := f.fit.Posterior().Modes()
@@ -43,7 +38,7 @@ func (f *Findings) modes() document.Section {
 	s.Details = []string{f.locate(peaks)}
 	var weak []string
 	for i, peak := range peaks {
-		if peak.Support >= firm {
+		if peak.Support >= posterior.FirmMode {
 			continue
 		}
 		if weak = append(weak, strconv.Itoa(i+1)); len(f.obs.Columns) == 1 {
@@ -98,18 +93,14 @@ func (f *Findings) locate(peaks []posterior.Mode) string {
 	return "The largest accounts for " + share + ", and lies " + where + "."
 }
 
-// modeDigits writes a value to the precision that suits a mode's interval in a column.
-func (f *Findings) modeDigits(x float64, m posterior.Mode, column int) string {
-	return words.Beside(x, finer(f.scale(column), 50*(m.Upper[column]-m.Lower[column])))
+// modeEstimate returns where a mode lies in a column.
+func modeEstimate(m posterior.Mode, column int) posterior.Estimate {
+	return posterior.Estimate{Mean: m.At[column], Lower: m.Lower[column], Upper: m.Upper[column]}
 }
 
-// position writes where a mode lies in a column, with the unit.
+// position writes that with the unit.
 func (f *Findings) position(m posterior.Mode, column int) string {
-	number := f.modeDigits(m.At[column], m, column)
-	if f.obs.Unit == space.Degrees {
-		return number + "°"
-	}
-	return strings.TrimSpace(number + " " + f.obs.UnitOf(column))
+	return f.withUnit(f.estimateCell(modeEstimate(m, column), column).Text, column)
 }
 
 func (f *Findings) modeIntervals() bool { return f.room.wide || len(f.obs.Columns) <= 2 }
@@ -123,9 +114,9 @@ func (f *Findings) modeTable(peaks []posterior.Mode) [][]document.Cell {
 			row[0].Detail = "on the boundary"
 		}
 		for _, c := range f.columns {
-			cell := document.Cell{Text: f.modeDigits(m.At[c], m, c)}
-			if f.modeIntervals() {
-				cell.Detail = f.modeDigits(m.Lower[c], m, c) + " to " + f.modeDigits(m.Upper[c], m, c)
+			cell := f.estimateCell(modeEstimate(m, c), c)
+			if !f.modeIntervals() {
+				cell.Detail = ""
 			}
 			row = append(row, cell)
 		}

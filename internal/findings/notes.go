@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stickbreak/stickbreak/document"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/words"
@@ -82,6 +83,8 @@ func (fit *Fit) Notes() []string {
 			notes = append(notes, fmt.Sprintf(format, args...))
 		}
 	}
+	lone := input.AsFlags(fit.LoneGroups())
+	add(lone != "", "Warning: %s", lone)
 	add(o.ZeroCounts > 0, "Left out %s with a count of 0.", words.Count(o.ZeroCounts, "row"))
 	for _, note := range o.Notes {
 		add(true, "Note: %s.", strings.TrimSuffix(note, "."))

@@ -23,6 +23,8 @@ var flags = map[string]string{
 
 	"Format.Sheet": "--sheet", "Format.Encoding": "--encoding", "Format.Decimal": "--decimal",
 	"Format.NoHeader": "--no-header", "Format.NA": "--na", "Format.Keep": "--keep", "Format.CompleteRows": "--complete-rows",
+	"Question.Above": "--above", "Question.Between": "--between", "Question.Quantiles": "--quantiles",
+	"Question.Zeniths": "--zeniths", "Question.LeafTypes": "--leaf-types", "Question.Groups": "--groups",
 }
 
 const (
@@ -34,7 +36,7 @@ const (
 var (
 	// mention matches quoted text, or a field with its verb and value. It takes in the
 	// rest of a path around the field, which then is no key of flags.
-	mention    = regexp.MustCompile(`\B` + quoted + `|(\b[Ss]et )?([\pL\pN_./\\-]*(?:Options|Control|Format)(?:[./\\-][\pL\pN_]+)+)(?: = (` + value + `)| for (` + kind + `))?`)
+	mention    = regexp.MustCompile(`\B` + quoted + `|(\b[Ss]et )?([\pL\pN_./\\-]*(?:Options|Control|Format|Question)(?:[./\\-][\pL\pN_]+)+)(?: = (` + value + `)| for (` + kind + `))?`)
 	quotedText = regexp.MustCompile(quoted)
 	kindName   = regexp.MustCompile(kind)
 	numbers    = regexp.MustCompile(`^-?\d[\d.,e+-]*$`)
@@ -42,7 +44,7 @@ var (
 )
 
 // AsFlags rewrites a message of the library for users of the command. The library names
-// a setting as a field of the root package's Options, Control or Format, and any value
+// a setting as a field of Options, Control, Format or Question, and any value
 // as Go would write it:
 //
 //	Control.MaxTime                     --max-time

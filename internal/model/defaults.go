@@ -29,6 +29,9 @@ func defaults(d float64) Rules {
 	// Under a base measure that fits the data, spare components cost almost nothing, so
 	// it is this prior that keeps them few.
 	few := mixing.Concentration{Shape: 1, Rate: 4}
+	// Groups differ only through their weights, so those that share one component are exactly alike. Under a prior
+	// that favours few, slight differences then get intervals far too narrow. These expect several in each group.
+	several, spread := mixing.Concentration{Shape: 16, Rate: 8}, mixing.Concentration{Shape: 2, Rate: 1}
 	vague := kernel.GammaLaw{Shape: 1, Rate: 0.05}
 	return Rules{
 		Scaled: kernel.Scaled{
@@ -40,7 +43,7 @@ func defaults(d float64) Rules {
 		// Fewer than eight ties could not pay for a component of their own. A heap of
 		// this width adds about a quarter to the density around it.
 		Ties:           kernel.TieRule{GapShare: 0.5, MinLattice: 5, MinHeap: 8, HeapShare: 0.8, HeapsPerSD: 6, StepShare: 0.6, StepRows: 6},
-		Concentrations: map[string]mixing.Concentration{"M": few, "gamma": few, "alpha": unit},
+		Concentrations: map[string]mixing.Concentration{"M": few, "gamma": several, "alpha": spread},
 
 		PaperGammas: kernel.Gammas{Shape: vague, Rate: vague},
 		PaperKappa:  0.1, PaperNu: d + 2, PaperPsi: 1,

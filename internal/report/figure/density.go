@@ -21,6 +21,8 @@ type profile struct {
 	// clustered tells whether to show the clusters of each bin's rows.
 	clustered bool
 	notes     []string
+	// top is where the scale of densities ends.
+	top float64
 }
 
 // A peak is a mode in a column's coordinate.
@@ -70,27 +72,54 @@ func (f *Fit) profiles(groups []int, mostBins int) ([]profile, error) {
 			nearest, _ := slices.BinarySearch(x, at)
 			p.peaks = append(p.peaks, peak{at, p.mean[min(nearest, len(x)-1)]})
 		}
-		if p.notes = notes; p.cut() {
-			p.notes = append(p.notes, cutNote)
-		}
+		p.notes = notes
 		profiles[j] = p
+	}
+	for j := range onOneScale(profiles...) {
+		if p := &profiles[j]; p.cut() {
+			p.notes = append(slices.Clip(notes), cutNote)
+		}
 	}
 	return profiles, nil
 }
 
-// top returns a height that holds the bars and the curves, but for a spike, as at a
-// boundary, that would flatten all the rest.
-func (p *profile) top() float64 {
-	curves := slices.Concat(p.mean, p.upper, p.truth)
-	bars := slices.Max(p.data.densities())
+// A spike, as at a boundary, is cut off at spike times the usual height, since it would flatten all the rest.
+const spike, headroom = 1.8, 1.06
+
+// curveTop returns a height that holds the curves, but for a spike.
+func (p *profile) curveTop() float64 {
 	usual := slices.Sorted(slices.Values(p.mean))[len(p.mean)*97/100]
-	return 1.06 * max(bars, min(slices.Max(curves), 1.8*max(bars, usual)))
+	return headroom * min(slices.Max(slices.Concat(p.mean, p.upper, p.truth)), spike*usual)
+}
+
+// onOneScale gives the profiles one top, which holds their curves and bars. Beside other groups, the bars of a few rows are spikes too.
+func onOneScale(profiles ...profile) []profile {
+	var curves, bars, highest float64
+	for _, p := range profiles {
+		curves, bars, highest = max(curves, p.curveTop()), max(bars, slices.Max(p.data.densities())), max(highest, slices.Max(slices.Concat(p.mean, p.upper, p.truth)))
+	}
+	if len(profiles) > 1 {
+		bars = min(bars, curves)
+	}
+	for i := range profiles {
+		profiles[i].top = max(curves, headroom*max(bars, min(highest, spike*bars)))
+	}
+	return profiles
 }
 
 const cutNote = "A narrow spike is cut off at the end of the scale."
 
-// cut reports whether a curve passes the top.
-func (p *profile) cut() bool { return slices.Max(slices.Concat(p.mean, p.upper, p.truth)) > p.top() }
+// cut reports whether a curve or a bar passes the top.
+func (p *profile) cut() bool {
+	return slices.Max(slices.Concat(p.mean, p.upper, p.truth, p.data.densities())) > p.top
+}
+
+// band returns the outline of the band, wherever curve puts it.
+func (p *profile) band(curve func(y []float64) []scene.Point) []scene.Point {
+	lower := curve(p.lower)
+	slices.Reverse(lower)
+	return append(curve(p.upper), lower...)
+}
 
 func (p *profile) legend() []chart.Key {
 	keys := []chart.Key{dataKey, curveKey}
@@ -110,9 +139,7 @@ func (p *profile) legend() []chart.Key {
 // returns tips along the estimate.
 func (p *profile) drawCurves(s *scene.Scene, tips int, curve func(y []float64) []scene.Point, place func(x, y float64) scene.Point) []scene.Tip {
 	if p.upper != nil {
-		lower := curve(p.lower)
-		slices.Reverse(lower)
-		s.Paths(bandPaint, append(curve(p.upper), lower...))
+		s.Paths(bandPaint, p.band(curve))
 	}
 	s.Line(curvePaint, curve(p.mean)...)
 	if p.truth != nil {
@@ -135,7 +162,7 @@ func (p *profile) drawCurves(s *scene.Scene, tips int, curve func(y []float64) [
 
 // panel draws the profile over the axis x.
 func (p *profile) panel(title string, x chart.Axis, yLabel string, height func(float64) float64) chart.Panel {
-	top := p.top()
+	top := p.top
 	return chart.Panel{Title: title, Height: height, Top: &top, Draw: func(s *scene.Scene, box scene.Box) {
 		y := chart.Axis{Label: yLabel, Hi: top}
 		if p.clustered {
@@ -232,11 +259,11 @@ func (f *Fit) marginals(group int) (*chart.Figure, error) {
 	}
 	for _, c := range columns {
 		i := slices.Index(f.obs.Columns, c.name)
-		p := &profile{column: c, data: f.tally(c, group, 36), x: midpoints(c.Axis, smoothCells), mean: smooth(c.Axis, sample[i]), clustered: f.mixture()}
+		p := profile{column: c, data: f.tally(c, group, 36), x: midpoints(c.Axis, smoothCells), mean: smooth(c.Axis, sample[i]), clustered: f.mixture()}
 		if truth != nil {
 			p.truth = smooth(c.Axis, truth[i])
 		}
-		if p.cut() && !slices.Contains(figure.Notes, cutNote) {
+		if p = onOneScale(p)[0]; p.cut() && !slices.Contains(figure.Notes, cutNote) {
 			figure.Notes = append(figure.Notes, cutNote)
 		}
 		figure.Legend = append(p.legend(), f.clusterKeys()...)

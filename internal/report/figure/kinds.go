@@ -23,6 +23,9 @@ const (
 	Pairs        Kind = "pairs"
 	Density      Kind = "density"
 	Groups       Kind = "groups"
+	Estimates    Kind = "estimates"
+	Overlay      Kind = "overlay"
+	Distances    Kind = "distances"
 	Weights      Kind = "weights"
 	Clusters     Kind = "clusters"
 	CoClustering Kind = "coclustering"
@@ -48,6 +51,8 @@ type recipe struct {
 
 func recipes() []recipe {
 	const mixture = "a mixture, not a single distribution"
+	const hdp = `two or more groups, under Options.Mixing = "hdp"`
+	compared := func(f *Fit) bool { return f.fit.ComparesGroups() }
 	always := func(*Fit) bool { return true }
 	surface := func(kinds ...space.Kind) func(*Fit) bool {
 		return func(f *Fit) bool { return f.obs.Dimension() == 2 && slices.Contains(kinds, f.obs.Kind) }
@@ -63,6 +68,9 @@ func recipes() []recipe {
 		{kind: Pairs, needs: "two or more dimensions", suits: func(f *Fit) bool { return f.obs.Dimension() > 1 }, view: (*Fit).pairs},
 		{kind: Density, suits: always, view: (*Fit).densities},
 		{kind: Groups, needs: "a fit with Options.Group", suits: func(f *Fit) bool { return f.obs.Groups != nil }, whole: (*Fit).groups},
+		{kind: Estimates, needs: hdp, suits: compared, whole: (*Fit).estimates, unclustered: true},
+		{kind: Overlay, needs: hdp, suits: compared, whole: (*Fit).overlay},
+		{kind: Distances, needs: hdp, suits: compared, whole: (*Fit).distances, unclustered: true},
 		{kind: Weights, needs: mixture, suits: (*Fit).mixture, whole: (*Fit).weights},
 		{kind: Clusters, needs: mixture, suits: (*Fit).mixture, whole: (*Fit).counts},
 		{kind: CoClustering, needs: mixture, suits: (*Fit).mixture, whole: (*Fit).coClustering},
@@ -190,7 +198,7 @@ func ShowsTruth(kind Kind) bool {
 
 // ChoosesColumns reports whether a kind of figure heeds Options.Columns for this fit.
 func (f *Fit) ChoosesColumns(kind Kind) bool {
-	return f.obs.Dimension() > 1 && slices.Contains([]Kind{Pairs, Density, Check}, kind) || f.obs.Dimension() > 2 && kind == Groups
+	return f.obs.Dimension() > 1 && slices.Contains([]Kind{Pairs, Density, Estimates, Overlay, Check}, kind) || f.obs.Dimension() > 2 && kind == Groups
 }
 
 // The most groups that a figure shows, when brief and otherwise.
@@ -219,10 +227,8 @@ func (f *Fit) groups() (*chart.Figure, error) {
 	}
 	all := gather(figures)
 	all.Title = "Each " + f.obs.GroupColumn + " on its own"
-	all.Caption = "One panel for each group, largest first, with its number of observations in brackets. " + all.Caption
-	if all.Notes = append(all.Notes, notes...); r.kind == Rose {
-		all.Notes = append(all.Notes, "Each rose is scaled to fill its circle.")
-	}
+	all.Caption = "One panel for each group, largest first and on the same scales, with its number of observations in brackets. " + all.Caption
+	all.Notes = append(all.Notes, notes...)
 	return all, nil
 }
 

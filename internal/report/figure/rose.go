@@ -31,7 +31,7 @@ func (f *Fit) roses(groups []int, small bool) ([]*chart.Figure, error) {
 		if f.obs.Kind == space.Axial {
 			figure.Caption += " An axis points both ways, so each half repeats the other."
 		}
-		top := p.top()
+		top := p.top
 		figure.Panels = []chart.Panel{{
 			Title: f.groupTitle(groups[j]), Height: chart.Shaped(0.92, 0), Top: &top,
 			Draw: func(s *scene.Scene, box scene.Box) { f.drawRose(s, box, &p, top, small) },
