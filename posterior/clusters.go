@@ -108,20 +108,15 @@ func (p *Posterior) normalise(x []float64) {
 }
 
 func (t *Partition) describeCircular(period float64) {
-	turn := 2 * math.Pi / period
-	sums := vec.NewTable[float64](3, len(t.Clusters))
-	sines, cosines, seen := sums[0], sums[1], sums[2]
+	sums := slices.Repeat([]space.Resultant{{Period: period}}, len(t.Clusters))
 	for i, label := range t.Labels {
-		sin, cos := math.Sincos(t.p.obs.Values[0][i] * turn)
-		n := float64(t.p.obs.SmoothCount(i))
-		sines[label-1], cosines[label-1], seen[label-1] = sines[label-1]+n*sin, cosines[label-1]+n*cos, seen[label-1]+n
+		sums[label-1].Add(t.p.obs.Values[0][i], float64(t.p.obs.SmoothCount(i)))
 	}
-	for k := range t.Clusters {
-		c := &t.Clusters[k]
+	for k, sum := range sums {
 		// Rows that cancel exactly would otherwise have an infinite spread.
-		length := max(1e-16, min(1, math.Hypot(sines[k], cosines[k])/seen[k]))
-		c.Centre = []float64{space.Wrap(math.Atan2(sines[k], cosines[k])/turn, period)}
-		c.Spread = []float64{math.Sqrt(2*math.Log(1/length)) / turn}
+		length := max(1e-16, sum.Length())
+		t.Clusters[k].Centre = []float64{sum.Direction()}
+		t.Clusters[k].Spread = []float64{math.Sqrt(2*math.Log(1/length)) * period / (2 * math.Pi)}
 	}
 }
 

@@ -184,12 +184,11 @@ func (p *Posterior) summarise(values []float64, form form, level float64) Estima
 		lower, upper := interval(values, level)
 		return Estimate{quantile(values, 0.5), lower, upper}
 	case direction:
-		var cos, sin float64
+		sum := space.Resultant{Period: p.period()}
 		for _, x := range values {
-			y, x := math.Sincos(2 * math.Pi * x / p.period())
-			cos, sin = cos+x, sin+y
+			sum.Add(x, 1)
 		}
-		return estimateRound(slices.Clone(values), math.Atan2(sin, cos)*p.period()/(2*math.Pi), p.period(), level)
+		return estimateRound(slices.Clone(values), sum.Direction(), p.period(), level)
 	}
 	return estimate(slices.Clone(values), level)
 }

@@ -2,6 +2,7 @@ package posterior
 
 import (
 	"math"
+	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/rng"
@@ -61,7 +62,7 @@ func (t *margins) useQuadrature() {
 	}
 	t.cost = t.atoms() * float64(20*axis.Cells()+300*len(ends))
 	t.tabulator = func() tabulate {
-		b := t.newBlock(pointSet(append(nodes[0][:len(nodes[0]):len(nodes[0])], nodes[1]...), nil), 0, 2*axis.Cells())
+		b := t.newBlock(pointSet(slices.Concat(nodes[0], nodes[1]), nil), 0, 2*axis.Cells())
 		integrateEnds, integrateAll, masses := t.cellIntegrator(ends), t.cellIntegrator(cells), make([]float64, axis.Cells())
 		return func(table []float64, m *mixture, k int, _ *rng.Rand) {
 			density := b.total

@@ -112,16 +112,10 @@ func (e estimateWriter) labels(quantities []posterior.Quantity) [][]string {
 	return labels
 }
 
-func writeTexts(w *table.Writer, texts []string) {
-	for _, text := range texts {
-		w.Text(text)
-	}
-}
-
 func (e estimateWriter) estimates(quantities []posterior.Quantity) error {
 	return e.table(e.header(nil, "estimate", "lower", "upper"), func(w *table.Writer) error {
 		for i, label := range e.labels(quantities) {
-			writeTexts(w, label)
+			w.Texts(label)
 			endRow(w, quantities[i].Mean, quantities[i].Lower, quantities[i].Upper)
 		}
 		return nil
@@ -138,7 +132,7 @@ func (e estimateWriter) contrasts(fit *stickbreak.Result, quantities []posterior
 	}
 	return e.table(e.header(nil, "estimate", "lower", "upper", "p_positive"), func(w *table.Writer) error {
 		for i, label := range e.labels(quantities) {
-			writeTexts(w, label)
+			w.Texts(label)
 			endRow(w, quantities[i].Mean, quantities[i].Lower, quantities[i].Upper, quantities[i].PPositive)
 		}
 		return nil
@@ -155,7 +149,7 @@ func (e estimateWriter) draws(estimates *posterior.Estimates) error {
 				}
 				w.Int(int64(chain + 1))
 				w.Int(int64(iteration + 1))
-				writeTexts(w, labels[i])
+				w.Texts(labels[i])
 				endRow(w, value)
 			}
 			return nil

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -70,12 +71,11 @@ func (r *Rows) ripple(a, b []member, across []float64) float64 {
 
 // direction returns the mean direction of members on a circle.
 func (r *Rows) direction(members []member) float64 {
-	var x, y float64
+	sum := space.Resultant{Period: r.Period}
 	for _, m := range members {
-		sin, cos := math.Sincos(2 * math.Pi * r.Points.Data[m.row] / r.Period)
-		x, y = x+float64(m.share)*cos, y+float64(m.share)*sin
+		sum.Add(r.Points.Data[m.row], float64(m.share))
 	}
-	return math.Atan2(y, x) * r.Period / (2 * math.Pi)
+	return sum.Direction()
 }
 
 // levelled returns the nearest curve that never rises on the way out from the highest point.

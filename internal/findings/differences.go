@@ -168,16 +168,15 @@ func (f *Findings) describeDistance(pair [2]int) string {
 func (f *Findings) estimateTable(clearest gap) (table [][]document.Cell, notes []string) {
 	shown, _ := f.fit.LargestGroups(f.room.groups)
 	shown = append(shown, clearest.high, clearest.low)
-	header, columns := document.Cells(f.obs.GroupColumn, "rows"), f.fit.DifferingColumns(f.survey, f.room.means)
-	notes = []string{"Each " + f.fit.QuantityName(posterior.Mean) + " has its 95% interval. Like groups are listed together."}
+	header := document.Cells(f.obs.GroupColumn, "rows")
+	columns, more := f.fit.DifferingColumns(f.survey, f.room.means)
+	notes = append([]string{"Each " + f.fit.QuantityName(posterior.Mean) + " has its 95% interval. Like groups are listed together."}, more...)
 	for _, c := range columns {
 		header = append(header, document.Cell{Text: f.obs.Columns[c], Detail: f.obs.UnitOf(c)})
 	}
 	if len(f.obs.Columns) == 1 {
 		header[2].Text = f.fit.QuantityName(posterior.Mean)
 		header = append(header, document.Cells("median", "sd", "peaks")...)
-	} else if len(columns) < len(f.obs.Columns) {
-		notes = append(notes, fmt.Sprintf("These are the %d of %s in which the groups differ most clearly.", len(columns), words.Count(len(f.obs.Columns), "column")))
 	}
 	table = append(table, header)
 	for _, j := range f.survey.Groups {

@@ -83,8 +83,9 @@ func (fit *Fit) QuantityName(name string) string {
 	return "mean"
 }
 
-// DifferingColumns returns, in their order, the n columns whose means vary most between groups beside their uncertainty.
-func (fit *Fit) DifferingColumns(s *Survey, n int) []int {
+// DifferingColumns returns, in their order, the n columns whose means vary most between groups beside their uncertainty,
+// with a note if there are more.
+func (fit *Fit) DifferingColumns(s *Survey, n int) (columns []int, notes []string) {
 	names := fit.Model.Obs.Columns
 	columns, ratios := make([]int, len(names)), make([]float64, len(names))
 	for c, name := range names {
@@ -96,7 +97,10 @@ func (fit *Fit) DifferingColumns(s *Survey, n int) []int {
 		columns[c], ratios[c] = c, stat.PopVariance(means, precisions)*floats.Sum(precisions)
 	}
 	slices.SortStableFunc(columns, func(a, b int) int { return cmp.Compare(ratios[b], ratios[a]) })
-	return slices.Sorted(slices.Values(first(columns, n)))
+	if n < len(names) {
+		notes = []string{fmt.Sprintf("These are the %d of %s in which the groups differ most clearly.", n, words.Count(len(names), "column"))}
+	}
+	return slices.Sorted(slices.Values(first(columns, n))), notes
 }
 
 // EstimateNotes says what the answer to a question leaves out, or takes in, that a reader may not expect.

@@ -25,10 +25,15 @@ func NewWriter(w io.Writer) *Writer {
 
 // Header writes a whole row of names.
 func (w *Writer) Header(names ...string) {
-	for _, name := range names {
-		w.Text(name)
-	}
+	w.Texts(names)
 	w.EndRow()
+}
+
+// Texts writes a cell of Text for each.
+func (w *Writer) Texts(texts []string) {
+	for _, text := range texts {
+		w.Text(text)
+	}
 }
 
 // dataPrefix renames a user's column whose name clashes with one of an output's own.

@@ -86,17 +86,20 @@ func (f *Fit) profiles(groups []int, mostBins int) ([]profile, error) {
 // A spike, as at a boundary, is cut off at spike times the usual height, since it would flatten all the rest.
 const spike, headroom = 1.8, 1.06
 
+// highest returns the greatest height of any curve.
+func (p *profile) highest() float64 { return slices.Max(slices.Concat(p.mean, p.upper, p.truth)) }
+
 // curveTop returns a height that holds the curves, but for a spike.
 func (p *profile) curveTop() float64 {
 	usual := slices.Sorted(slices.Values(p.mean))[len(p.mean)*97/100]
-	return headroom * min(slices.Max(slices.Concat(p.mean, p.upper, p.truth)), spike*usual)
+	return headroom * min(p.highest(), spike*usual)
 }
 
 // onOneScale gives the profiles one top, which holds their curves and bars. Beside other groups, the bars of a few rows are spikes too.
 func onOneScale(profiles ...profile) []profile {
 	var curves, bars, highest float64
 	for _, p := range profiles {
-		curves, bars, highest = max(curves, p.curveTop()), max(bars, slices.Max(p.data.densities())), max(highest, slices.Max(slices.Concat(p.mean, p.upper, p.truth)))
+		curves, bars, highest = max(curves, p.curveTop()), max(bars, slices.Max(p.data.densities())), max(highest, p.highest())
 	}
 	if len(profiles) > 1 {
 		bars = min(bars, curves)
@@ -111,7 +114,7 @@ const cutNote = "A narrow spike is cut off at the end of the scale."
 
 // cut reports whether a curve or a bar passes the top.
 func (p *profile) cut() bool {
-	return slices.Max(slices.Concat(p.mean, p.upper, p.truth, p.data.densities())) > p.top
+	return max(p.highest(), slices.Max(p.data.densities())) > p.top
 }
 
 // band returns the outline of the band, wherever curve puts it.

@@ -3,6 +3,7 @@ package figure
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/findings"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
@@ -17,7 +18,7 @@ const widestCell, numberedCell, namedCell = 56, 30, 11
 
 // distances draws the distance between each two groups, with like groups together.
 func (f *Fit) distances() (*chart.Figure, error) {
-	survey, places, notes, err := f.surveyed()
+	survey, groups, notes, err := f.surveyed()
 	if err != nil {
 		return nil, err
 	}
@@ -32,10 +33,6 @@ func (f *Fit) distances() (*chart.Figure, error) {
 		label := fmt.Sprintf("%.1f to %.1f", step*float64(shade), step*float64(shade+1))
 		figure.Legend = append(figure.Legend, chart.Key{Label: label, Paint: scene.Paint{Colour: distanceShades[shade]}})
 	}
-	var groups []int
-	for _, place := range places {
-		groups = append(groups, survey.Groups[place])
-	}
 	// layout returns the room for the names, and the side of a cell.
 	layout := func(width float64) (names, side float64) {
 		names = f.nameWidth(chart.TickFont, groups, scene.Box{W: 0.7 * width})
@@ -49,7 +46,7 @@ func (f *Fit) distances() (*chart.Figure, error) {
 		Draw: func(s *scene.Scene, box scene.Box) {
 			names, side := layout(box.W)
 			corner := scene.At(box.X+chart.Slack*names+8, box.Y)
-			f.drawDistances(s, corner, side, survey, places)
+			f.drawDistances(s, corner, side, survey, groups)
 			// Where cells are too small for every name, some are passed over.
 			turned := chart.TickFont.From(scene.End)
 			turned.Turned = true
@@ -63,8 +60,12 @@ func (f *Fit) distances() (*chart.Figure, error) {
 	return figure, nil
 }
 
-func (f *Fit) drawDistances(s *scene.Scene, corner scene.Point, side float64, survey *findings.Survey, places []int) {
-	cells, n := make([][][]scene.Point, len(distanceShades)), float64(len(places))
+func (f *Fit) drawDistances(s *scene.Scene, corner scene.Point, side float64, survey *findings.Survey, groups []int) {
+	cells, n := make([][][]scene.Point, len(distanceShades)), float64(len(groups))
+	places := make([]int, len(groups)) // in the survey
+	for i, group := range groups {
+		places[i] = slices.Index(survey.Groups, group)
+	}
 	var tips []scene.Tip
 	var numbers []func()
 	for row, i := range places {
@@ -83,7 +84,7 @@ func (f *Fit) drawDistances(s *scene.Scene, corner scene.Point, side float64, su
 			}
 			if len(places) <= surveyedBrief {
 				tips = append(tips, scene.Tip{At: middle, Text: fmt.Sprintf("%s and %s\n%.2f (%.2f to %.2f)",
-					f.obs.Groups[survey.Groups[i]], f.obs.Groups[survey.Groups[j]], e.Mean, e.Lower, e.Upper)})
+					f.obs.Groups[groups[row]], f.obs.Groups[groups[column]], e.Mean, e.Lower, e.Upper)})
 			}
 		}
 	}

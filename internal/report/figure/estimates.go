@@ -10,7 +10,6 @@ import (
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/report/scene"
 	"github.com/stickbreak/stickbreak/internal/space"
-	"github.com/stickbreak/stickbreak/internal/words"
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
@@ -22,18 +21,13 @@ const (
 	surveyedBrief = 40
 )
 
-// surveyed returns the survey of the groups, and the places in it of those for which there is room.
-func (f *Fit) surveyed() (survey *findings.Survey, places []int, notes []string, err error) {
+// surveyed returns the survey, and those of its groups for which there is room, in its order.
+func (f *Fit) surveyed() (survey *findings.Survey, groups []int, notes []string, err error) {
 	if survey, err = f.fit.Survey(); err != nil {
 		return nil, nil, nil, err
 	}
 	largest, notes := f.fit.LargestGroups(min(f.limit(surveyedBrief, mostGroups), len(survey.Groups)))
-	for place, group := range survey.Groups {
-		if slices.Contains(largest, group) {
-			places = append(places, place)
-		}
-	}
-	return survey, places, notes, nil
+	return survey, slices.DeleteFunc(slices.Clone(survey.Groups), func(group int) bool { return !slices.Contains(largest, group) }), notes, nil
 }
 
 // A forest is one quantity of one column, in each of some groups.
@@ -47,22 +41,17 @@ type forest struct {
 
 // estimates draws each group's mean with its interval, and for a lone column its spread too.
 func (f *Fit) estimates() (*chart.Figure, error) {
-	survey, places, notes, err := f.surveyed()
+	survey, groups, notes, err := f.surveyed()
 	if err != nil {
 		return nil, err
 	}
-	var groups []int
-	for _, place := range places {
-		groups = append(groups, survey.Groups[place])
-	}
 	columns := f.Columns
 	if columns == nil {
-		for _, c := range f.fit.DifferingColumns(survey, f.limit(briefMeans, mostMeans)) {
+		differing, more := f.fit.DifferingColumns(survey, f.limit(briefMeans, mostMeans))
+		for _, c := range differing {
 			columns = append(columns, f.obs.Columns[c])
 		}
-		if len(columns) < len(f.obs.Columns) {
-			notes = append(notes, fmt.Sprintf("These are the %d of %s in which the groups differ most clearly.", len(columns), words.Count(len(f.obs.Columns), "column")))
-		}
+		notes = append(notes, more...)
 	}
 	var forests []forest
 	for _, column := range columns {
@@ -92,24 +81,16 @@ func (f *Fit) estimates() (*chart.Figure, error) {
 
 func (f *Fit) forest(survey *findings.Survey, groups []int, column, name string) forest {
 	one := forest{title: f.fit.QuantityName(name), estimates: map[int]posterior.Estimate{}}
-	var cos, sin float64
 	for _, group := range groups {
 		one.estimates[group], _ = survey.Of(group, column, name)
-		if name == posterior.Mean && f.obs.Kind.Periodic() {
-			one.period = f.obs.Period()
-			y, x := math.Sincos(2 * math.Pi * one.estimates[group].Mean / one.period)
-			cos, sin = cos+x, sin+y
-		}
 	}
-	// Directions are unwrapped about their own centre, which is taken as negative only near the wrap.
-	centre := space.Wrap(math.Atan2(sin, cos)/(2*math.Pi)+0.125, 1)*one.period - 0.125*one.period
+	if name == posterior.Mean && f.obs.Kind.Periodic() {
+		one.period = f.obs.Period()
+		one.unwrap(groups)
+	}
 	lo, hi := math.Inf(1), math.Inf(-1)
-	for group, e := range one.estimates {
-		if one.period > 0 {
-			at := centre + math.Remainder(e.Mean-centre, one.period)
-			e = posterior.Estimate{Mean: at, Lower: at - space.Wrap(e.Mean-e.Lower, one.period), Upper: at + space.Wrap(e.Upper-e.Mean, one.period)}
-		}
-		one.estimates[group], lo, hi = e, min(lo, e.Lower, e.Mean), max(hi, e.Upper, e.Mean)
+	for _, e := range one.estimates {
+		lo, hi = min(lo, e.Lower, e.Mean), max(hi, e.Upper, e.Mean)
 	}
 	one.Axis = chart.Around(lo, hi, 0.05)
 	if one.Label = column; name != posterior.ResultantLength && !f.obs.Kind.ScaleFree() {
@@ -117,6 +98,19 @@ func (f *Fit) forest(survey *findings.Survey, groups []int, column, name string)
 		one.Label, one.Scale = shown.Label, shown.Scale
 	}
 	return one
+}
+
+// unwrap lays directions out about their own centre, which is taken as negative only near the wrap.
+func (one *forest) unwrap(groups []int) {
+	sum, near := space.Resultant{Period: one.period}, one.period/8
+	for _, group := range groups {
+		sum.Add(one.estimates[group].Mean, 1)
+	}
+	centre := space.Wrap(sum.Direction()+near, one.period) - near
+	for group, e := range one.estimates {
+		at := centre + math.Remainder(e.Mean-centre, one.period)
+		one.estimates[group] = posterior.Estimate{Mean: at, Lower: at - space.Wrap(e.Mean-e.Lower, one.period), Upper: at + space.Wrap(e.Upper-e.Mean, one.period)}
+	}
 }
 
 // nameWidth returns the room for groups' names beside a chart.

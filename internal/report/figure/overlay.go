@@ -25,18 +25,14 @@ var unnamedPaint = scene.Paint{Colour: grey, Width: 0.7, Fade: 0.45}
 
 // overlay draws the groups' densities on one axis for each column.
 func (f *Fit) overlay() (*chart.Figure, error) {
-	survey, places, notes, err := f.surveyed()
+	_, groups, notes, err := f.surveyed()
 	if err != nil {
 		return nil, err
 	}
 	figure := &chart.Figure{
 		Title: "The groups on one axis", Caption: "Each line is the estimated density of one group.", Notes: append(notes, f.strayNotes()...), YLabel: "density",
 	}
-	groups, paints := make([]int, len(places)), slices.Repeat([]scene.Paint{unnamedPaint}, len(places))
-	for i, place := range places {
-		groups[i] = survey.Groups[place]
-	}
-	named := len(groups)
+	paints, named := slices.Repeat([]scene.Paint{unnamedPaint}, len(groups)), len(groups)
 	if named > len(groupPaints) {
 		named = bandedGroups
 	}
