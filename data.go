@@ -23,7 +23,7 @@ type InputError = input.Error
 type Observations = posterior.Observations
 
 func viewOf(rows *space.Observations) *Observations {
-	view := &Observations{Source: rows.Source, Columns: slices.Clone(rows.Columns), Groups: slices.Clone(rows.Groups), Skipped: rows.Skipped}
+	view := &Observations{Source: rows.Source, Columns: slices.Clone(rows.Columns), Given: slices.Clone(rows.Covariates()), Groups: slices.Clone(rows.Groups), Skipped: rows.Skipped}
 	opaque.Set(view, rows)
 	return view
 }
@@ -42,7 +42,7 @@ type Format struct {
 	NA []string
 	// Keep lists what is real though it looks like a code or a summary, such as -999 or Total.
 	Keep []string
-	// CompleteRows accepts a table in which most rows are skipped for a missing value.
+	// CompleteRows skips every row that has a missing value, even if that is most of them.
 	CompleteRows bool
 }
 

@@ -46,6 +46,9 @@ func Fit(ctx context.Context, data Data, opt Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, _, missing := obs.FirstMissing(); missing && obs.Kind.ScaleFree() {
+		opt.preferLogisticNormal(&modelSpec)
+	}
 	modelSpec.Pooled = sampler.WorthPooling(obs, modelSpec)
 	m, err := model.Outline(obs, modelSpec)
 	if err != nil {

@@ -40,6 +40,8 @@ type Options struct {
 	Kind Kind
 	// Columns may name a run of a file's columns as "first:last".
 	Columns []string
+	// Given names numeric covariates in the same way. Scores and predictions are then conditional on them.
+	Given []string
 	// Unit is "deg" or "rad". For Circular and Axial data in another unit, Period is one
 	// full turn, such as 24 for hours. Neither is needed where the data show their unit.
 	Unit   string
@@ -149,7 +151,7 @@ func (c Control) check(draws int) error {
 // specs checks the options, and returns what they ask of the data and of the sampler.
 func (o Options) specs() (space.Spec, model.Spec, error) {
 	data := space.Spec{
-		Kind: space.Kind(o.Kind), Columns: o.Columns, Unit: space.Unit(o.Unit), Turn: o.Period,
+		Kind: space.Kind(o.Kind), Columns: o.Columns, Given: o.Given, Unit: space.Unit(o.Unit), Turn: o.Period,
 		Group: o.Group, ID: o.ID, Count: o.Count, Labels: o.Labels,
 	}
 	var fitted model.Spec
@@ -215,11 +217,21 @@ func (o Options) modelSpec() (model.Spec, error) {
 			err = input.Errorf("Options.Prior is default, paper or a JSON file: %w", err)
 		}
 	}
-	// Parts are often correlated, and the logistic normal predicts them as well or better.
-	if o.Kernel == "" && o.Kind == Parts && !spec.AsksForGammas() {
-		spec.Kernel = kernel.LogisticNormalName
+	// Parts are often correlated, and the logistic normal predicts them as well or better. Only it can take covariates.
+	if o.Kind == Parts || len(o.Given) > 0 && (o.Kind == Angles || o.Kind == Directions) {
+		o.preferLogisticNormal(&spec)
+	}
+	if err == nil && len(o.Given) > 0 {
+		err = model.CheckCovariates(spec.Kernel, space.Kind(o.Kind))
 	}
 	return spec, err
+}
+
+// preferLogisticNormal chooses it, unless the options ask for another kernel or for the projected Gamma's own priors.
+func (o Options) preferLogisticNormal(spec *model.Spec) {
+	if o.Kernel == "" && !spec.AsksForGammas() {
+		spec.Kernel = kernel.LogisticNormalName
+	}
 }
 
 // nonparametric returns the mixing that suits the data.

@@ -176,19 +176,28 @@ func (r *Result) Info() Info {
 }
 
 // ReadRows reads new observations by the fit's column names, for
-// [posterior.Partition.Predict]. They count as rounded as the fit's rows were. The
+// [posterior.Partition.Predict]. They count as rounded as the fit's rows were, and may have gaps. The
 // group column may be absent, which stands for all groups together, and so may that of the ids.
 func (r *Result) ReadRows(data Data) (*Observations, error) {
 	return r.readNew(data, space.NewRows{})
 }
 
-// ReadPoints is like ReadRows for exact points, at which to evaluate the density.
+// ReadPoints is like ReadRows for exact and complete points, at which to evaluate the density. For a fit
+// with covariates the data may hold only those, and the points then have no Columns.
 func (r *Result) ReadPoints(data Data) (*Observations, error) {
-	return r.readNew(data, space.NewRows{Exact: true})
+	return r.readNew(data, space.NewRows{Exact: true, GivenAlone: true})
+}
+
+// ReadCovariates reads only the fit's covariates and any groups, for [posterior.Posterior.Given].
+func (r *Result) ReadCovariates(data Data) (*Observations, error) {
+	if r.fit.Model.Obs.Given == nil {
+		return nil, input.Errorf("%s has no covariates to give values to: fit the data with Options.Given", cmp.Or(r.path, "the fit"))
+	}
+	return r.readNew(data, space.NewRows{Exact: true, OnlyGiven: true})
 }
 
 func (r *Result) readNew(data Data, rows space.NewRows) (*Observations, error) {
-	t, err := data.read(context.Background(), r.fit.Model.Obs.RequestNew())
+	t, err := data.read(context.Background(), r.fit.Model.Obs.RequestNew(rows))
 	if err != nil {
 		return nil, err
 	}

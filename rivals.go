@@ -24,11 +24,13 @@ type Rival struct {
 // Rivals returns, for one angle, the six models of the projected Gamma paper's Table 3, in its order.
 // For several angles, directions or parts, it returns mixtures of the projected Gamma and of the logistic
 // normal. They share the data, which are read once, and every option but Kernel and Mixing. With a
-// Group, the mixtures are hierarchical.
+// Group, the mixtures are hierarchical. Rows with a missing part or coordinate are skipped, since the projected Gamma cannot take them.
 func Rivals(data Data, opt Options) ([]Rival, error) {
 	switch {
 	case opt.Kind != Angles && opt.Kind != Directions && opt.Kind != Parts:
 		return nil, input.Errorf("the rival models are for Options.Kind = Angles, Directions or Parts. For other data, make the fits and compare those")
+	case len(opt.Given) > 0:
+		return nil, input.Errorf("of the rival models, only the %s kernel takes Options.Given: make one fit with the covariates and one without, and compare those", kernel.LogisticNormalName)
 	case opt.Kernel != "" || opt.Mixing != "":
 		return nil, input.Errorf("the rival models have their own kernels and mixings: leave out Options.Kernel and Options.Mixing")
 	case opt.PriorJSON != nil || oneOf("Options.Prior", opt.Prior, "", model.Default, model.Paper) != nil:
@@ -38,7 +40,9 @@ func Rivals(data Data, opt Options) ([]Rival, error) {
 	if err != nil {
 		return nil, err
 	}
+	data.Format.CompleteRows = data.Format.CompleteRows || spec.Kind.ScaleFree()
 	shared := data.readOnce(spec.Request())
+	shared.Format = data.Format
 	mixture := opt.nonparametric()
 	rival := func(name string, mix mixing.Kind) Rival {
 		opt := opt

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/stickbreak/stickbreak/document"
+	"github.com/stickbreak/stickbreak/internal/findings"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/posterior"
 )
@@ -31,11 +32,18 @@ type Summary struct {
 		// Observations is Used with counts included.
 		Observations int64 `json:"observations"`
 		Boundary     int   `json:"boundary"`
+		// Incomplete counts those of the Used that have a missing or censored cell.
+		Incomplete int `json:"incomplete"`
 	} `json:"rows"`
+	Cells struct {
+		Missing  int `json:"missing"`
+		Censored int `json:"censored"`
+	} `json:"cells"`
 	Data struct {
 		Source  string   `json:"source"`
 		Kind    Kind     `json:"kind"`
 		Columns []string `json:"columns"`
+		Given   []string `json:"given,omitempty"`
 		Unit    string   `json:"unit,omitempty"`
 		// Period is that of circular or axial data, in their unit.
 		Period float64 `json:"period,omitempty"`
@@ -59,6 +67,8 @@ type Summary struct {
 	// Heaps lists the point masses, and Preferences the steps to which only some rows were rounded.
 	Heaps       []Heap       `json:"heaps,omitempty"`
 	Preferences []Preference `json:"digit_preference,omitempty"`
+	// Ceilings lists the heaps at columns' highest values that are taken as censored.
+	Ceilings []Ceiling `json:"ceilings,omitempty"`
 	// AdjustedRand compares the partition with the Labels column, if there was one.
 	AdjustedRand *Number `json:"adjusted_rand,omitempty"`
 	// CrossTable holds, for each of those labels, its observations in each cluster.
@@ -104,6 +114,9 @@ type Cluster struct {
 	Spread    []Number `json:"spread"`
 	Support   Number   `json:"support"`
 	Transient bool     `json:"transient"`
+	// These are those of the covariates.
+	GivenCentre []Number `json:"given_centre,omitempty"`
+	GivenSpread []Number `json:"given_spread,omitempty"`
 }
 
 // A Mode is a [posterior.Mode] in the form of a [Summary].
@@ -122,6 +135,13 @@ type Heap struct {
 	At    Number   `json:"at"`
 	Rows  int64    `json:"rows"`
 	Share Interval `json:"share"`
+}
+
+// A Ceiling is the value At which so many Rows of a column are taken to have saturated an instrument.
+type Ceiling struct {
+	Column string `json:"column"`
+	At     Number `json:"at"`
+	Rows   int    `json:"rows"`
 }
 
 // A Preference is a [posterior.Preference] in the form of a [Summary].
@@ -166,7 +186,7 @@ func (r *Result) Summary() (*Summary, error) {
 		s.ClusterCount = new(countOf(partition.Count, nil))
 	}
 	for i, c := range partition.Clusters {
-		s.Partition = append(s.Partition, Cluster{i + 1, c.Size, intervalOf(c.Share), numbers(c.Centre), numbers(c.Spread), Number(c.Support), c.Transient})
+		s.Partition = append(s.Partition, Cluster{i + 1, c.Size, intervalOf(c.Share), numbers(c.Centre), numbers(c.Spread), Number(c.Support), c.Transient, numbers(c.GivenCentre), numbers(c.GivenSpread)})
 	}
 	if labels := r.fit.Model.Obs.Labels; labels != nil {
 		index, _ := partition.AdjustedRand(labels) // the fit's own labels cannot be too few
@@ -184,6 +204,8 @@ func (r *Result) Summary() (*Summary, error) {
 
 func (s *Summary) setData(o *space.Observations, notes []string) {
 	s.Rows.Used, s.Rows.Skipped, s.Rows.Observations, s.Rows.Boundary = o.Len(), o.Skipped, o.Total(), o.Boundary
+	gaps := findings.CountGaps(o)
+	s.Rows.Incomplete, s.Cells.Missing, s.Cells.Censored, s.Data.Given = gaps.Rows, gaps.Missing, gaps.Censored, o.Covariates()
 	s.Data.Source, s.Data.Kind, s.Data.Columns, s.Data.Unit = o.Source, Kind(o.Kind), o.Columns, string(o.Unit)
 	s.Data.Groups, s.Data.Notes, s.Data.Steps = o.Groups, append([]string{}, notes...), map[string][]float64{}
 	if o.Kind.Periodic() {
@@ -196,6 +218,9 @@ func (s *Summary) setData(o *space.Observations, notes []string) {
 		}
 	}
 	for _, rounding := range o.Rounding {
+		if rounding.Saturated > 0 {
+			s.Ceilings = append(s.Ceilings, Ceiling{rounding.Column, Number(rounding.Ceiling), rounding.Saturated})
+		}
 		for _, step := range rounding.Steps {
 			s.Data.Steps[rounding.Column] = append(s.Data.Steps[rounding.Column], step.Size)
 		}

@@ -13,6 +13,7 @@ type Topic string
 const (
 	Warning     Topic = "warning"     // that the fit has not converged
 	Data        Topic = "data"        // what was read, skipped and inferred
+	Covariates  Topic = "covariates"  // how the data change with them
 	Differences Topic = "differences" // how the groups differ
 	Model       Topic = "model"       // the mixture and its concentrations
 	Density     Topic = "density"     // a curve for each column

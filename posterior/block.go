@@ -31,7 +31,7 @@ type block struct {
 	ends       []int      // where each sum's nodes end
 	intervals  []kernel.Interval
 	// boxes have wide sides, over which a Boxed kernel integrates in closed form.
-	boxes  []kernel.Sides
+	boxes  kernel.Boxes
 	normal kernel.Normal
 	// heaped lists the rows at a heap, each with the point mass's part of its score.
 	heaped []heapedRow
@@ -40,42 +40,52 @@ type block struct {
 	source            []int
 	nodeScore, scores []float64
 
+	// covariates is nil unless the scores are conditional on them. It then holds them alone, and
+	// logCovariates has their density under the mixture that was last loaded.
+	covariates    *block
+	logCovariates []float64
+
 	fresh      []float64  // each row's score under a new component
 	terms      vec.Matrix // a column for each atom, and one for the leftover
 	top, total []float64
 	seats      []seat
 }
 
+func emptyBlock(k kernel.Kernel, lo, n int) *block {
+	rowwise := vec.NewTable[float64](4, n)
+	return &block{kernel: k, lo: lo, n: n, offset: rowwise[0], fresh: rowwise[1], top: rowwise[2], total: rowwise[3]}
+}
+
 func (p *Posterior) newBlock(rows rowSet, lo, hi int) *block {
 	n, sp := hi-lo, &p.obs.Space
-	b := &block{kernel: p.kernel, lo: lo, n: n, groups: make([]int, n), boundary: make([]bool, n), source: make([]int, n)}
-	rowwise := vec.NewTable[float64](4, n)
-	b.offset, b.fresh, b.top, b.total = rowwise[0], rowwise[1], rowwise[2], rowwise[3]
+	b := emptyBlock(p.kernel, lo, n)
+	b.groups, b.boundary, b.source = make([]int, n), make([]bool, n), make([]int, n)
+
 	box := model.NewBox(p.obs, 0)
-	value, step, point := box.Value, box.Step, box.X
-	points := make([]float64, 0, n*len(point))
+	value, step, point, covariates := box.Value, box.Step, box.X[:sp.Dim()], box.X[sp.Dim():]
+	points := make([]float64, 0, n*len(box.X))
 	addNode := func(point []float64, logWeight float64) {
-		for _, u := range point {
-			points = append(points, max(u, farLog))
-		}
-		b.nodeWeight = append(b.nodeWeight, logWeight)
+		points, b.nodeWeight = appendPoint(points, point, covariates), append(b.nodeWeight, logWeight)
 	}
+	var boxes []kernel.Sides
+	var given []float64
 	rounded := false
 	for i := range n {
-		rows.at(value, step, lo+i)
+		p.loadBox(&box, rows, lo+i)
+		given = append(given, covariates...)
 		b.groups[i] = rows.group(lo + i)
 		b.mixed = b.mixed || p.hierarchical() && b.groups[i] != b.groups[0]
 		switch {
-		case slices.Max(step) == 0:
+		case box.Exact():
 			b.offset[i] = max(sp.ToKernel(point, value), farLog)
 			b.boundary[i] = math.IsInf(slices.Min(point), -1)
 			addNode(point, 0)
-		case sp.OneAngle():
+		case sp.OneAngle() && p.obs.Given == nil:
 			from, to, logSize := sp.Interval(value[0], step[0])
 			b.offset[i], b.source[i], rounded = -logSize, ^b.addInterval(from, to), true
 		case p.model.Boxed() != nil && box.Open(sp, nil):
-			b.offset[i], b.source[i], rounded = sp.LogMeasure(value, step, box.Sides.Wide), ^len(b.boxes), true
-			b.boxes = append(b.boxes, box.Sides.Clone())
+			b.offset[i], b.source[i], rounded = sp.LogMeasure(value, step, box.Sides.Wide), ^len(boxes), true
+			boxes = append(boxes, box.Sides.Clone())
 		default:
 			nodes, logWeights := sp.Rule(value, step)
 			for j, node := range nodes {
@@ -89,11 +99,18 @@ func (p *Posterior) newBlock(rows rowSet, lo, hi int) *block {
 		if rows.recorded {
 			p.addHeaps(b, i, value[0], step[0])
 		}
-		if sp.Dimension() == 1 {
+		if p.obs.JointDimension() == 1 {
 			b.along = append(b.along, p.along(value))
 		}
 	}
-	b.nodes = encode(p.kernel, points)
+	if b.nodes = encode(p.kernel, points); boxes != nil {
+		b.boxes = kernel.NewBoxes(p.kernel.(kernel.Boxed), boxes)
+	}
+	if rows.conditional && p.model.Joint != nil {
+		c := emptyBlock(p.model.Joint.Covariates, lo, n)
+		c.groups, c.mixed, c.nodes = b.groups, b.mixed, encode(c.kernel, given)
+		b.covariates, b.logCovariates = c, make([]float64, n)
+	}
 	if !rounded {
 		b.source = nil
 		return b
@@ -103,8 +120,23 @@ func (p *Posterior) newBlock(rows rowSet, lo, hi int) *block {
 			b.source[i] = len(b.ends) + ^s
 		}
 	}
-	b.nodeScore, b.scores = make([]float64, b.nodes.Rows), make([]float64, len(b.ends)+len(b.intervals)+len(b.boxes))
+	b.nodeScore, b.scores = make([]float64, b.nodes.Rows), make([]float64, len(b.ends)+len(b.intervals)+len(boxes))
 	return b
+}
+
+// loadBox reads one of the rows.
+func (p *Posterior) loadBox(box *model.Box, rows rowSet, i int) {
+	if rows.at(box.Value, box.Step, i); p.obs.Given != nil {
+		rows.covariates(box.X[p.obs.Dim():], i)
+	}
+}
+
+// appendPoint appends a point with its covariates, as encode takes them.
+func appendPoint(points, point, covariates []float64) []float64 {
+	for _, u := range point {
+		points = append(points, max(u, farLog))
+	}
+	return append(points, covariates...)
 }
 
 // encode returns the features of points that lie one after another.
@@ -128,12 +160,22 @@ func (b *block) addInterval(lo, hi float64) int {
 
 // cost estimates the work of one atom's part in a mixture.
 func (b *block) cost() float64 {
-	const call, row, interval = 60, 3, 250
-	sides := len(b.intervals)
-	for _, box := range b.boxes {
-		sides += len(box.Wide)
+	const call, row = 60, 3
+	cost := float64(call+row*b.n+intervalCost*len(b.intervals)+3*len(b.nodeScore)) + float64(b.nodes.Rows)*nodeCost(b.kernel)
+	for i := range b.boxes.Sides {
+		cost += sidesCost(&b.boxes.Sides[i])
 	}
-	return float64(call+row*b.n+interval*sides+3*len(b.nodeScore)) + float64(b.nodes.Rows)*nodeCost(b.kernel)
+	return cost
+}
+
+// The work of one atom's probability of an interval, and of integrating it over a missing cell.
+const intervalCost, missingCost = 250, 60
+
+func sidesCost(s *kernel.Sides) float64 {
+	if s.Endless {
+		return float64(missingCost * len(s.Wide))
+	}
+	return float64(intervalCost * len(s.Wide))
 }
 
 // nodeCost estimates the work of one atom's log density at one point.
@@ -144,11 +186,8 @@ func (b *block) score(dst []float64, a kernel.Atom) {
 	if len(b.intervals) > 0 {
 		b.kernel.(kernel.Integrator).LogMass(b.scores[len(b.ends):], a, b.intervals)
 	}
-	if len(b.boxes) > 0 {
-		b.kernel.(kernel.Boxed).Open(&b.normal, a)
-	}
-	for i := range b.boxes {
-		b.scores[len(b.ends)+i] = b.normal.LogMass(&b.boxes[i], math.Inf(-1))
+	if b.boxes.Sides != nil {
+		b.kernel.(kernel.Boxed).LogMasses(b.scores[len(b.ends):], &b.normal, a, &b.boxes)
 	}
 	b.scoreNodes(dst, func(dst []float64) { b.kernel.LogDensity(dst, a, b.nodes, 0) })
 }
@@ -207,7 +246,9 @@ func (b *block) load(m *mixture) {
 	for k := range m.k {
 		b.score(b.terms.Col(k), m.atom(k))
 	}
-	copy(b.terms.Col(m.k), b.fresh)
+	if copy(b.terms.Col(m.k), b.fresh); b.covariates != nil {
+		b.condition(m)
+	}
 }
 
 // sum writes each row's sum of terms, weighted as in its group.

@@ -132,7 +132,7 @@ func (p *Posterior) lineRows(places []float64) (rows rowSet, logFactors []float6
 // middle moves a rounded composition to the middle of its box, so that a part of 0 has a log.
 func (p *Posterior) middle(value, step []float64) {
 	for c, x := range value {
-		if p.obs.Touches(x, step[c]) {
+		if step[c] > 0 && p.obs.Touches(x, step[c]) {
 			value[c] = p.obs.Width(x, step[c]) / 2
 		}
 	}

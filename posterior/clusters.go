@@ -20,6 +20,8 @@ type Cluster struct {
 	Spread    []float64 // their standard deviation; NaN for a single row
 	Support   float64   // the share of draws that have it
 	Transient bool      // too small or too fleeting to interpret
+	// GivenCentre and GivenSpread are the mean and standard deviation of its rows' covariates, if there are any.
+	GivenCentre, GivenSpread []float64
 
 	tiled bool // see [cluster.Clustering]
 }
@@ -37,10 +39,19 @@ func (t *Partition) describe() {
 	if period := t.p.period(); period > 0 {
 		t.describeCircular(period)
 	} else {
-		t.describeLinear()
+		centres, spreads := t.describeLinear(t.p.completed(), t.p.normalise)
+		for k := range t.Clusters {
+			t.Clusters[k].Centre, t.Clusters[k].Spread = centres[k], spreads[k]
+		}
 	}
 	if t.p.obs.Kind == space.Parts {
 		t.centreParts()
+	}
+	if t.p.obs.Given != nil {
+		centres, spreads := t.describeLinear(t.p.obs.GivenRows(), func([]float64) {})
+		for k := range t.Clusters {
+			t.Clusters[k].GivenCentre, t.Clusters[k].GivenSpread = centres[k], spreads[k]
+		}
 	}
 	for _, c := range t.Clusters {
 		if c.Size == 1 {
@@ -49,32 +60,30 @@ func (t *Partition) describe() {
 	}
 }
 
-func (t *Partition) describeLinear() {
-	p := t.p
-	columns := len(p.obs.Columns)
-	for k := range t.Clusters {
-		t.Clusters[k].Centre, t.Clusters[k].Spread = make([]float64, columns), make([]float64, columns)
-	}
-	x, seen := make([]float64, columns), make([]float64, len(t.Clusters))
+// describeLinear returns the mean and standard deviation of some columns in each cluster.
+func (t *Partition) describeLinear(columns *space.Observations, normalise func([]float64)) (centres, spreads [][]float64) {
+	x, seen := make([]float64, len(columns.Columns)), make([]float64, len(t.Clusters))
+	centres, spreads = vec.NewTable[float64](len(seen), len(x)), vec.NewTable[float64](len(seen), len(x))
 	for i, label := range t.Labels {
-		p.obs.At(x, nil, i)
-		p.normalise(x)
-		c, n := &t.Clusters[label-1], float64(p.obs.SmoothCount(i))
+		columns.At(x, nil, i)
+		normalise(x)
+		centre, n := centres[label-1], float64(t.p.obs.SmoothCount(i))
 		if seen[label-1] += n; n == 0 {
 			continue
 		}
 		for j := range x { // Welford's update, which survives a large mean
-			gap := x[j] - c.Centre[j]
-			c.Centre[j] += gap * (n / seen[label-1])
-			c.Spread[j] += n * gap * (x[j] - c.Centre[j])
+			gap := x[j] - centre[j]
+			centre[j] += gap * (n / seen[label-1])
+			spreads[label-1][j] += n * gap * (x[j] - centre[j])
 		}
 	}
-	for k, c := range t.Clusters {
-		p.normalise(c.Centre)
-		for j, squares := range c.Spread {
-			c.Spread[j] = math.Sqrt(squares / (seen[k] - 1))
+	for k, centre := range centres {
+		normalise(centre)
+		for j, squares := range spreads[k] {
+			spreads[k][j] = math.Sqrt(squares / (seen[k] - 1))
 		}
 	}
+	return centres, spreads
 }
 
 // centreParts makes each centre the geometric mean of its rows, which is the mean of their log ratios.
@@ -83,7 +92,7 @@ func (t *Partition) centreParts() {
 	logs, seen := vec.NewTable[float64](len(t.Clusters), columns), make([]float64, len(t.Clusters))
 	x, step := make([]float64, columns), make([]float64, columns)
 	for i, label := range t.Labels {
-		p.obs.At(x, step, i)
+		p.completed().At(x, step, i)
 		p.middle(x, step)
 		p.normalise(x)
 		vec.Log(x, x)

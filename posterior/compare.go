@@ -69,11 +69,17 @@ func clearlyWorse(gap Score) bool { return -gap.Value > max(noiseErrors*gap.SE, 
 // difference says why scores of two sets of rows do not compare, or is empty if they do.
 func difference(a, b *space.Observations) string {
 	same := func(x, y [][]float64) bool { return slices.EqualFunc(x, y, slices.Equal) }
+	saturated := func(r space.Rounding) bool { return r.Saturated > 0 }
 	switch {
 	case !a.SameMeasure(&b.Space):
 		return "their data are of different kinds or units, so their densities are in different measures"
 	case len(a.Columns) != len(b.Columns) || a.Len() != b.Len() || a.Total() != b.Total():
+		if a.Skipped != b.Skipped {
+			return "they skipped different rows for missing values; fit both to a file that holds only the rows which both can use"
+		}
 		return "they are of different data; fit both to the same rows and columns"
+	case slices.ContainsFunc(a.Rounding, saturated) != slices.ContainsFunc(b.Rounding, saturated):
+		return `one takes a heap at a ceiling as censored, and the other does not; write those cells as limits, as in >100, and fit both again`
 	case !same(a.Steps, b.Steps):
 		return "their data or their resolution differ; fit both to the same rows with the same Options.Resolution"
 	case !same(a.Values, b.Values) || a.Count != nil && b.Count != nil && !slices.Equal(a.Count, b.Count):

@@ -41,6 +41,7 @@ func (p *Posterior) Components(level float64) ([]Component, error) {
 	if err := checkLevel(level); err != nil {
 		return nil, err
 	}
+	p = p.joint
 	t, l := p.Clusters(), p.items()
 	draws, count := t.typicalDraws()
 	candidates, b := thin(slices.DeleteFunc(slices.Clone(draws), func(d majors) bool { return len(d.atoms) != count }), referenceDraws), p.newBlock(l.rows, 0, l.rows.n)
@@ -192,6 +193,7 @@ type DrawnComponent struct {
 // ComponentDraws calls yield with all the occupied components of each draw, by falling weight, until it fails.
 // Chains and iterations count from 0.
 func (p *Posterior) ComponentDraws(yield func(chain, iteration int, components []DrawnComponent) error) error {
+	p = p.joint
 	t, rows := p.Clusters(), p.items().rows
 	b, labels := p.newBlock(rows, 0, rows.n), t.pointLabels()
 	for chain, draws := range p.chains {

@@ -3,6 +3,7 @@ package posterior
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/vec"
@@ -63,6 +64,19 @@ func (e *Estimates) Contrast(a, b int) (*Estimates, error) {
 		}
 	}
 	return contrast, nil
+}
+
+// Since returns the change in each quantity from the answer to the same question at other covariates, draw by draw.
+// Both come from [Posterior.Given] on one fit. Modes and leaf types are left out.
+func (e *Estimates) Since(before *Estimates) []Quantity {
+	var changes []Quantity
+	for i, q := range e.Quantities {
+		j := slices.IndexFunc(before.Quantities, func(b Quantity) bool { return b.Group == q.Group && b.Column == q.Column && b.Name == q.Name })
+		if j >= 0 && q.form != event && !q.lesser && q.Name != ModeName(0) {
+			changes = append(changes, e.less(&e.Quantities[i], &before.Quantities[j]))
+		}
+	}
+	return changes
 }
 
 // less returns one quantity less another, in the draws that have both.

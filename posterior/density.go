@@ -23,6 +23,8 @@ const (
 // Density returns one group's predictive density at each point, with a pointwise
 // band. On the boundary of the support, where it would be 0 or +Inf, it is the mean over
 // the interval that such a value stands for in the data, unless they were declared exact.
+//
+// In a fit with covariates, points that end with a value for each get the density given those.
 func (p *Posterior) Density(points [][]float64, group int, level float64) ([]Estimate, error) {
 	densities, err := p.GroupDensities(points, []int{group}, level)
 	if err != nil {
@@ -34,8 +36,16 @@ func (p *Posterior) Density(points [][]float64, group int, level float64) ([]Est
 // GroupDensities is Density for several groups at once, by [group][point]. It is
 // far quicker than a call for each.
 func (p *Posterior) GroupDensities(points [][]float64, groups []int, level float64) ([][]Estimate, error) {
+	p = p.holding(points)
 	if err := cmp.Or(p.checkPoints(points, nil), p.checkGroups(groups...), checkLevel(level)); err != nil {
 		return nil, err
+	}
+	if p.obs.Given != nil { // each group has its own density of the covariates to divide by
+		densities := make([][]Estimate, len(groups))
+		for g, group := range groups {
+			densities[g], _ = p.DensityAt(points, slices.Repeat([]int{group}, len(points)), level)
+		}
+		return densities, nil
 	}
 	return p.bands(p.densityRows(points, nil), len(groups), level, func(dst []float64, b *block, m *mixture, series int) {
 		vec.Affine(dst, 0, m.weights(groups[series]), b.terms)
@@ -44,12 +54,21 @@ func (p *Posterior) GroupDensities(points [][]float64, groups []int, level float
 
 // DensityAt is Density with a group for each point. Nil groups means Pooled.
 func (p *Posterior) DensityAt(points [][]float64, groups []int, level float64) ([]Estimate, error) {
+	p = p.holding(points)
 	if err := cmp.Or(p.checkPoints(points, groups), checkLevel(level)); err != nil {
 		return nil, err
 	}
 	return p.bands(p.densityRows(points, groups), 1, level, func(dst []float64, b *block, m *mixture, _ int) {
 		b.sum(dst, m)
 	})[0], nil
+}
+
+// holding returns the joint posterior if the points have more than the columns, and otherwise p.
+func (p *Posterior) holding(points [][]float64) *Posterior {
+	if len(points) > 0 && len(points[0]) > len(p.obs.Columns) {
+		return p.joint
+	}
+	return p
 }
 
 // densityRows is pointSet, but gives each value on the boundary its column's step.
@@ -72,8 +91,9 @@ func (p *Posterior) densityRows(points [][]float64, groups []int) rowSet {
 			}
 		}
 	}
+	rows.covariates = func(dst []float64, i int) { p.obs.Given.ToKernel(dst, points[i][len(p.obs.Columns):]) }
 	rows.nodes = p.typicalNodes(rows)
-	return rows
+	return rows.givenCovariates()
 }
 
 // densityDraws returns the draws that the budget allows for several series of densities.
@@ -123,6 +143,7 @@ func (p *Posterior) bands(rows rowSet, series int, level float64, mix func(dst [
 // it fails. Chains and iterations count from 0, groups is as for DensityAt, and the
 // slice is reused.
 func (p *Posterior) DensityDraws(points [][]float64, groups []int, yield func(chain, iteration int, density []float64) error) error {
+	p = p.holding(points)
 	if err := p.checkPoints(points, groups); err != nil {
 		return err
 	}
@@ -155,8 +176,14 @@ func (p *Posterior) checkPoints(points [][]float64, groups []int) error {
 		lo = 0
 	}
 	for i, point := range points {
-		if len(point) != len(p.obs.Columns) {
-			return input.Errorf("point %d has %d values, but the fit's columns are %q", i+1, len(point), p.obs.Columns)
+		if len(point) != len(p.obs.Columns)+len(p.obs.Covariates()) {
+			return input.Errorf("point %d has %d values, but the fit's columns are %q", i+1, len(point), slices.Concat(p.obs.Columns, p.obs.Covariates()))
+		}
+		if p.obs.Given != nil {
+			if err := p.checkCovariates(point[len(p.obs.Columns):]); err != nil {
+				return err
+			}
+			point = point[:len(p.obs.Columns)]
 		}
 		for c, x := range point {
 			if !(x >= lo && x <= hi) {

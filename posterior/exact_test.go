@@ -12,6 +12,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/model"
+	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/sampler"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/state"
@@ -31,7 +32,7 @@ func sampled(obs *space.Observations, spec model.Spec, draws int) *posterior.Pos
 			kept = append(kept, chain.Draw())
 		}
 	}
-	return posterior.New(m, [][]draw.Draw{kept}, 2)
+	return opaque.NewPosterior(m, [][]draw.Draw{kept}, 2).(*posterior.Posterior)
 }
 
 type exactCase struct {

@@ -5,8 +5,6 @@ import (
 	"github.com/stickbreak/stickbreak/internal/space"
 )
 
-var New = newPosterior
-
 // View returns rows as package stickbreak hands them over.
 func View(rows *space.Observations) *Observations {
 	view := new(Observations)

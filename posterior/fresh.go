@@ -26,12 +26,14 @@ type freshComponents struct {
 	prior  kernel.Prior
 	hypers [][]float64          // for a prior with a closed form, at points
 	atoms  func() []kernel.Atom // otherwise
+	// covariates is the same for those alone, in a joint posterior.
+	covariates *freshComponents
 }
 
 // freshComponents returns as good an average as the budget allows, given the work for
-// one atom. It is nil for a single distribution, where no row starts a component.
+// one atom. It is nil where the draws have no leftover.
 func (p *Posterior) freshComponents(atomCost float64) *freshComponents {
-	if !p.model.Mixing.Mixes() {
+	if !p.hasLeftover() {
 		return nil
 	}
 	size := p.kernel.Size()
@@ -49,6 +51,10 @@ func (p *Posterior) freshComponents(atomCost float64) *freshComponents {
 		for i := range n {
 			f.hypers = append(f.hypers, hyper(i, n))
 		}
+	}
+	if j := p.model.Joint; j != nil {
+		_, prior := j.Priors(f.prior)
+		f.covariates = &freshComponents{prior: prior, hypers: f.hypers}
 	}
 	f.atoms = sync.OnceValue(func() []kernel.Atom {
 		atoms := make([]kernel.Atom, batches*freshBatch)
@@ -69,21 +75,32 @@ func (p *Posterior) freshComponents(atomCost float64) *freshComponents {
 	return f
 }
 
-// freshScores returns every row's score under a new component.
-func (p *Posterior) freshScores(rows rowSet, atomCost float64) []float64 {
-	scores := make([]float64, rows.n)
-	p.eachBlock(rows, rows.blockSize(), p.freshComponents(atomCost), func(b *block) { copy(scores[b.lo:], b.fresh) })
+// freshScores hold every row's score under a new component, and for conditional rows that of their covariates.
+type freshScores struct{ own, covariates []float64 }
+
+func (p *Posterior) freshScores(rows rowSet, atomCost float64) freshScores {
+	scores := freshScores{make([]float64, rows.n), make([]float64, rows.n*min(len(p.obs.Covariates()), 1))}
+	p.eachBlock(rows, rows.blockSize(), p.freshComponents(atomCost), func(b *block) {
+		if copy(scores.own[b.lo:], b.fresh); b.covariates != nil {
+			copy(scores.covariates[b.lo:], b.covariates.fresh)
+		}
+	})
 	return scores
 }
 
 // scoreFresh fills b.fresh. With nil, it gives new components no part in any density.
 func (b *block) scoreFresh(f *freshComponents) {
 	if f == nil {
-		vec.Fill(b.fresh, math.Inf(-1))
+		for ; b != nil; b = b.covariates {
+			vec.Fill(b.fresh, math.Inf(-1))
+		}
 		return
 	}
+	if b.covariates != nil {
+		b.covariates.scoreFresh(f.covariates)
+	}
 	sum := newLogSum(b.n)
-	if f.hypers != nil && len(b.intervals)+len(b.boxes) == 0 {
+	if f.hypers != nil && len(b.intervals)+len(b.boxes.Sides) == 0 {
 		prior := f.prior.Clone()
 		for _, hyper := range f.hypers {
 			prior.SetHyper(hyper)

@@ -9,6 +9,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
 	"github.com/stickbreak/stickbreak/internal/model"
+	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/posterior"
@@ -162,7 +163,7 @@ func posteriorOf(obs *space.Observations, name string, threads, times int, draws
 			chain = append(chain, d)
 		}
 	}
-	return posterior.New(m, [][]draw.Draw{chain}, threads)
+	return opaque.NewPosterior(m, [][]draw.Draw{chain}, threads).(*posterior.Posterior)
 }
 
 func (m truth) fit(rows int) (*posterior.Posterior, *space.Observations) {

@@ -3,6 +3,7 @@ package posterior
 import (
 	"math"
 
+	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -80,7 +81,7 @@ type heapedRow struct {
 func (p *Posterior) addHeaps(b *block, row int, value, step float64) {
 	mass := 0.0
 	for k, way := range p.model.Ways {
-		if way.Heap != nil && way.Heap.Value == value {
+		if way.Heap != nil && way.Heap.Value == value && !space.IsGap(step) {
 			mass = p.ways()[k].Mean
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/cluster"
+	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/parallel"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/space"
@@ -63,7 +64,7 @@ func (p *Posterior) eachDraw(rows rowSet, n int, job func(b *block, s int)) {
 }
 
 // A scatter holds the items outside heaps as points: along the line in one dimension, and otherwise as
-// standardised values or log ratios. A rounded row lies at a random place in its box.
+// standardised values or log ratios, and any covariates. A rounded row lies at a random place in its box, and a gap is drawn from its posterior.
 type scatter struct {
 	cluster.Rows
 	cell []int32 // of each point, as an index into the items' cells
@@ -73,7 +74,7 @@ type scatter struct {
 func (p *Posterior) newScatter(l *itemSample, logCPO []float64, byGroup bool) *scatter {
 	c, r := p.cells(), rng.New(fixedSeed, streamScatter)
 	weight := float64(l.total) / float64(l.starts[len(l.cells)])
-	s := &scatter{Rows: cluster.Rows{Dim: p.obs.Dimension(), Period: p.period(), Weight: weight}}
+	s := &scatter{Rows: cluster.Rows{Dim: p.obs.JointDimension(), Period: p.period(), Weight: weight}}
 	heaped := func(cell int32) bool { return p.obs.HeapOf(int(c.example[cell])) >= 0 }
 	onlyHeaps := !slices.ContainsFunc(l.cells, func(cell int32) bool { return !heaped(cell) })
 	for i, cell := range l.cells {
@@ -82,25 +83,41 @@ func (p *Posterior) newScatter(l *itemSample, logCPO []float64, byGroup bool) *s
 		}
 	}
 	s.Points = vec.NewMatrix(len(s.cell), s.Dim)
-	row := vec.NewTable[float64](4, len(p.obs.Columns))
-	value, step, place, x, u := row[0], row[1], row[2], row[3], make([]float64, p.kernel.Dim())
+	box, x := model.NewBox(p.obs, 0), make([]float64, len(p.obs.Columns))
+	place, u := box.T, box.X
+	rows, logOfGaps := p.completeWithDensities(l.rows.pick(s.cell))
 	logSmooth := math.Log(p.smoothShare())
 	for point, i := range s.cell {
-		l.rows.at(value, step, int(i))
+		p.loadBox(&box, rows, point)
 		for j := range place {
 			place[j] = -r.Exp()
 		}
 		// Tied rows take turns along the first side of their box.
 		tied := l.starts[i+1] - l.starts[i]
 		place[0] = math.Log((float64(point%tied) + math.Exp(place[0])) / float64(tied))
-		p.obs.Place(u, value, step, place)
+		p.obs.Place(u, box.Value, box.Step, place)
 		example := c.example[l.cells[i]]
-		s.LogDensity = append(s.LogDensity, logCPO[example]-logSmooth+p.flatten(x, u))
+		s.LogDensity = append(s.LogDensity, logCPO[example]-logSmooth+logOfGaps[point]+p.flatten(x, u[:p.obs.Dim()]))
 		if s.Points.SetRow(point, u[len(u)-s.Dim:]); byGroup {
 			s.Group = append(s.Group, p.obs.Group[example])
 		}
 	}
 	return s
+}
+
+// completeWithDensities is complete, and also returns the log density of the values that it drew, given the rest of their rows.
+func (p *Posterior) completeWithDensities(rows rowSet) (completed rowSet, logDensities []float64) {
+	logDensities = make([]float64, rows.n)
+	completed, incomplete := p.complete(rows)
+	if incomplete == nil {
+		return rows, logDensities
+	}
+	mixtures, fresh := p.mixtures(minDraws), p.freshComponents(p.cells().cost)
+	before := p.logPredictive(rows.pick(incomplete), mixtures, fresh)
+	for n, after := range p.logPredictive(completed.pick(incomplete), mixtures, fresh) {
+		logDensities[incomplete[n]] = after - before[n]
+	}
+	return completed, logDensities
 }
 
 // flatten turns kernel coordinates into a scatter's, which end u. It returns what that adds
@@ -112,7 +129,7 @@ func (p *Posterior) flatten(x, u []float64) (logFactor float64) {
 			u[c] = max(u[c], leastLog)
 		}
 	}
-	if p.obs.FromKernel(x, u); p.obs.Dimension() == 1 {
+	if p.obs.FromKernel(x, u); p.obs.JointDimension() == 1 {
 		u[len(u)-1] = p.along(x)
 		return p.logRatioFactor(x)
 	}

@@ -20,8 +20,9 @@ const (
 )
 
 // Clusters returns the clusters that a scientist would circle. Each is a set of components, which are joined in each
-// draw where they only tile one skewed, flat or curved shape. docs/clusters.md has the method.
-func (p *Posterior) Clusters() *Partition { return p.clusters() }
+// draw where they only tile one skewed, flat or curved shape. With covariates, those are shapes in the columns and
+// the covariates together. docs/clusters.md has the method.
+func (p *Posterior) Clusters() *Partition { return p.joint.clusters() }
 
 func (p *Posterior) findClusters() *Partition {
 	found := cluster.Find(&p.scatter().Rows, p.sketches(), p.threads)

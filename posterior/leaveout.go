@@ -78,18 +78,23 @@ func (c *cells) logLikelihood(dst []float64, b *block, m *mixture) {
 // logDensityWithout returns that of row i, from loaded terms, when atom gone gives
 // its weight to the new components.
 func (b *block) logDensityWithout(m *mixture, i, gone int) float64 {
-	term := func(k int) float64 {
+	term := func(of *block, k int) float64 {
 		if k == gone {
-			return b.fresh[i]
+			k = m.k
 		}
-		return b.terms.Data[k*b.n+i]
+		return of.terms.Data[k*b.n+i]
 	}
-	top, sum := -math.MaxFloat64, 0.0
+	top, sum, covariates := -math.MaxFloat64, 0.0, 0.0
 	for k := range m.k + 1 {
-		top = max(top, term(k))
+		top = max(top, term(b, k))
 	}
 	for k, w := range m.weights(b.groups[i]) {
-		sum += w * math.Exp(term(k)-top)
+		if sum += w * math.Exp(term(b, k)-top); b.covariates != nil {
+			covariates += w * term(b.covariates, k)
+		}
+	}
+	if b.covariates != nil { // whose density changes too
+		sum *= b.covariates.total[i] / max(covariates, minWeight)
 	}
 	return top + math.Log(sum) + b.offset[i]
 }

@@ -33,6 +33,9 @@ type mixture struct {
 	// table has rows of k+1 weights, of which the last is the leftover. The rows are
 	// those of NewGroup and then, for an HDP, of Pooled and of each group.
 	table []float64
+	// A joint draw also has the regression of each atom, and its mixture of the covariates alone.
+	regressions []kernel.Regression
+	covariates  *mixture
 }
 
 func (m *mixture) atom(k int) kernel.Atom { return m.atoms[k*m.size : (k+1)*m.size] }
@@ -54,7 +57,18 @@ func (p *Posterior) weightRows() int {
 }
 
 // prepare makes draw s ready to evaluate.
-func (p *Posterior) prepare(s int) mixture { return p.mixtureOf(p.draw(s), s) }
+func (p *Posterior) prepare(s int) mixture {
+	if p.at == nil {
+		return p.mixtureOf(p.draw(s), s)
+	}
+	if p.prepared[s].Load() == nil {
+		p.prepared[s].Store(new(p.conditional(s)))
+	}
+	return *p.prepared[s].Load()
+}
+
+// hasLeftover reports whether prepared draws leave weight to components that they do not list.
+func (p *Posterior) hasLeftover() bool { return p.model.Mixing.Mixes() && p.at == nil }
 
 func (p *Posterior) mixtureOf(d *draw.Draw, index int) mixture {
 	k, size, free := d.Components(), p.kernel.Size(), p.kernel.Params()
@@ -63,6 +77,9 @@ func (p *Posterior) mixtureOf(d *draw.Draw, index int) mixture {
 	for c := range k {
 		copy(m.atom(c), d.Params[c*free:(c+1)*free])
 		p.kernel.Prepare(m.atom(c))
+	}
+	if p.model.Joint != nil {
+		m.regress(p.model.Joint)
 	}
 	copy(m.weights(NewGroup), d.Weights)
 	if p.model.Mixing.Mixes() {
@@ -97,7 +114,7 @@ func (p *Posterior) mixtures(n int) []mixture { return p.prepareAll(p.heldDraws(
 // heldDraws lists the draws of mixtures.
 func (p *Posterior) heldDraws(n int) []int {
 	numbers := (p.components + 1) * float64(p.kernel.Size()+p.weightRows())
-	return p.spacedDraws(min(n, clamp(int(maxNumbers/numbers), minDraws, maxDraws)))
+	return p.spacedDraws(min(n, clamp(int(maxNumbers/numbers), minDraws, p.mostDraws())))
 }
 
 // spacedDraws lists n evenly spaced draws, or all if there are fewer.

@@ -107,12 +107,10 @@ func (p *Posterior) findModes(groups []int) []Modes {
 // meanDensity returns the predictive density of each row, without a band.
 func (p *Posterior) meanDensity(rows rowSet) []float64 {
 	cost := p.atomCost(rows)
-	mixtures, density := p.mixtures(p.afford(modeBudget, cost)), make([]float64, rows.n)
-	p.eachBlock(rows, rows.blockSize(), p.freshComponents(cost), func(b *block) {
-		for i, logDensity := range b.logPredictive(mixtures) {
-			density[b.lo+i] = math.Exp(logDensity)
-		}
-	})
+	density := p.logPredictive(rows, p.mixtures(p.afford(modeBudget, cost)), p.freshComponents(cost))
+	for i, logDensity := range density {
+		density[i] = math.Exp(logDensity)
+	}
 	return density
 }
 

@@ -76,7 +76,7 @@ func (p *Posterior) readScan(l *line, scanned scan, mixtures []mixture, rows fun
 			break
 		}
 	}
-	if p.model.Mixing.Mixes() || l.period > 0 {
+	if p.hasLeftover() || l.period > 0 { // a conditional density has no rows of its own to be held against
 		bumps = p.confirm(l, mean, bumps, rows())
 	}
 	result := search{counts: make([]int, len(byDraw))}
@@ -189,7 +189,7 @@ func (p *Posterior) scanLine(l *line, mixtures []mixture, groups []int) []scan {
 	sums := vec.NewTable[float64](lineChunks*len(groups), rows.n)
 	parallel.For(p.threads, lineChunks, func(chunk int) {
 		b, density := p.newBlock(rows, 0, rows.n), make([]float64, rows.n)
-		b.fresh = fresh
+		b.fresh = fresh.own
 		vec.Axpy(b.offset, 1, factors)
 		for s := chunk; s < len(mixtures); s += lineChunks {
 			b.loadDensities(&mixtures[s])

@@ -31,7 +31,7 @@ func (p *Posterior) surfaceModes(groups []int) (searches []search) {
 	if groups[0] != Pooled {
 		cost *= float64(len(p.groupSizes))
 	}
-	t, matches := p.newTerrain(), thin(p.Clusters().matches, min(maxSurfaceDraws, p.afford(modeBudget, cost)))
+	t, matches := p.newTerrain(), thin(p.clusters().matches, min(maxSurfaceDraws, p.afford(modeBudget, cost)))
 	for _, t.group = range groups {
 		searches = append(searches, t.search(matches))
 	}
@@ -87,7 +87,7 @@ func (t *terrain) survey(one []mixture, clusters []int32) relief {
 // the cluster is only tiled by its components, or if it has fewer rows than a component has parameters. It returns
 // the peaks that remain, and the place among them of each peak given.
 func (l *landscape) dropRipples(peaks []modes.Peak, clusters []int32) (kept []modes.Peak, owner []int) {
-	all := l.Clusters().Clusters
+	all := l.clusters().Clusters
 	holders := make([]int, len(peaks))
 	parts, totals, height := make([]float64, len(clusters)), make([]float64, len(all)+1), []float64{0}
 	// Height alone would favour a spike on a few rows, and mass alone a broad shoulder.

@@ -1,6 +1,7 @@
 package posterior
 
 import (
+	"math"
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/opaque"
@@ -16,8 +17,8 @@ type Observations struct {
 	rowsBox //nolint:unused // package opaque reads it
 	// Source is the name of the data.
 	Source string
-	// Columns names the coordinates of a row, and Groups the groups if there are any.
-	Columns, Groups []string
+	// Columns names the coordinates of a row. Given names its covariates, and Groups the groups, if there are any.
+	Columns, Given, Groups []string
 	// Skipped counts the rows that were left out for a missing value.
 	Skipped int
 }
@@ -49,11 +50,20 @@ func (o *Observations) Row(i int) Row {
 // [Partition.AdjustedRand]. It is nil if no column of labels was named.
 func (o *Observations) Labels() []int32 { return slices.Clone(opaque.Get(o).Labels) }
 
-// Points returns the rows' values, point by point, as [Posterior.Density] takes them.
+// Points returns the rows' values and then their covariates, point by point, as [Posterior.Density] takes them.
+// A missing cell is NaN, and a censored one has its limit.
 func Points(rows *Observations) [][]float64 {
-	points := vec.NewTable[float64](rows.Len(), len(opaque.Get(rows).Columns))
+	o := opaque.Get(rows)
+	points := vec.NewTable[float64](o.Len(), len(o.Columns)+len(o.Covariates()))
 	for i, point := range points {
-		opaque.Get(rows).At(point, nil, i)
+		if o.At(point, nil, i); o.Given != nil {
+			o.GivenRows().At(point[len(o.Columns):], nil, i)
+		}
+		for c := range o.Columns {
+			if step := o.Step(c, i); step == space.Missing || step == space.Remainder {
+				point[c] = math.NaN()
+			}
+		}
 	}
 	return points
 }

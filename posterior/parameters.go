@@ -32,12 +32,7 @@ func (p *Posterior) parameters(m *mixture, k int) []Value {
 	p.obs.FromKernel(x, u)
 	switch p.obs.Geometry {
 	case space.Euclidean:
-		natural.Mean = x
-		for i, row := range natural.Cov {
-			for j := range row {
-				row[j] *= p.obs.Scale[i] * p.obs.Scale[j]
-			}
-		}
+		inUnits(natural, 0, &p.obs.Space)
 	case space.Orthant:
 		each("centre", p.obs.Columns, x)
 		each("shape", names, natural.Alpha)
@@ -59,6 +54,10 @@ func (p *Posterior) parameters(m *mixture, k int) []Value {
 			add("lambda", natural.Lambda)
 		}
 	}
+	if g := p.obs.Given; g != nil {
+		inUnits(natural, len(names), &g.Space)
+		names = append(names, g.Columns...)
+	}
 	each("mean", names, natural.Mean)
 	for i, row := range natural.Cov {
 		add("sd["+names[i]+"]", math.Sqrt(row[i]))
@@ -71,9 +70,20 @@ func (p *Posterior) parameters(m *mixture, k int) []Value {
 	return values
 }
 
+// inUnits undoes the standardising of a Gaussian's coordinates from the first on, which are the columns of s.
+func inUnits(natural kernel.Natural, first int, s *space.Space) {
+	for c, scale := range s.Scale {
+		natural.Mean[first+c] = s.Centre[c] + scale*natural.Mean[first+c]
+		for other, row := range natural.Cov {
+			row[first+c] *= scale
+			natural.Cov[first+c][other] *= scale
+		}
+	}
+}
+
 // coordinateNames returns the columns, or for angles the numbers of their direction's coordinates.
 func (p *Posterior) coordinateNames() (names []string) {
-	for c := range p.kernel.Dim() {
+	for c := range p.obs.Dim() {
 		if p.obs.Kind == space.Angles {
 			names = append(names, strconv.Itoa(c+1))
 		} else {

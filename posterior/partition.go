@@ -40,7 +40,7 @@ func (t *Partition) Joined() bool { return t.Loss == "" }
 
 // Partition returns the division of the rows by component that has the least expected loss. The empty loss is VI.
 func (p *Posterior) Partition(loss Loss) (*Partition, error) {
-	find, ok := p.partitions[cmp.Or(loss, VI)]
+	find, ok := p.joint.partitions[cmp.Or(loss, VI)]
 	if !ok {
 		return nil, input.Errorf("there is no loss %q; use %q or %q", loss, VI, Binder)
 	}

@@ -8,6 +8,7 @@ package posterior
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/stickbreak/stickbreak/internal/draw"
 	"github.com/stickbreak/stickbreak/internal/input"
@@ -42,6 +43,7 @@ const (
 	streamSeats
 	streamMargins
 	streamDistances
+	streamGaps
 )
 
 // A Posterior answers questions about one fit. Result.Posterior, in package stickbreak, returns it.
@@ -51,6 +53,13 @@ type Posterior struct {
 	kernel  kernel.Kernel
 	chains  [][]draw.Draw
 	threads int
+
+	// These are the posterior itself, and nil, unless the fit has covariates. See given.go.
+	joint, overall *Posterior
+	regressions    *regressions
+	// at holds the covariates of a conditional one, in the kernel's coordinates, and prepared holds those of its draws that have been used.
+	at       []float64
+	prepared []atomic.Pointer[mixture]
 
 	groupSizes []int64 // one entry for an ungrouped fit
 	total      int64
@@ -62,6 +71,8 @@ type Posterior struct {
 	clusters   func() *Partition
 	labels     func() *labelSample
 	logCPO     func() ordinates
+	heldOut    func() ordinates // the same, given any covariates
+	completed  func() *space.Observations
 	scores     func() *pointwise
 	modes      func() Modes
 	ways       func() []Estimate
@@ -70,13 +81,19 @@ type Posterior struct {
 }
 
 func init() {
-	opaque.NewPosterior = func(m *model.Model, chains [][]draw.Draw, threads int) any { return newPosterior(m, chains, threads) }
+	opaque.NewPosterior = func(m *model.Model, chains [][]draw.Draw, threads int) any {
+		if m.Joint != nil {
+			return newOverall(m, chains, threads)
+		}
+		return newPosterior(m, chains, threads)
+	}
 }
 
 // newPosterior returns the posterior of the model's chains, which have equal lengths of at
 // least 1. It is cheap: answers are computed when they are first asked for.
 func newPosterior(m *model.Model, chains [][]draw.Draw, threads int) *Posterior {
 	p := &Posterior{model: m, obs: m.Obs, kernel: m.Kernel, chains: chains, threads: max(threads, 1)}
+	p.joint, p.overall = p, p
 	p.groupSizes = make([]int64, max(1, len(p.obs.Groups)))
 	for i := range p.obs.Len() {
 		group := int32(0)
@@ -90,7 +107,11 @@ func newPosterior(m *model.Model, chains [][]draw.Draw, threads int) *Posterior 
 	p.cells = sync.OnceValue(p.findCells)
 	p.labels = sync.OnceValue(p.redrawLabels)
 	p.items = sync.OnceValue(p.sampleItems)
-	p.logCPO = sync.OnceValue(p.findLogCPO)
+	p.logCPO = sync.OnceValue(func() ordinates { return p.findLogCPO(p.cells().rowSet) })
+	if p.heldOut = p.logCPO; m.Joint != nil {
+		p.heldOut = sync.OnceValue(func() ordinates { return p.findLogCPO(p.cells().givenCovariates()) })
+	}
+	p.completed = sync.OnceValue(p.completeObservations)
 	p.scatter = sync.OnceValue(func() *scatter { return p.newScatter(p.items(), p.logCPO().own, p.groupsDiffer()) })
 	p.clusters = sync.OnceValue(p.findClusters)
 	p.scores = sync.OnceValue(p.findScores)

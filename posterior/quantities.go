@@ -120,6 +120,9 @@ func (p *Posterior) differingGroups() (groups []int) {
 func (t *margins) quantityDraws() []int {
 	groups, cells := float64(t.weightRows()), float64(len(t.axes)*(axisCuts+int(axisCutsEach*t.components)))
 	n := clamp(int(quantityBudget/(t.cost+groups*cells*(3+t.atoms()/3))), minQuantityDraws, maxQuantityDraws)
+	if t.at != nil { // the same at any covariates, so that they can be contrasted
+		n = t.mostDraws()
+	}
 	return t.spacedDraws(clamp(maxQuantityValues/(usualQuantities*len(t.axes)*t.weightRows()), minDraws, n))
 }
 

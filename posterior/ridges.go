@@ -29,7 +29,7 @@ type ridges struct {
 }
 
 func (t *terrain) newRidges(one []mixture) *ridges {
-	m, d := &one[0], t.obs.Dimension()
+	m, d := &one[0], t.obs.JointDimension()
 	r := &ridges{landscape: t.newLandscape(one)}
 	for k := range m.k {
 		u := make([]float64, t.kernel.Dim())

@@ -20,6 +20,9 @@ type rowSet struct {
 	// at copies row i. It leaves step alone if all rows are exact.
 	at    func(value, step []float64, i int)
 	group func(i int) int
+	// covariates writes them in the kernel's coordinates, for a joint posterior. conditional scores the rows given those.
+	covariates  func(dst []float64, i int)
+	conditional bool
 	// nodes is the typical number for a row that is rounded in several columns.
 	nodes int
 	// recorded scores them as values that were written down, which may be in a heap.
@@ -43,11 +46,18 @@ func pointSet(points [][]float64, groups []int) rowSet {
 // pick lists some of the rows.
 func (s rowSet) pick(rows []int32) rowSet {
 	return rowSet{
-		n:     len(rows),
-		at:    func(value, step []float64, i int) { s.at(value, step, int(rows[i])) },
-		group: func(i int) int { return s.group(int(rows[i])) },
-		nodes: s.nodes, recorded: s.recorded,
+		n:          len(rows),
+		at:         func(value, step []float64, i int) { s.at(value, step, int(rows[i])) },
+		group:      func(i int) int { return s.group(int(rows[i])) },
+		covariates: func(dst []float64, i int) { s.covariates(dst, int(rows[i])) },
+		nodes:      s.nodes, recorded: s.recorded, conditional: s.conditional,
 	}
+}
+
+// givenCovariates returns the same rows, to be scored given their covariates if they have any.
+func (s rowSet) givenCovariates() rowSet {
+	s.conditional = true
+	return s
 }
 
 // blockSize returns the rows in a block: fewer for a short set, so that threads can share it.
@@ -75,9 +85,11 @@ func (p *Posterior) eachBlock(rows rowSet, size int, fresh *freshComponents, job
 }
 
 // eachScoredBlock is eachBlock for rows whose freshScores are known.
-func (p *Posterior) eachScoredBlock(rows rowSet, fresh []float64, job func(b *block)) {
+func (p *Posterior) eachScoredBlock(rows rowSet, fresh freshScores, job func(b *block)) {
 	p.eachBlock(rows, rows.blockSize(), nil, func(b *block) {
-		copy(b.fresh, fresh[b.lo:])
+		if copy(b.fresh, fresh.own[b.lo:]); b.covariates != nil {
+			copy(b.covariates.fresh, fresh.covariates[b.lo:])
+		}
 		job(b)
 	})
 }
@@ -128,6 +140,9 @@ func (p *Posterior) distinct(rows *space.Observations, group func(i int) int) *c
 		}
 	}
 	columns := slices.Concat(rows.Values, rows.Steps)
+	if p.obs.Given != nil {
+		columns = append(columns, rows.Given.Values...)
+	}
 	compare := func(a, b key) int {
 		if a.step != b.step {
 			return cmp.Compare(a.step, b.step)
@@ -153,7 +168,7 @@ func (p *Posterior) distinct(rows *space.Observations, group func(i int) int) *c
 		c.of[k.row] = int32(cell)
 		c.count[cell] += rows.CountOf(int(k.row))
 	}
-	c.rowSet = rowSet{at: rows.At, group: group, recorded: true}.pick(c.example)
+	c.rowSet = rowSet{at: rows.At, group: group, covariates: rows.CovariatesAt, recorded: true}.pick(c.example)
 	c.nodes = p.typicalNodes(c.rowSet)
 	c.cost = p.atomCost(c.rowSet)
 	return c

@@ -19,7 +19,7 @@ const (
 type Score struct{ Value, SE float64 }
 
 // Scores are estimates of the log predictive density of unseen rows, summed over
-// the rows. All three are on that one scale: higher is better.
+// the rows. All three are on that one scale: higher is better. With covariates they are conditional on those.
 type Scores struct {
 	LPML, LOO, WAIC Score
 	ParetoK         []float64 // by observation
@@ -37,7 +37,7 @@ type pointwise struct {
 
 // LPML returns the log pseudo-marginal likelihood: the sum over rows of the log of
 // each one's predictive density given the others.
-func (p *Posterior) LPML() float64 { return p.score(p.logCPO().own).Value }
+func (p *Posterior) LPML() float64 { return p.score(p.heldOut().own).Value }
 
 // Scores returns LPML, PSIS-LOO and WAIC.
 func (p *Posterior) Scores() Scores { return p.scores().Scores }
@@ -46,8 +46,9 @@ func (p *Posterior) Scores() Scores { return p.scores().Scores }
 // (of one occurrence, whatever its count), in order, until it fails. Indices count
 // from 0 and the slice is reused.
 func (p *Posterior) LogLikelihood(yield func(chain, iteration int, logLik []float64) error) error {
+	p = p.joint
 	c := p.cells()
-	byRow, fresh := make([]float64, len(c.of)), p.freshScores(c.rowSet, c.cost)
+	byRow, fresh := make([]float64, len(c.of)), p.freshScores(c.givenCovariates(), c.cost)
 	return p.stream(c.n, func(chain, iteration int, byCell []float64) error {
 		for i, cell := range c.of {
 			byRow[i] = byCell[cell]
@@ -55,7 +56,7 @@ func (p *Posterior) LogLikelihood(yield func(chain, iteration int, logLik []floa
 		return yield(chain, iteration, byRow)
 	}, func(values [][]float64, batch []int) {
 		write := p.likelihood(batch)
-		p.eachScoredBlock(c.rowSet, fresh, func(b *block) {
+		p.eachScoredBlock(c.givenCovariates(), fresh, func(b *block) {
 			for s := range batch {
 				write(values[s][b.lo:b.lo+b.n], nil, b, s)
 			}
@@ -79,14 +80,16 @@ func (p *Posterior) GroupGains() []float64 {
 // ordinates hold the log of each observation's density given the others: in its own group, and in all together.
 type ordinates struct{ own, pooled []float64 }
 
-func (p *Posterior) findLogCPO() ordinates {
+// findLogCPO takes the cells. Conditional ones get no pooled ordinates.
+func (p *Posterior) findLogCPO(rows rowSet) ordinates {
 	c := p.cells()
 	draws := p.heldDraws(p.afford(lpmlBudget, p.likelihoodCost()))
 	write, byCell := p.likelihood(draws), vec.NewTable[float64](2, c.n)
-	p.eachBlock(c.rowSet, c.blockSize(), p.freshComponents(c.cost), func(b *block) {
+	pools := p.groupsDiffer() && !rows.conditional
+	p.eachBlock(rows, c.blockSize(), p.freshComponents(c.cost), func(b *block) {
 		own, inverse, ratio := byCell[0][b.lo:b.lo+b.n], newLogSum(b.n), newLogSum(b.n)
 		var pooled []float64
-		if p.groupsDiffer() {
+		if pools {
 			pooled = byCell[1][b.lo : b.lo+b.n]
 		}
 		for s := range draws {
@@ -105,7 +108,7 @@ func (p *Posterior) findLogCPO() ordinates {
 		}
 	})
 	own := spread(c, byCell[0])
-	if !p.groupsDiffer() {
+	if !pools {
 		return ordinates{own, own}
 	}
 	return ordinates{own, spread(c, byCell[1])}
@@ -116,7 +119,7 @@ func (p *Posterior) findScores() *pointwise {
 	draws := p.heldDraws(min(maxLOODraws, p.afford(looBudget, p.likelihoodCost()+looCost*float64(c.n)/(p.components+1))))
 	write := p.likelihood(draws)
 	loo, waic, paretoK := make([]float64, c.n), make([]float64, c.n), make([]float64, c.n)
-	p.eachBlock(c.rowSet, c.blockSize(), p.freshComponents(c.cost), func(b *block) {
+	p.eachBlock(c.givenCovariates(), c.blockSize(), p.freshComponents(c.cost), func(b *block) {
 		logLik, all := make([]float64, b.n), vec.NewMatrix(len(draws), b.n)
 		for s := range draws {
 			write(logLik, nil, b, s)
@@ -127,7 +130,7 @@ func (p *Posterior) findScores() *pointwise {
 			waic[b.lo+i], _ = diagnostics.WAIC(all.Col(i))
 		}
 	})
-	w := &pointwise{lpml: p.logCPO().own, loo: spread(c, loo), waic: spread(c, waic)}
+	w := &pointwise{lpml: p.heldOut().own, loo: spread(c, loo), waic: spread(c, waic)}
 	w.Scores = Scores{
 		LPML: p.score(w.lpml), LOO: p.score(w.loo), WAIC: p.score(w.waic),
 		ParetoK: spread(c, paretoK), Draws: len(draws),

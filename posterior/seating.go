@@ -108,8 +108,16 @@ func (p *Posterior) scoreSeats(dst, pooled []float64, b *block, t *seating) {
 		own, all := t.without(b, at)
 		if own < minWeight { // a lone outlier, beside whose own atom the others underflow
 			own, all, b.top[i] = t.urns[group][t.k]+t.urns[group][at.label]-1, t.Gamma, max(b.fresh[i], farLog)
+			if b.covariates != nil {
+				b.top[i] -= b.logCovariates[i]
+			}
 		}
-		inverse := at.rows / float64(c.count[b.lo+i]) * (float64(p.groupSizes[group]-1) + t.Alpha) / max(own, minWeight)
+		urn := float64(p.groupSizes[group]-1) + t.Alpha
+		if b.covariates != nil { // the terms were divided by their density under the draw's weights, and not under the urn
+			urn, _ = t.without(b.covariates, at)
+			urn /= b.covariates.total[i]
+		}
+		inverse := at.rows / float64(c.count[b.lo+i]) * urn / max(own, minWeight)
 		dst[i] += inverse
 		ratio[i] += inverse * all / (float64(p.total-1) + t.Gamma)
 	}

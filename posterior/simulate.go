@@ -27,13 +27,17 @@ const (
 
 // A Sample holds simulated rows.
 type Sample struct {
-	Values [][]float64 // [column][row], in input units
+	Values [][]float64 // [column][row], in input units, and then any covariates
 	Group  []int32     // indices into Groups; nil without groups
 	Label  []int32     // each row's component, from 1, if it was drawn from a known mixture
 }
 
 // Simulate draws n rows from the posterior predictive, with groups in the data's proportions.
+// They have covariates too, unless the posterior came from [Posterior.Given].
 func (p *Posterior) Simulate(n int, seed uint64) (Sample, error) {
+	if p.at == nil {
+		p = p.joint
+	}
 	if err := p.checkSimulated(1, n); err != nil {
 		return Sample{}, err
 	}
@@ -100,7 +104,7 @@ func systematic(sizes []int64, n int) []int {
 
 // sample draws each row from a random mixture, in its group, or pooled if groups is nil.
 func (p *Posterior) sample(mixtures []mixture, n int, groups []int32, seed, stream, set uint64) Sample {
-	s := Sample{Values: vec.NewTable[float64](len(p.obs.Columns), n), Group: groups}
+	s := Sample{Values: vec.NewTable[float64](len(p.obs.Columns)+len(p.obs.Covariates()), n), Group: groups}
 	parallel.For(p.threads, (n+simulateChunk-1)/simulateChunk, func(chunk int) {
 		sim := p.newSimulator(rng.New(seed, stream, set, uint64(chunk)))
 		point := make([]float64, len(s.Values))
@@ -153,7 +157,9 @@ func (s *simulator) fromMixtures(dst []float64, mixtures []mixture, group int) {
 
 func (s *simulator) fromAtom(dst []float64, a kernel.Atom) {
 	s.kernel.Draw(s.point, a, s.r)
-	s.obs.FromKernel(dst, s.point)
+	if s.obs.FromKernel(dst, s.point); s.obs.Given != nil {
+		s.obs.Given.FromKernel(dst[len(s.obs.Columns):], s.point[s.obs.Dim():])
+	}
 }
 
 // A Curve is a density of one column.

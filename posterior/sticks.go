@@ -20,7 +20,7 @@ const (
 // predictive is only the leftover's mean, which is not enough for what is not linear in the density.
 func (p *Posterior) whole(s int) mixture {
 	m := p.prepare(s)
-	if !p.model.Mixing.Mixes() {
+	if !p.hasLeftover() {
 		return m
 	}
 	groups, r := 1, rng.New(fixedSeed, streamSticks, uint64(s))

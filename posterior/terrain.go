@@ -10,7 +10,7 @@ import (
 )
 
 // A terrain gives unconstrained coordinates to a space of several dimensions:
-// standardised values, or on the orthant the log ratios to one reference coordinate.
+// standardised values, or on the orthant the log ratios to one reference coordinate. Any covariates follow those.
 // Heights are in the user's measure, but for compositions in that of the log ratios.
 //
 // A density on the orthant can rise for ever towards the boundary, and values that were rounded to 0 can lie any
@@ -32,8 +32,8 @@ func (p *Posterior) newTerrain() *terrain {
 		return t
 	}
 	const rows = 20_000
-	t.floors = make([]float64, p.kernel.Dim())
-	x, u := make([]float64, len(p.obs.Columns)), make([]float64, p.kernel.Dim())
+	t.floors = make([]float64, p.obs.Dim())
+	x, u := make([]float64, len(p.obs.Columns)), make([]float64, p.obs.Dim())
 	// The middle of a rounding box stands for it, so that a 0 in the data lowers the floor too.
 	step, middle := make([]float64, len(x)), slices.Repeat([]float64{-math.Ln2}, len(x))
 	n := min(rows, p.obs.Len())
@@ -63,12 +63,12 @@ func (t *terrain) locate(u []float64) []float64 {
 	if t.floors == nil {
 		return u
 	}
-	top := slices.Max(u)
-	for c := range u {
-		u[c] = max(u[c]-top, t.floors[c])
+	top := slices.Max(u[:len(t.floors)])
+	for c, floor := range t.floors {
+		u[c] = max(u[c]-top, floor)
 	}
 	reference := u[t.reference]
-	for c := range u {
+	for c := range t.floors {
 		u[c] -= reference
 	}
 	return slices.Delete(u, t.reference, t.reference+1)
@@ -82,7 +82,7 @@ func (t *terrain) place(x, u, z []float64) (logJacobian, penalty float64) {
 		u[t.reference] = 0
 		copy(u[t.reference+1:], z[t.reference:])
 	}
-	if t.obs.Kind == space.Parts {
+	if u = u[:t.obs.Dim()]; t.obs.Kind == space.Parts {
 		// The same as the round trip below, which would take most of the time with many parts.
 		top := slices.Max(u)
 		vec.Fill(x, top)

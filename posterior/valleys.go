@@ -26,12 +26,12 @@ type cut struct {
 // of each point of the scatter, and raises the number of parts that the draws make of each cluster.
 func (t *Partition) cutAtValleys(labels []int32, parts [][]int) {
 	p := t.p
-	if p.obs.Dimension() > 1 {
+	if p.obs.JointDimension() > 1 {
 		return
 	}
 	var peaks []Mode
 	var points [][]float64
-	for _, peak := range p.Modes().Peaks {
+	for _, peak := range p.modes().Peaks {
 		if peak.Support > likelyPeak {
 			peaks, points = append(peaks, peak), append(points, peak.inside)
 		}

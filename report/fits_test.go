@@ -28,6 +28,9 @@ type sample struct {
 	kernel            string
 	groups            []string
 	counts            bool
+	// gaps blanks some cells, and given is the number of covariates.
+	gaps  bool
+	given int
 	// kinds lists the figures of the data that should suit it.
 	kinds string
 }
@@ -46,7 +49,17 @@ func (s sample) fit(t testing.TB) report.Fit {
 			if s.step > 0 {
 				x = s.step * math.Round(x/s.step)
 			}
+			if s.gaps && i%9 == c {
+				x = math.NaN()
+			}
 			numbers[name] = append(numbers[name], s.offset+x)
+		}
+	}
+	for c := range s.given {
+		name := fmt.Sprintf("<depth> no. %d", c+1)
+		opt.Given = append(opt.Given, name)
+		for i := range s.rows {
+			numbers[name] = append(numbers[name], float64(i%2)+r.Normal())
 		}
 	}
 	for i := range s.rows {

@@ -148,7 +148,7 @@ func pictureOf(f *chart.Figure) (*picture, error) {
 func (p *page) addFigures(c comparison) error {
 	best := c.figures[0]
 	for _, kind := range best.Kinds() {
-		if kind == figure.Pairs && len(p.Views) > 0 {
+		if kind == figure.Pairs && (p.Figures[string(figure.Contour)] != nil || p.Figures[string(figure.Ternary)] != nil) {
 			continue // contours have already shown the same dots
 		}
 		f, err := best.Figure(kind)
@@ -158,7 +158,7 @@ func (p *page) addFigures(c comparison) error {
 		if p.Figures[string(kind)], err = pictureOf(f); err != nil {
 			return err
 		}
-		if kind == figure.Pairs || figure.ShowsTruth(kind) {
+		if kind == figure.Given || kind == figure.Pairs || figure.ShowsTruth(kind) {
 			p.Views = append(p.Views, p.Figures[string(kind)])
 		}
 	}

@@ -49,7 +49,7 @@ func TestPageCompares(t *testing.T) {
 }
 
 func TestPageOfEverySpace(t *testing.T) {
-	for _, name := range []string{"single", "three directions", "three parts", "circular", "one value", "12 values"} {
+	for _, name := range []string{"single", "three directions", "three parts", "circular", "one value", "12 values", "parts given"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			text := page(t, samples[name].fit(t))

@@ -27,6 +27,7 @@ type Kind string
 
 // The kinds of figure. docs/figures.md says which data each suits.
 const (
+	Given        Kind = "given"        // each column against each covariate
 	Density      Kind = "density"      // histogram, density, band and modes
 	Rose         Kind = "rose"         // the same round a circle
 	Contour      Kind = "contour"      // contours over the data in a plane

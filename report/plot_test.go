@@ -42,12 +42,15 @@ var samples = map[string]sample{
 	"one value":        {kind: stickbreak.Values, columns: 1, rows: 5, top: 1e-7, kinds: "density"},
 	"two values":       {kind: stickbreak.Values, columns: 2, rows: 40, top: 3, offset: -1e6, kinds: "contour pairs density"},
 	"four values":      {kind: stickbreak.Values, columns: 4, rows: 60, top: 4e9, groups: awkwardGroups, kinds: "pairs density"},
+	"gaps":             {kind: stickbreak.Values, columns: 2, rows: 40, top: 3, gaps: true, kinds: "contour pairs density"},
+	"an angle given":   {kind: stickbreak.Angles, columns: 1, rows: 40, top: 90, given: 1, groups: awkwardGroups, kinds: "given density"},
+	"parts given":      {kind: stickbreak.Parts, columns: 3, rows: 40, top: 100, gaps: true, given: 2, kinds: "given ternary pairs density"},
 	"12 values":        {kind: stickbreak.Values, columns: 12, rows: 60, top: 10, kinds: "pairs density"},
 }
 
 // Every kind either draws a legible figure, or is refused with a list of those that do.
 func TestEveryKindInEverySpace(t *testing.T) {
-	all := strings.Fields("density rose contour octant ternary pairs groups estimates overlay distances weights clusters coclustering check trace rank misspelt")
+	all := strings.Fields("given density rose contour octant ternary pairs groups estimates overlay distances weights clusters coclustering check trace rank misspelt")
 	for name, s := range samples {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

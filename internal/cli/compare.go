@@ -34,7 +34,7 @@ apply to each model.`,
 	analysis := addAnalysis(command)
 	flags := command.Flags()
 	// These are here only so that giving one gets a helpful refusal.
-	for _, name := range []string{"circular", "axial", "values", "kernel", "mixing"} {
+	for _, name := range []string{"circular", "axial", "values", "kernel", "mixing", "given"} {
 		flags.Lookup(name).Hidden = true
 	}
 	flags.StringVar(&folder, "save", "", "keep the fits in `FOLDER`; --force replaces earlier ones")

@@ -33,6 +33,7 @@ func (a *app) compareRivals(args []string, analysis *analysisFlags, folder strin
 	if err != nil {
 		return err
 	}
+	*analysis.format = rivals[0].Data.Format  // for tasks that read the data themselves
 	rivals[0].Options.Read = a.announceLosses // the models share their rows
 	if folder != "" {
 		if err := placeRivals(rivals, folder, out.force); err != nil {

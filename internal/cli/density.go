@@ -23,9 +23,13 @@ func (a *app) densityCommand() *cobra.Command {
 		Long: `Write the predictive density and its pointwise credible band as CSV: on a grid, or at
 the points in a file that has the fit's columns. A grouped fit has a density for each
 group. A table of over a million lines is announced first. Data of more than two
-dimensions have no grid, and need --at.`,
+dimensions have no grid, and need --at.
+
+For a fit with covariates, the density is given those in the file. A file that has only
+the covariates gets a grid for each of its rows.`,
 		Example: `  stickbreak density leaves.sbfit --grid 90 -o density.csv
-  stickbreak density leaves.sbfit --at points.csv --draws`,
+  stickbreak density leaves.sbfit --at points.csv --draws
+  stickbreak density soil.sbfit --at depths.csv --grid 30`,
 		Args: arguments(false, "FIT"),
 	}
 	var (
@@ -40,10 +44,7 @@ dimensions have no grid, and need --at.`,
 	flags.BoolVar(&pooled, "pooled", false, "write the density of all groups together")
 	level, format, out := addLevel(flags), addFormat(flags), a.addOutput(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		switch {
-		case at != "" && cells > 0:
-			return input.Errorf("--grid and --at each choose the points: give only one")
-		case at == "" && draws:
+		if at == "" && draws {
 			return input.Errorf("--draws needs points: give a file of them with --at")
 		}
 		fit, err := a.openAnswers(out, args[0], at)
@@ -51,7 +52,7 @@ dimensions have no grid, and need --at.`,
 			return err
 		}
 		if at == "" {
-			return a.writeGrid(out, fit, cells, pooled, *level)
+			return a.writeGrids(out, fit, a.overall(fit), cells, pooled, *level)
 		}
 		rows, err := fit.ReadPoints(a.data(at, format))
 		if err != nil {
@@ -60,7 +61,19 @@ dimensions have no grid, and need --at.`,
 		if pooled {
 			opaque.Get(rows).Group, opaque.Get(rows).GroupColumn = nil, ""
 		}
-		a.noteRows(rows)
+		switch {
+		case len(rows.Columns) > 0 && cells > 0:
+			return input.Errorf("--grid and --at each choose the points: give only one")
+		case len(rows.Columns) == 0 && (draws || opaque.Get(fit).Model.Obs.Dimension() > 2):
+			return input.Errorf("%s has only the covariates, but this needs points: add the columns %s", rows.Source, words.List(fit.Data().Columns, listed))
+		case len(rows.Columns) == 0:
+			standpoints, err := a.standpoints(fit, rows)
+			if err != nil {
+				return err
+			}
+			return a.writeGrids(out, fit, standpoints, cells, pooled, *level)
+		}
+		a.noteRows(fit, rows)
 		if draws {
 			info := fit.Info()
 			total := info.Draws * len(info.Chains)
@@ -75,22 +88,28 @@ dimensions have no grid, and need --at.`,
 	return command
 }
 
-func densityHeader(columns []string, grouped bool) []string {
-	own := []string{"density", "lower", "upper"}
+func (s standpoint) densityHeader(fit *stickbreak.Observations, grouped bool) []string {
+	own, columns := []string{"density", "lower", "upper"}, fit.Columns
 	if grouped {
 		own = slices.Insert(own, 0, "group")
 	}
-	return append(table.Apart(columns, own...), own...)
+	if s.covariates != nil {
+		columns = slices.Concat(columns, fit.Given)
+	}
+	return s.header(append(table.Apart(columns, s.header(own...)...), own...)...)
 }
 
-func writeDensityRow(w *table.Writer, point []float64, group string, e posterior.Estimate) {
-	for _, x := range point {
-		w.Number(x)
+func (s standpoint) writeDensity(w *table.Writer, point []float64, group string, e posterior.Estimate) {
+	s.begin(w)
+	for _, numbers := range [][]float64{point, s.covariates} {
+		for _, x := range numbers {
+			w.Number(x)
+		}
 	}
 	if group != "" {
 		w.Text(group)
 	}
-	endRow(w, e.Mean, e.Lower, e.Upper)
+	s.end(w, e.Mean, e.Lower, e.Upper)
 }
 
 func writeDensityAt(out *output, p *posterior.Posterior, rows *stickbreak.Observations, level float64) error {
@@ -99,9 +118,14 @@ func writeDensityAt(out *output, p *posterior.Posterior, rows *stickbreak.Observ
 	if err != nil {
 		return err
 	}
-	return out.table(densityHeader(rows.Columns, opaque.Get(rows).Group != nil), func(w *table.Writer) error {
+	n, at := len(rows.Columns), standpoint{Posterior: p}
+	if rows.Given != nil {
+		at.covariates = make([]float64, len(rows.Given))
+	}
+	return out.table(at.densityHeader(rows, opaque.Get(rows).Group != nil), func(w *table.Writer) error {
 		for i, point := range points {
-			writeDensityRow(w, point, rows.Row(i).Group, densities[i])
+			copy(at.covariates, point[n:])
+			at.writeDensity(w, point[:n], rows.Row(i).Group, densities[i])
 		}
 		return nil
 	})

@@ -14,24 +14,36 @@ import (
 // linesHeld is about how many lines of a grid's densities are in memory at once: 100 MB.
 const linesHeld = 4_000_000
 
-func (a *app) writeGrid(out *output, fit *stickbreak.Result, cells int, pooled bool, level float64) error {
+func (a *app) writeGrids(out *output, fit *stickbreak.Result, standpoints []standpoint, cells int, pooled bool, level float64) error {
 	p := fit.Posterior()
 	groups := []int{posterior.Pooled}
 	grouped := p.Groups() != nil && !pooled
-	if grouped {
+	switch {
+	case standpoints[0].groups != nil:
+		groups = standpoints[0].groups
+	case grouped:
 		groups = make([]int, len(p.Groups()))
 		for j := range groups {
 			groups[j] = j
 		}
 	}
-	grid, err := a.chooseGrid(p, cells, len(groups))
+	// One grid serves them all, so that their densities can be set side by side.
+	grid, err := a.chooseGrid(standpoints[len(standpoints)/2].Posterior, cells, len(groups)*len(standpoints))
 	if err != nil {
 		return err
 	}
 	var mass float64
-	err = out.table(densityHeader(fit.Data().Columns, grouped), func(w *table.Writer) (err error) {
-		mass, err = writeGroups(w, p, grid, groups, level, linesHeld)
-		return err
+	err = out.table(standpoints[0].densityHeader(fit.Data(), grouped), func(w *table.Writer) error {
+		for _, s := range standpoints {
+			if s.groups != nil {
+				groups = s.groups
+			}
+			sum, err := s.writeGroups(w, grid, groups, level, linesHeld)
+			if mass += sum / float64(len(standpoints)); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 	const tolerance = 0.1
 	if err == nil && math.Abs(mass-1) > tolerance {
@@ -65,20 +77,20 @@ func (a *app) chooseGrid(p *posterior.Posterior, cells, groups int) (grid *poste
 
 // writeGroups writes each group's density on a grid, in batches of about held lines. It
 // returns the mean of the densities' sums over the grid.
-func writeGroups(w *table.Writer, p *posterior.Posterior, grid *posterior.Grid, groups []int, level float64, held int) (mass float64, err error) {
+func (s standpoint) writeGroups(w *table.Writer, grid *posterior.Grid, groups []int, level float64, held int) (mass float64, err error) {
 	batches := (len(groups)*len(grid.Points) + held - 1) / held
 	for batch := range slices.Chunk(groups, (len(groups)+batches-1)/batches) {
-		densities, err := p.GroupDensities(grid.Points, batch, level)
+		densities, err := s.GroupDensities(grid.Points, batch, level)
 		if err != nil {
 			return 0, err
 		}
 		for j, group := range batch {
 			name := ""
 			if group != posterior.Pooled {
-				name = p.Groups()[group]
+				name = s.Groups()[group]
 			}
 			for i, e := range densities[j] {
-				writeDensityRow(w, grid.Points[i], name, e)
+				s.writeDensity(w, grid.Points[i], name, e)
 				mass += e.Mean * grid.Sizes[i] / float64(len(groups))
 			}
 		}

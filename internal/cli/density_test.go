@@ -60,7 +60,7 @@ func TestGridShrinksOnlyWhileItResolvesAndALongTableIsAnnounced(t *testing.T) {
 		if !c.shrinks {
 			continue
 		}
-		mass, err := writeGroups(table.NewWriter(io.Discard), fit.Posterior(), grid, []int{0}, posterior.DefaultLevel, linesHeld)
+		mass, err := standpoint{Posterior: fit.Posterior()}.writeGroups(table.NewWriter(io.Discard), grid, []int{0}, posterior.DefaultLevel, linesHeld)
 		if err != nil || math.Abs(mass-1) > 0.05 {
 			t.Errorf("%+v: on %d points the density sums to %v (%v)", c, len(grid.Points), mass, err)
 		}
@@ -75,7 +75,7 @@ func TestBatchesOfGroupsMakeTheSameTable(t *testing.T) {
 	}
 	write := func(held int) string {
 		var out strings.Builder
-		mass, err := writeGroups(table.NewWriter(&out), fit.Posterior(), grid, []int{0, 1, 2, 3, 4}, posterior.DefaultLevel, held)
+		mass, err := standpoint{Posterior: fit.Posterior()}.writeGroups(table.NewWriter(&out), grid, []int{0, 1, 2, 3, 4}, posterior.DefaultLevel, held)
 		return fmt.Sprint(&out, mass, err)
 	}
 	if whole := write(linesHeld); strings.Count(whole, "\n") != 5*8*8 || write(150) != whole || write(1) != whole {

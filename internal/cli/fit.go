@@ -25,6 +25,7 @@ or folder, or - for stdin. Exactly one of --angles, --directions, --parts, --cir
 The chains run until they converge. Ctrl-C saves the fit, and resume continues it.`,
 		Example: `  stickbreak fit leaves.csv --angles angle_deg --group species
   stickbreak fit soil.xlsx --parts sand,silt,clay -o soil.sbfit
+  stickbreak fit lake.csv --parts sand,silt,clay --given depth
   stickbreak fit birds.csv --values bill_mm,mass_g --draws 2000`,
 		Args: arguments(false, "DATA"),
 	}

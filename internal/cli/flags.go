@@ -64,7 +64,7 @@ func addFormat(flags *pflag.FlagSet) *stickbreak.Format {
 	flags.StringSliceVar(&format.NA, "na", nil, "further `CODES` for a missing value, such as -999")
 	flags.StringSliceVar(&format.Keep, "keep", nil, "numbers and `LABELS` that are real, though they look like a code or a summary, such as NA or Total")
 	flags.BoolVar(&format.NoHeader, "no-header", false, "the first row is data; name the columns 1, 2 and so on")
-	flags.BoolVar(&format.CompleteRows, "complete-rows", false, "use the complete rows even if most rows have a missing value")
+	flags.BoolVar(&format.CompleteRows, "complete-rows", false, "skip every row that has a missing value, even if that is most of them")
 	return format
 }
 
@@ -166,6 +166,7 @@ func addAnalysis(command *cobra.Command) *analysisFlags {
 	}
 	addChoice(command, &o.Unit, "unit", "the `UNIT` of angles: %s (default: found, if the data leave no doubt)", string(space.Degrees), string(space.Radians))
 	flags.Float64Var(&o.Period, "period", 0, "one full turn `P` of --circular or --axial data in another unit: 24 for hours, 12 for months, 400, 1")
+	flags.StringSliceVar(&o.Given, "given", nil, "`COLS` are numeric covariates, on which the density is to depend")
 	flags.StringVar(&o.Group, "group", "", "`COL` holds groups, which share components in their own proportions")
 	flags.StringVar(&o.ID, "id", "", "`COL` holds a name for each row, to carry through")
 	flags.StringVar(&o.Count, "count", "", "`COL` says how often each row occurred")

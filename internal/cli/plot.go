@@ -21,6 +21,7 @@ func (a *app) plotCommand() *cobra.Command {
 		Long: `Draw one figure, in the format of the output's extension: .svg, .png or .pdf. With no
 KIND, draw the best one for the data. Several fits of the same data are drawn side by side.
 
+  given         each column against each covariate, with its distribution there
   density       histogram with the density, its band and its modes; or each column's
   rose          the same round a circle, for circular and axial data
   contour       contours over the data: two angles, two values or three directions

@@ -22,7 +22,8 @@ func (a *app) predictCommand() *cobra.Command {
 		Long: `Write CSV with each new row's log density, its most probable cluster, the probability
 p_new that it belongs to none of the clusters, and p_tail, the predictive mass of lower
 density: a small p_tail marks an atypical row. DATA has the fit's columns, in its units.
-Its id and group columns, if it has the fit's, are carried through.`,
+Its id and group columns, if it has the fit's, are carried through. A row may have missing
+or censored cells. If the fit has covariates, all is given the row's own.`,
 		Example: "  stickbreak predict leaves.sbfit next-year.csv -o scores.csv",
 		Args:    arguments(false, "FIT", "DATA"),
 	}
@@ -36,7 +37,7 @@ Its id and group columns, if it has the fit's, are carried through.`,
 		if err != nil {
 			return err
 		}
-		a.noteRows(rows)
+		a.noteRows(fit, rows)
 		if fit, err = by.apply(fit); err != nil {
 			return err
 		}
@@ -44,10 +45,14 @@ Its id and group columns, if it has the fit's, are carried through.`,
 		if err != nil {
 			return err
 		}
-		return out.table(rowHeader(opaque.Get(rows), "log_density", "cluster", "probability", "p_new", "p_tail"), func(w *table.Writer) error {
+		header := []string{"log_density", "cluster", "probability", "p_new", "p_tail"}
+		if rows.Given != nil {
+			header = append(header, extrapolatedColumn)
+		}
+		return out.table(rowHeader(opaque.Get(rows), header...), func(w *table.Writer) error {
 			for i, p := range predictions {
 				startRow(w, opaque.Get(rows), i)
-				endRow(w, p.LogDensity, float64(p.Cluster), p.Probability, p.PNew, p.PTail)
+				endRow(w, []float64{p.LogDensity, float64(p.Cluster), p.Probability, p.PNew, p.PTail, oneIf(p.Extrapolated)}[:len(header)]...)
 			}
 			return nil
 		})
@@ -55,8 +60,8 @@ Its id and group columns, if it has the fit's, are carried through.`,
 	return command
 }
 
-// noteRows says what was passed over or assumed in reading new rows.
-func (a *app) noteRows(view *stickbreak.Observations) {
+// noteReading says what was passed over in reading new rows, and which lie beyond the fit's covariates.
+func (a *app) noteReading(fit *stickbreak.Result, view *stickbreak.Observations) {
 	rows := opaque.Get(view)
 	for _, note := range rows.Notes {
 		a.note("%s: %s", rows.Source, note)
@@ -65,6 +70,13 @@ func (a *app) noteRows(view *stickbreak.Observations) {
 	if rows.Wrapped > 0 {
 		a.note("%s: reduced %s to one period", rows.Source, words.Count(rows.Wrapped, "angle"))
 	}
+	a.warnBeyond(fit, view)
+}
+
+// noteRows adds what is assumed of their groups.
+func (a *app) noteRows(fit *stickbreak.Result, view *stickbreak.Observations) {
+	a.noteReading(fit, view)
+	rows := opaque.Get(view)
 	if rows.GroupColumn != "" && rows.Group == nil {
 		a.warn("%s has no column %q, so its rows are taken as from all groups together", rows.Source, rows.GroupColumn)
 	}

@@ -33,7 +33,7 @@ func TestRealDataAreNotRefused(t *testing.T) {
 		"penguins_raw.csv --values Culmen_Length_(mm):Body_Mass_(g) --group Island": 342,
 		"faithful.csv --values eruptions,waiting":                                   272,
 		"galaxies.csv --values velocity_kms":                                        82,
-		"cpp.csv --values gest,dde,weight --group hosp":                             2312,
+		"cpp.csv --values gest,dde,weight --group hosp":                             2313,
 		"glass.csv --parts Na,Mg,Al,Si,K,Ca,Ba,Fe --labels type":                    214,
 		"glass.csv --values Ba,Fe":                                                  214,
 		"gvhd.csv --values CD4,CD8b,CD3,CD8 --group grp":                            2000,

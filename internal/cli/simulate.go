@@ -87,7 +87,7 @@ func (a *app) simulateFit(out *output, path string, rows int, seed uint64) error
 	if err != nil {
 		return err
 	}
-	return writeSample(out, data.Columns, data.GroupColumn, data.Groups, sample)
+	return writeSample(out, slices.Concat(data.Columns, data.Covariates()), data.GroupColumn, data.Groups, sample)
 }
 
 func writeSample(out *output, columns []string, groupColumn string, groups []string, s posterior.Sample) error {

@@ -82,7 +82,12 @@ func nextSteps(fit *stickbreak.Result, path string) []document.Section {
 	if grade != findings.Good && !opaque.Get(fit).Stuck() {
 		steps = append(steps, document.Section{Details: []string{"To sample more:"}, Commands: []string{resume}})
 	}
-	if grade != findings.Poor {
+	if grade != findings.Poor && fit.Data().Given != nil {
+		steps = append(steps, document.Section{
+			Details:  []string{"For a figure of the data against the covariates, and estimates at values in a file:"},
+			Commands: []string{"stickbreak plot " + path, "stickbreak estimate " + path + " --at VALUES.csv"},
+		})
+	} else if grade != findings.Poor {
 		steps = append(steps, document.Section{
 			Details:  []string{"For tables of the density with its band, and of each row's cluster:"},
 			Commands: []string{density, "stickbreak clusters " + path},

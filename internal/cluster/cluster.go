@@ -56,7 +56,9 @@ func Find(rows *Rows, sketches []*Sketch, threads int) Clustering {
 	for again := true; again; {
 		again = c.joinClouds(threads)
 	}
-	c.joinStrays()
+	for again := true; again; {
+		again = c.joinStrays()
+	}
 	c.joinFleeting()
 	sizes, tiling := c.sizes(), c.tiling()
 	found := Clustering{Labels: c.labels, Support: c.support(), Parts: make([][]int, len(sketches))}

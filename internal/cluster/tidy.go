@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -83,10 +85,12 @@ func (r *Rows) shapeRows() float64 { return float64(r.Dim+tri.Packed(r.Dim)) / r
 
 // joinStrays gives small sets of rows to a large cluster whose tail they are in. With many columns, a few rows that are odd in
 // one of them have a valley all round, in every draw. But they are too few to have a shape of their own, and
-// lie no further from the cluster than the farthest of so many rows might.
-func (c *consensus) joinStrays() {
+// lie no further from the cluster than the farthest of so many rows might. It reports whether there was such a set.
+func (c *consensus) joinStrays() (joined bool) {
 	// The host has hostRatio times the rows. n rows in d columns may be a squared distance of shift + tail·d/n from it.
 	const hostRatio, shift, tail = 4, 16, 20
+	// A set that is hardly further from a second host is made of rows that are odd in the same way, from both. A handful is not divided.
+	const asNear, fewestDivided = 1.25, 8
 	var all []*kernel.Moments
 	for _, n := range c.leaves() {
 		all = append(all, n.moments)
@@ -99,19 +103,45 @@ func (c *consensus) joinStrays() {
 	}
 	into, usual := identity(len(all)), covariance(all...)
 	for k, stray := range all {
-		best := 0.0
+		best, gaps := 0.0, slices.Repeat([]float64{math.Inf(1)}, len(all))
 		for host, m := range all {
-			if stray.N >= c.shapeRows() || m.N < hostRatio*stray.N {
+			if stray.N >= c.shapeRows() || m.N <= stray.N {
+				continue
+			}
+			if gaps[host] = distance(stray, m, usual); m.N < hostRatio*stray.N {
 				continue
 			}
 			// The host is the one in which some draws put the rows, or failing that the nearest.
-			gap := distance(stray, m, usual)
-			if claim := (pulls[k][host] + leastShare) / gap; gap < shift+tail*float64(c.Dim)/(stray.N*c.Weight) && claim > best {
-				into[k], best = int32(host), claim
+			if claim := (pulls[k][host] + leastShare) / gaps[host]; gaps[host] < shift+tail*float64(c.Dim)/(stray.N*c.Weight) && claim > best {
+				into[k], best, joined = int32(host), claim, true
 			}
+		}
+		var hosts []int32
+		for host, gap := range gaps {
+			if best > 0 && gap < asNear*gaps[into[k]] && 2*all[host].N > all[into[k]].N {
+				hosts = append(hosts, int32(host))
+			}
+		}
+		if len(hosts) > 1 && stray.N >= fewestDivided {
+			c.divide(int32(k), hosts, all, usual)
 		}
 	}
 	c.merge(into)
+	return joined
+}
+
+// divide gives each row of a cluster to the nearest of some hosts, which have these moments and this covariance.
+func (c *consensus) divide(k int32, hosts []int32, moments []*kernel.Moments, covariance []float64) {
+	points, row := c.flattened(), kernel.NewMoments(len(moments[k].Sum))
+	for i, label := range c.labels {
+		if label == k {
+			points.Row(row.Sum, i)
+			row.N = 1
+			c.labels[i] = slices.MinFunc(hosts, func(a, b int32) int {
+				return cmp.Compare(distance(row, moments[a], covariance), distance(row, moments[b], covariance))
+			})
+		}
+	}
 }
 
 // joinFleeting gives each small cluster that many draws lack to the one in which they put its rows.

@@ -150,7 +150,7 @@ func (f *Findings) labels() document.Section {
 
 func (f *Findings) clusterTable(shown []int) [][]document.Cell {
 	columns := f.dataColumns()
-	table := [][]document.Cell{slices.Concat(document.Cells("cluster", "rows", "weight", "in draws"), columns)}
+	table := [][]document.Cell{slices.Concat(document.Cells("cluster", "rows", "weight", "in draws"), columns, document.Cells(first(f.obs.Covariates(), f.room.columns)...))}
 	for _, k := range first(shown, f.room.rows) {
 		cluster := f.partition.Clusters[k]
 		row := []document.Cell{clusterCell(k), {Text: words.Int(cluster.Size)}, weightCell(cluster.Share), {Text: words.Percent(cluster.Support)}}
@@ -158,12 +158,19 @@ func (f *Findings) clusterTable(shown []int) [][]document.Cell {
 			row[0].Detail = "fleeting"
 		}
 		for _, c := range f.columns {
-			size := finer(cmp.Or(f.scale(c), cluster.Centre[c]), 10*cluster.Spread[c])
-			row = append(row, document.Cell{Text: words.Beside(cluster.Centre[c], size), Detail: "± " + words.Beside(cluster.Spread[c], size)})
+			row = append(row, spreadCell(cluster.Centre[c], cluster.Spread[c], cmp.Or(f.scale(c), cluster.Centre[c])))
+		}
+		for c, centre := range first(cluster.GivenCentre, f.room.columns) {
+			row = append(row, spreadCell(centre, cluster.GivenSpread[c], f.obs.Given.Scale[c]))
 		}
 		table = append(table, row)
 	}
 	return table
+}
+
+func spreadCell(centre, spread, scale float64) document.Cell {
+	size := finer(scale, 10*spread)
+	return document.Cell{Text: words.Beside(centre, size), Detail: "± " + words.Beside(spread, size)}
 }
 
 func clusterCell(k int) document.Cell {

@@ -83,7 +83,7 @@ func Comparison(standings []Standing) document.Section {
 		p, m := s.fit.Posterior(), s.fit.Model
 		row := document.Cells(s.Name, words.Fixed(s.LOO.Value, 1), "best", words.Fixed(s.LPML.Value, 1), words.Fixed(s.WAIC.Value, 1),
 			likeliest(p.ComponentCount()), likeliest(p.Modes().Count), yesOrNo[s.fit.Grade() != Poor])
-		row[0].Detail = m.Spec.Kernel + ", " + string(m.Mixing.Kind())
+		row[0].Detail = m.Spec.Kernel + ", " + string(m.Mixing.Kind()) + given(m.Obs)
 		if len(s.Unreliable) > 0 {
 			row[1].Detail = words.Count(len(s.Unreliable), "unreliable row")
 		}

@@ -81,7 +81,7 @@ func (fit *Fit) Interpret(room Room) (*Findings, error) {
 		f.add(document.Section{Topic: document.Warning, Title: "Warning: this fit has not converged, so all that follows is rough. See Convergence, below."})
 	}
 	f.add(fit.Data())
-	if err := f.addDifferences(); err != nil {
+	if err := cmp.Or(f.addTrends(), f.addDifferences()); err != nil {
 		return nil, err
 	}
 	f.add(fit.model())
@@ -92,7 +92,7 @@ func (fit *Fit) Interpret(room Room) (*Findings, error) {
 	if err := f.addClusters(); err != nil {
 		return nil, err
 	}
-	score := fmt.Sprintf("LPML %s. Higher is better, among fits of the same data.", words.Fixed(fit.Posterior().LPML(), 1))
+	score := fmt.Sprintf("LPML %s%s. Higher is better, among fits of the same data.", words.Fixed(fit.Posterior().LPML(), 1), given(f.obs))
 	f.add(document.Section{Topic: document.Score, Title: "Predictive score", Details: []string{score}}, fit.convergence())
 	if room.Diagnostics {
 		f.add(fit.diagnostics()...)

@@ -54,12 +54,21 @@ func (fit *Fit) concentrations() []string {
 	return sentences
 }
 
+func covariateMethods(o *space.Observations) []string {
+	if o.Given == nil {
+		return nil
+	}
+	return []string{"The mixture was of those columns together with " + words.List(o.Covariates(), 20) +
+		", on which we then conditioned (Müller, Erkanli and West 1996). Predictive scores are conditional too."}
+}
+
 // Methods returns a paragraph for a paper, with the commands that repeat the fit.
 func (fit *Fit) Methods() document.Section {
 	m := fit.Model
 	sentences := slices.Concat([]string{
 		fmt.Sprintf("We treated %s as %s, and modelled the %s with %s.",
 			words.List(m.Obs.Columns, 20), kindNames[m.Obs.Kind], words.Count(m.Obs.Total(), "observation"), fit.describe()),
+	}, gapMethods(m.Obs), covariateMethods(m.Obs), []string{
 		m.Describe(),
 		fmt.Sprintf("We sampled the posterior with stickbreak %s and %s, in %s", fit.Program, samplerNames[m.Spec.Sampler], fit.sampling()),
 	}, fit.Verdicts(), fit.concentrations())

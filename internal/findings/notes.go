@@ -18,9 +18,16 @@ import (
 // Title names the analysis.
 func (fit *Fit) Title() string {
 	if columns := fit.Model.Obs.Columns; len(columns) > 1 {
-		return words.List(columns, 4)
+		return words.List(columns, 4) + given(fit.Model.Obs)
 	}
-	return "The distribution of " + fit.Model.Obs.Columns[0]
+	return "The distribution of " + fit.Model.Obs.Columns[0] + given(fit.Model.Obs)
+}
+
+func given(o *space.Observations) string {
+	if o.Given == nil {
+		return ""
+	}
+	return ", given " + words.List(o.Covariates(), listed)
 }
 
 // Subtitle says how much was read, without the path of the file.
@@ -50,7 +57,7 @@ func (fit *Fit) Data() document.Section {
 	if unit := o.UnitName(); unit != "" {
 		kind += ", " + unit
 	}
-	text += fmt.Sprintf(": %s (%s)%s.", words.List(o.Columns, 16), kind, inGroups(o))
+	text += fmt.Sprintf(": %s (%s)%s%s.", words.List(o.Columns, 16), kind, given(o), inGroups(o))
 	return document.Section{Topic: document.Data, Title: "Data", Details: []string{text}, Notes: fit.Notes()}
 }
 
@@ -92,7 +99,7 @@ func (fit *Fit) Notes() []string {
 	add(o.UnitInferred && o.Unit == space.Degrees, "The angles are taken as degrees, which their range or their heading shows.")
 	add(o.UnitInferred && o.Unit == space.Radians, "The angles are taken as radians, as their heading says.")
 	add(o.Wrapped > 0, "Reduced %s to one period.", words.Count(o.Wrapped, "angle"))
-	if notes = append(notes, roundingNotes(o)...); fit.Run.Begun() {
+	if notes = slices.Concat(notes, gapNotes(o), roundingNotes(o)); fit.Run.Begun() {
 		notes = append(notes, fit.heapNotes()...)
 	}
 	add(o.Boundary > 0, "On the boundary: %s, each taken as the interval that reaches it.", words.Count(o.Boundary, "row"))
@@ -146,8 +153,12 @@ func (fit *Fit) heapNotes() (notes []string) {
 		notes = append(notes, fmt.Sprintf("Round numbers were preferred in %s: about %s were rounded to steps of %s.", step.Column, share(step.Share), withUnit(step.Step, o)))
 	}
 	for _, heap := range p.Heaps() {
+		place := withUnit(heap.Value, o)
+		if o.Kind == space.Values && heap.Value == slices.Max(o.Values[0]) {
+			place += ", the highest value, as at an instrument's ceiling"
+		}
 		notes = append(notes, fmt.Sprintf("A heap at %s: %s have that value, far more than its neighbours explain. It is fitted as a point mass with %s, "+
-			"and is no part of the density or its peaks.", withUnit(heap.Value, o), words.Count(heap.Rows, "observation"), share(heap.Share)))
+			"and is no part of the density or its peaks.", place, words.Count(heap.Rows, "observation"), share(heap.Share)))
 	}
 	return notes
 }

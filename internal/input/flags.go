@@ -12,7 +12,7 @@ import (
 // leaves alone a column that happens to be called Control.Mean.
 var flags = map[string]string{
 	"Options.Unit": "--unit", "Options.Period": "--period", "Options.Resolution": "--resolution",
-	"Options.Group": "--group", "Options.ID": "--id", "Options.Count": "--count", "Options.Labels": "--labels",
+	"Options.Given": "--given", "Options.Group": "--group", "Options.ID": "--id", "Options.Count": "--count", "Options.Labels": "--labels",
 	"Options.Kernel": "--kernel", "Options.Mixing": "--mixing", "Options.Sampler": "--sampler",
 	"Options.Prior": "--prior", "Options.ExpectComponents": "--expect-components",
 	"Options.Seed": "--seed", "Options.Chains": "--chains", "Options.Chain": "--chain",

@@ -17,6 +17,8 @@ type gaussian struct {
 	d int
 	// reference is 1 for the logistic normal, whose points have one more coordinate, and is otherwise 0.
 	reference int
+	// given counts the last of the d coordinates that are covariates. They are never log ratios.
+	given int
 }
 
 func newGaussian(d int) family { return gaussian{d: d}.family() }
@@ -39,7 +41,7 @@ func (k gaussian) Embedding() (int, int) { return 0, k.d }
 
 func (k gaussian) Encode(dst, x []float64) {
 	if k.reference > 0 {
-		encodeRatios(dst, x[:k.Dim()])
+		k.encodeRatios(dst, x)
 		return
 	}
 	copy(dst, x[:k.d])

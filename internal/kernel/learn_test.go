@@ -99,7 +99,9 @@ func drawNIWHyper(n *NIW, k gaussian, m Measures, r *rng.Rand) []float64 {
 	// embedding takes the coordinates to the columns, or to the log ratios.
 	d, g, embedding := k.d, int(n.PsiFreedom), mat.NewDense(k.d, k.Dim(), nil)
 	for i := range d {
-		embedding.Set(i, 0, -float64(k.reference))
+		if i < k.ratios() {
+			embedding.Set(i, 0, -1)
+		}
 		embedding.Set(i, k.reference+i, 1)
 	}
 	var floor mat.Dense
@@ -142,7 +144,7 @@ func drawNIWHyper(n *NIW, k gaussian, m Measures, r *rng.Rand) []float64 {
 
 func TestNIWLearnsWhatItDoesNotFix(t *testing.T) {
 	for _, c := range []struct {
-		d, reference, components int
+		d, reference, given, components int
 		// A floor of 2 rules out more than half of the hyperprior.
 		floor, grain, kappa, nu, mean float64
 		psi                           []float64
@@ -152,9 +154,10 @@ func TestNIWLearnsWhatItDoesNotFix(t *testing.T) {
 		{d: 2, components: 2, kappa: 0.3}, {d: 2, components: 2, nu: 2.5}, {d: 2, components: 2, psi: []float64{2, 0.5, 0.5, 1}},
 		{d: 2, components: 2, mean: 3}, {d: 2, components: 2, grain: 0.2},
 		{d: 1, reference: 1, components: 2}, {d: 2, reference: 1, components: 1}, {d: 3, reference: 1, components: 2, floor: 1},
+		{d: 3, reference: 1, given: 1, components: 2, floor: 1},
 	} {
 		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
-			d, k, n := c.d, gaussian{c.d, c.reference}, testNIW(c.d)
+			d, k, n := c.d, gaussian{c.d, c.reference, c.given}, testNIW(c.d)
 			n.Kappa, n.Nu, n.Psi = c.kappa, c.nu, c.psi
 			vec.Fill(n.Mean, c.mean)
 			m := Measures{Floor: slices.Repeat([]float64{c.floor}, k.Dim())}

@@ -15,11 +15,16 @@ import (
 // Gaussian's. The features are z, and then −Σ log xₖ.
 func newLogisticNormal(d int) family { return gaussian{d: d - 1, reference: 1}.family() }
 
-func encodeRatios(dst, logs []float64) {
-	for i, v := range logs[1:] {
-		dst[i] = v - logs[0]
+// ratios returns how many of the first coordinates are log ratios.
+func (k gaussian) ratios() int { return k.reference * (k.d - k.given) }
+
+func (k gaussian) encodeRatios(dst, point []float64) {
+	logs := point[:1+k.ratios()]
+	copy(dst, point[1:k.Dim()])
+	for i := range k.ratios() {
+		dst[i] -= logs[0]
 	}
-	dst[len(logs)-1] = -vec.Sum(logs)
+	dst[k.d] = -vec.Sum(logs)
 }
 
 // addJacobian turns log densities of the embedding into those of the points.
@@ -33,12 +38,15 @@ func (k gaussian) addJacobian(dst []float64, features vec.Matrix) {
 // logs. So it matters neither which is the reference nor in what unit each is given.
 func (k gaussian) measureRatios(s Sample, b Base) Measures {
 	const usualLogs = 10 // within which not even the least floor depends on the units
-	logs := s.centredLogs(k.Dim(), b.Ties)
+	logs := s.centredLogs(1+k.ratios(), b.Ties)
 	m := Measures{Variance: logs.variances, Floor: logs.ties}
 	for i, mean := range logs.means {
 		if m.Floor[i] = max(m.Floor[i], s.leastFloor(max(math.Abs(mean), usualLogs), m.Variance[i])); i > 0 {
 			m.Mean = append(m.Mean, mean-logs.means[0])
 		}
+	}
+	for i := 1 + k.ratios(); i < k.Dim(); i++ { // the covariates are standardised
+		m.Mean, m.Variance, m.Floor = append(m.Mean, 0), append(m.Variance, 1), append(m.Floor, k.floorOf(s, i, b.Ties))
 	}
 	return m
 }

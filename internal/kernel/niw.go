@@ -58,7 +58,7 @@ func (k gaussian) measure(s Sample, b Base) Measures {
 		return Measures{Floor: floor}
 	}
 	for i := range floor {
-		floor[i] = max(s.tieScatter(s.Points.Col(i), b.Ties), s.leastFloor(s.spread(s.Points.Col(i))))
+		floor[i] = k.floorOf(s, i, b.Ties)
 	}
 	m := Measures{Floor: floor}
 	for i := 0; i < len(s.Steps) && b.Ties.StepShare > 0; i++ {
@@ -67,6 +67,23 @@ func (k gaussian) measure(s Sample, b Base) Measures {
 		m.Floor[i] = max(m.Floor[i], b.Ties.StepRows*m.Grain[i])
 	}
 	return m
+}
+
+// floorOf returns the floor of a column of measurements, or of a covariate.
+func (k gaussian) floorOf(s Sample, column int, rule TieRule) float64 {
+	x := s.Points.Col(column)
+	if s.ExactIn != nil {
+		s.Exact = s.ExactIn[column]
+	}
+	// A covariate with a few levels, such as a dose, may change the response's shape from one level to the
+	// next. So a component may keep to one of them, where the usual floor would lend it to the neighbours too.
+	const fewLevels, narrower = 5, 2
+	if column >= k.Dim()-k.given {
+		if levels, _ := s.distinct(x); len(levels) <= fewLevels {
+			rule.GapShare /= narrower
+		}
+	}
+	return max(s.tieScatter(x, rule), s.leastFloor(s.spread(x)))
 }
 
 // leastFloor keeps collinear columns within reach of float64.
@@ -108,17 +125,21 @@ type niw struct {
 }
 
 func newNIW(k gaussian, mean, psi []float64, kappa, nu float64, learner *niwLearner) describedPrior {
-	d := k.d
-	p := &niw{
-		k: k, mean: mean, psi: slices.Clone(psi), kappa: kappa, nu: nu, learner: learner,
-		predictive: NewStudent(d), oneRow: NewMoments(d),
-		postMean: make([]float64, d), postFactor: make([]float64, d*d), glide: make([]float64, tri.Packed(d)),
-	}
-	p.refresh()
-	if d == 1 {
+	p := makeNIW(k, mean, slices.Clone(psi), learner)
+	p.kappa, p.nu = kappa, nu
+	if p.refresh(); k.d == 1 {
 		return niwLine{p}
 	}
 	return p
+}
+
+// makeNIW leaves κ and ν to be set, and the prior to be refreshed.
+func makeNIW(k gaussian, mean, psi []float64, learner *niwLearner) *niw {
+	d := k.d
+	return &niw{
+		k: k, mean: mean, psi: psi, learner: learner, predictive: NewStudent(d), oneRow: NewMoments(d),
+		postMean: make([]float64, d), postFactor: make([]float64, d*d), glide: make([]float64, tri.Packed(d)),
+	}
 }
 
 func (p *niw) String() string {
@@ -139,6 +160,9 @@ func (p *niw) String() string {
 	scale := "standardised columns"
 	if p.k.reference > 0 {
 		scale, mean = "log ratios", "the data's mean"
+	}
+	if p.k.given > 0 {
+		scale += " together with standardised covariates"
 	}
 	return fmt.Sprintf("on %s, component means and covariances are normal-inverse-Wishart "+
 		"with m0 = %s, kappa0 %s, nu0 %s and Psi0 %s", scale, mean, kappa, nu, psi)

@@ -59,7 +59,7 @@ func (l *niwLearner) addCovariance(dst []float64, times float64, variances []flo
 	}
 	shared := vec.Sum(variances[:l.reference])
 	for i, v := range variances[l.reference:] {
-		for j := range i + 1 {
+		for j := 0; j <= i && i < l.ratios(); j++ {
 			dst[i*l.d+j] += times * shared
 		}
 		dst[i*l.d+i] += times * v
@@ -67,7 +67,7 @@ func (l *niwLearner) addCovariance(dst []float64, times float64, variances []flo
 }
 
 // invertScale finds the inverse of that covariance, for the variances exp s. It is
-// diag(p) − shrink × ppᵀ. It also returns the covariance's log determinant.
+// diag(p), less shrink × ppᵀ among the log ratios. It also returns the covariance's log determinant.
 func (l *niwLearner) invertScale(s []float64) (p []float64, shrink, logDet float64) {
 	for i, v := range s {
 		l.variances[i] = special.Exp(-v)
@@ -75,7 +75,7 @@ func (l *niwLearner) invertScale(s []float64) (p []float64, shrink, logDet float
 	if l.reference == 0 {
 		return l.variances, 0, vec.Sum(s)
 	}
-	total := vec.Sum(l.variances)
+	total := vec.Sum(l.variances[:1+l.ratios()])
 	return l.variances[1:], 1 / total, vec.Sum(s) + math.Log(total)
 }
 
@@ -154,8 +154,8 @@ func (l *niwLearner) drawPsi(r *rng.Rand) {
 	copy(l.work, l.precisions)
 	p, shrink, _ := l.invertScale(s)
 	for i, u := range p {
-		for j, v := range p[:i+1] {
-			l.work[i*d+j] -= g / nu * shrink * u * v
+		for j := 0; j <= i && i < l.ratios(); j++ {
+			l.work[i*d+j] -= g / nu * shrink * u * p[j]
 		}
 		l.work[i*d+i] += g / nu * u
 	}
@@ -239,7 +239,7 @@ func (l *niwLearner) logScales(h []float64) float64 {
 	p, shrink, logDet := l.invertScale(s)
 	var trace, squares, residuals float64
 	for i, u := range p {
-		if trace += u * psi[i*l.d+i]; shrink > 0 {
+		if trace += u * psi[i*l.d+i]; i < l.ratios() {
 			trace -= shrink * u * (2*vec.Dot(p[:i], psi[i*l.d:]) + u*psi[i*l.d+i])
 		}
 	}

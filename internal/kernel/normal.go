@@ -16,6 +16,8 @@ type Boxed interface {
 	Kernel
 	// Open sets n to an atom's density.
 	Open(n *Normal, a Atom)
+	// LogMasses writes the LogMass of each box under an atom, for which it opens n.
+	LogMasses(dst []float64, n *Normal, a Atom, b *Boxes)
 	// Shift moves an atom along one coordinate, and prepares it.
 	Shift(a Atom, coordinate int, by float64)
 }
@@ -25,11 +27,13 @@ type Boxed interface {
 type Sides struct {
 	Lo, Hi, Point []float64
 	Wide          []int
+	// Endless says that every wide side is the whole line, as for missing cells.
+	Endless bool
 }
 
 // Clone returns an independent copy.
 func (s *Sides) Clone() Sides {
-	return Sides{slices.Clone(s.Lo), slices.Clone(s.Hi), slices.Clone(s.Point), slices.Clone(s.Wide)}
+	return Sides{slices.Clone(s.Lo), slices.Clone(s.Hi), slices.Clone(s.Point), slices.Clone(s.Wide), s.Endless}
 }
 
 // A Normal is an atom of a Boxed kernel, as a function of a point's coordinates. On the
@@ -55,16 +59,18 @@ func (k gaussian) Open(n *Normal, a Atom) {
 	for i := range k.d {
 		for j := range k.d {
 			p, row, column := n.cov[max(i, j)*k.d+min(i, j)], k.reference+i, k.reference+j
-			if n.precision[row*dim+column] = p; k.reference > 0 { // raising the reference lowers every ratio
-				n.precision[0], n.precision[column], n.precision[row*dim] = n.precision[0]+p, n.precision[column]-p, n.precision[row*dim]-p
+			n.precision[row*dim+column] = p
+			if i < k.ratios() { // raising the reference lowers every ratio
+				n.precision[column], n.precision[column*dim] = n.precision[column]-p, n.precision[column]-p
 			}
 		}
 	}
+	n.precision[0] -= vec.Sum(n.precision[1:][:k.ratios()])
 }
 
 func (k gaussian) Shift(a Atom, coordinate int, by float64) {
 	for i := range k.d {
-		if coordinate < k.reference {
+		if coordinate < k.reference && i < k.ratios() {
 			a[i] -= by
 		} else if coordinate == k.reference+i {
 			a[i] += by
@@ -83,21 +89,38 @@ func (n *Normal) Widen(times float64, centre []float64) {
 
 // Conditional returns the mean and standard deviation of one coordinate, given the point's others.
 func (n *Normal) Conditional(point []float64, coordinate int) (mean, sd float64) {
-	row, slope := n.precision[coordinate*len(point):][:len(point)], 0.0
-	for i, p := range row {
-		slope += p * (point[i] - n.mean[i])
-	}
-	return point[coordinate] - slope/row[coordinate], 1 / math.Sqrt(row[coordinate])
+	curvature := n.precision[coordinate*(len(point)+1)]
+	return point[coordinate] - n.slope(point, coordinate)/curvature, 1 / math.Sqrt(curvature)
 }
 
-// condition sets centre and factor, and returns the log density of the other coordinates.
-func (n *Normal) condition(s *Sides) float64 {
-	dim, m := len(n.mean), len(s.Wide)
-	gap, centre := n.gap[:dim], n.centre[:m]
-	for i, x := range s.Point[:dim] {
+// Along returns the mean and standard deviation of a shift that is added to each of some coordinates of a point.
+func (n *Normal) Along(point []float64, coordinates []int) (mean, sd float64) {
+	var slope, curvature float64
+	for _, c := range coordinates {
+		slope += n.slope(point, c)
+		for _, other := range coordinates {
+			curvature += n.precision[c*len(point)+other]
+		}
+	}
+	return -slope / curvature, 1 / math.Sqrt(curvature)
+}
+
+// slope returns that of minus the log density, along one coordinate.
+func (n *Normal) slope(point []float64, coordinate int) (slope float64) {
+	row, mean := n.precision[coordinate*len(point):][:len(point)], n.mean[:len(point)]
+	for i, x := range point {
+		slope += row[i] * (x - mean[i])
+	}
+	return slope
+}
+
+// squared returns the squared distance of a point from the mean.
+func (n *Normal) squared(point []float64) (squared float64) {
+	dim := len(n.mean)
+	gap := n.gap[:dim]
+	for i, x := range point[:dim] {
 		gap[i] = x - n.mean[i]
 	}
-	squared := 0.0
 	for i, u := range gap {
 		row, sum := n.precision[i*dim:][:i+1], 0.0
 		for j, v := range gap[:i] {
@@ -105,14 +128,17 @@ func (n *Normal) condition(s *Sides) float64 {
 		}
 		squared += u * (2*sum + row[i]*u)
 	}
+	return squared
+}
+
+// condition takes the Point's squared distance. It sets centre and factor, and returns the log density of the other coordinates.
+func (n *Normal) condition(s *Sides, squared float64) float64 {
+	dim, m := len(n.mean), len(s.Wide)
+	centre := n.centre[:m]
 	for i, c := range s.Wide {
-		row, slope := n.precision[c*dim:][:dim], 0.0
-		for j, v := range gap {
-			slope += row[j] * v
-		}
-		centre[i] = slope
+		centre[i] = n.slope(s.Point, c)
 		for j, other := range s.Wide[:i+1] {
-			n.factor[i*m+j] = row[other]
+			n.factor[i*m+j] = n.precision[c*dim+other]
 		}
 	}
 	if !tri.Cholesky(n.factor, m) {
@@ -133,9 +159,20 @@ func (n *Normal) condition(s *Sides) float64 {
 // With more, it truncates one at a time and takes what is left as normal (Mendell and Elston 1974).
 // It may return −∞ for a result below least.
 func (n *Normal) LogMass(s *Sides, least float64) float64 {
-	sum, m := n.condition(s), len(s.Wide)
+	return n.logMass(s, n.squared(s.Point), least)
+}
+
+func (n *Normal) logMass(s *Sides, squared, least float64) float64 {
+	if s.Endless && len(s.Wide) == 1 { // the commonest gap needs no factor
+		slope, curvature := n.slope(s.Point, s.Wide[0]), n.precision[s.Wide[0]*(len(s.Point)+1)]
+		return n.logConstant - (max(squared-slope*slope/curvature, 0)-logTwoPi+special.Log(curvature))/2
+	}
+	sum, m := n.condition(s, squared), len(s.Wide)
 	if !(sum > least) {
 		return math.Inf(-1)
+	}
+	if s.Endless {
+		return sum
 	}
 	tri.Invert(n.inverse, n.factor, m)
 	clear(n.cov[:m*m])
@@ -184,7 +221,7 @@ func (n *Normal) Propose(s *Sides, r *rng.Rand) float64 {
 
 func (n *Normal) takeInTurn(s *Sides, r *rng.Rand) (logMarginal, logMasses, logConditionals float64) {
 	m := len(s.Wide)
-	if logMarginal = n.condition(s); math.IsInf(logMarginal, -1) {
+	if logMarginal = n.condition(s, n.squared(s.Point)); math.IsInf(logMarginal, -1) {
 		return logMarginal, math.NaN(), math.NaN()
 	}
 	for i := m - 1; i >= 0; i-- {
@@ -196,10 +233,37 @@ func (n *Normal) takeInTurn(s *Sides, r *rng.Rand) (logMarginal, logMasses, logC
 			s.Draw(c, mean, sd, r)
 		}
 		z := (s.Point[c] - mean) / sd
-		logMasses += logNormalMass((s.Lo[c]-mean)/sd, (s.Hi[c]-mean)/sd, (s.Hi[c]-s.Lo[c])/sd)
-		logConditionals -= (z*z + logTwoPi) / 2
+		if logConditionals -= (z*z + logTwoPi) / 2; !s.Endless {
+			logMasses += logNormalMass((s.Lo[c]-mean)/sd, (s.Hi[c]-mean)/sd, (s.Hi[c]-s.Lo[c])/sd)
+		}
 	}
 	return logMarginal, logMasses, logConditionals + tri.LogDet(n.factor, m)
+}
+
+// Redraw moves the Point on the wide sides, and leaves its distribution within them as it was. It draws
+// endless sides together, and others one at a time. It changes only spare, so that threads can share n.
+func (n *Normal) Redraw(s *Sides, spare *Normal, r *rng.Rand) {
+	if m := len(s.Wide); s.Endless && m > 1 {
+		spare.mean, spare.precision = n.mean, n.precision
+		spare.centre, spare.factor = vec.Resize(spare.centre, m), vec.Resize(spare.factor, m*m)
+		if math.IsInf(spare.condition(s, 0), -1) {
+			return
+		}
+		noise := vec.Resize(spare.gap, m)
+		for i := range noise {
+			noise[i] = r.Normal()
+		}
+		tri.SolveT(noise, spare.factor)
+		for i, c := range s.Wide {
+			s.Point[c] = spare.centre[i] + noise[i]
+		}
+		spare.gap = noise
+		return
+	}
+	for _, side := range s.Wide {
+		mean, sd := n.Conditional(s.Point, side)
+		s.Draw(side, mean, sd, r)
+	}
 }
 
 // Draw gives the Point one coordinate from a normal, truncated to that side.

@@ -12,7 +12,7 @@ import (
 
 // correlated returns a Gaussian or a logistic normal with an atom in three dimensions.
 func correlated(t *testing.T, reference int) (gaussian, Atom) {
-	k := gaussian{3, reference}
+	k := gaussian{d: 3, reference: reference}
 	return k, natural(t, k, Natural{Mean: []float64{1, -2, 0.5}, Cov: [][]float64{{2, 0.6, -0.3}, {0.6, 1, 0.2}, {-0.3, 0.2, 0.5}}})
 }
 

@@ -17,6 +17,8 @@ type Sample struct {
 	Counts []float64
 	// Exact marks those that are not rounded, whose ties the likelihood takes literally.
 	Exact []bool
+	// ExactIn, if not nil, does that for each coordinate that is a measurement or a covariate.
+	ExactIn [][]bool
 	// Steps, if not nil, holds the finest step of each column of measurements, or 0 if some are exact.
 	Steps []float64
 	// Stop, if not nil, abandons the work on a large sample, as package halt describes.

@@ -2,11 +2,13 @@
 //
 //	xᵢ ~ Σₖ wₖ f(· | θₖ),   θₖ ~ base measure,   w ~ mixing
 //
-// where f is the kernel, and a rounded xᵢ is only known to lie in its interval or box.
+// where f is the kernel, and an xᵢ that is rounded or has gaps is only known to lie in its interval
+// or box. Any covariates are further coordinates of xᵢ.
 // It knows nothing of how that is sampled.
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -67,6 +69,8 @@ type Model struct {
 	Spec     Spec
 	Resolved Resolved
 	Kernel   kernel.Kernel
+	// Joint is nil unless there are covariates, and then holds the Kernel.
+	Joint *kernel.Joint
 	// Prior is a template. Clone it before use.
 	Prior  kernel.Prior
 	Mixing mixing.Prior
@@ -89,7 +93,7 @@ func New(obs *space.Observations, spec Spec) (*Model, error) {
 
 // Outline makes every check of New, and leaves the slow work to Build.
 func Outline(obs *space.Observations, spec Spec) (*Model, error) {
-	return defaults(float64(obs.Dimension())).Outline(obs, spec)
+	return defaults(float64(obs.JointDimension())).Outline(obs, spec)
 }
 
 // Outline is the function of that name, under these rules.
@@ -147,7 +151,44 @@ func newModel(obs *space.Observations, spec Spec) (*Model, error) {
 	if m.Kernel, err = kernel.New(spec.Kernel, obs.Dim()); err != nil {
 		return nil, err
 	}
-	return m, m.countRows()
+	if obs.Given != nil {
+		var joined bool
+		if m.Joint, joined = kernel.Join(m.Kernel, len(obs.Covariates())); !joined {
+			return nil, CheckCovariates(spec.Kernel, obs.Kind)
+		}
+		m.Kernel = m.Joint.Kernel
+	}
+	return m, cmp.Or(m.CheckMissing(obs), m.countRows())
+}
+
+// CheckCovariates returns an input error unless a kernel can take covariates.
+func CheckCovariates(name string, kind space.Kind) error {
+	switch {
+	case name == kernel.GaussianName || name == kernel.LogisticNormalName:
+		return nil
+	case kind.Periodic():
+		return input.Errorf("no kernel for %s takes Options.Given. If the angles keep well clear of one direction, measure them from that and fit them with "+
+			`Options.Kind = Values, whose %s kernel does. Otherwise divide the covariate into classes, and name those with Options.Group`, kind.Setting(), kernel.GaussianName)
+	}
+	return input.Errorf("the %s kernel cannot take Options.Given: set Options.Kernel = %q", name, kernel.LogisticNormalName)
+}
+
+// CheckMissing refuses rows with a missing part or coordinate, unless the kernel can integrate over its endless side.
+func (m *Model) CheckMissing(rows *space.Observations) error {
+	c, i, found := rows.FirstMissing()
+	if !found || !rows.Kind.ScaleFree() || m.Boxed() != nil {
+		return nil
+	}
+	return input.Errorf("%s: row %d, column %q is missing, and the %s kernel cannot take such a row: fit with Options.Kernel = %q, or skip such rows with Format.CompleteRows",
+		rows.Source, rows.Row[i], rows.Columns[c], m.Spec.Kernel, kernel.LogisticNormalName)
+}
+
+// Response returns the model of a built one's own columns, whatever their covariates. It can answer questions, but not be sampled.
+func (m *Model) Response() *Model {
+	alone, obs := *m, *m.Obs
+	alone.Obs, alone.Kernel, alone.Joint, obs.Given = &obs, m.Joint.Response, nil, nil
+	alone.Prior, _ = m.Joint.Priors(m.Prior)
+	return &alone
 }
 
 // GroupOf returns the index in Sizes of observation i.

@@ -47,7 +47,7 @@ func (s Spec) priorFile() (priorFile, error) {
 
 // resolve finds the priors: those of the rules, then a file's changes, then ExpectComponents.
 func (m *Model) resolve(r Rules) error {
-	base, concentrations := r.priors(m.Spec.Kernel, m.Obs.Dimension(), m.Spec.FromPaper())
+	base, concentrations := r.priors(m.Spec.Kernel, m.Obs.JointDimension(), m.Spec.FromPaper())
 	m.Resolved = Resolved{Base: base, ProbeRule: r.Probes}
 	for _, p := range m.Mixing.Parameters() {
 		m.setConcentration(p, concentrations[p.Name])
@@ -150,6 +150,9 @@ func (m *Model) readNIW(text []byte) error {
 	}
 	if n.Nu != 0 && n.Nu <= float64(d-1) {
 		return fmt.Errorf(`"base.nu0" must be above %d, one less than the number of columns`, d-1)
+	}
+	if m.Joint != nil && (mean != nil || psi != nil) {
+		return errors.New(`"base.m0" and "base.psi0" cannot go with Options.Given: leave them out`)
 	}
 	if mean != nil {
 		if len(mean) != d {

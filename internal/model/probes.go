@@ -111,7 +111,7 @@ func quantileRow(rows []int, counts []float64, q float64) int {
 }
 
 func describeRow(m *Model, b *Box, i int) string {
-	if len(b.Value) > 2 {
+	if len(b.Value) > 2 || m.Joint != nil {
 		return fmt.Sprintf("row %d", m.Obs.Row[i])
 	}
 	b.Load(m.Obs, i)

@@ -2,7 +2,6 @@ package model
 
 import (
 	"math"
-	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/space"
@@ -24,16 +23,17 @@ func (m *Model) Boxed() kernel.Boxed {
 func (b *Box) Open(s *space.Space, t []float64) bool {
 	sides, held := &b.Sides, -1
 	if s.Kind.ScaleFree() { // a density of ratios has no integral over every side
-		held = slices.Index(b.Value, slices.Max(b.Value))
+		held = space.Held(b.Value, b.Step)
 	}
-	sides.Wide = sides.Wide[:0]
+	sides.Wide, sides.Endless = sides.Wide[:0], true
+	copy(sides.Point[len(b.Value):], b.X[len(b.Value):]) // the covariates
 	for c, value := range b.Value {
 		place := -math.Ln2
 		if t != nil {
 			place = t[c]
 		}
-		if sides.Lo[c], sides.Hi[c], sides.Point[c] = s.Side(c, value, b.Step[c], place, wideSide); c != held && sides.Hi[c]-sides.Lo[c] > wideSide {
-			sides.Wide = append(sides.Wide, c)
+		if sides.Lo[c], sides.Hi[c], sides.Point[c] = s.Side(c, value, b.Step[c], place, wideSide); c != held && (sides.Hi[c]-sides.Lo[c] > wideSide || space.IsGap(b.Step[c])) {
+			sides.Wide, sides.Endless = append(sides.Wide, c), sides.Endless && b.Step[c] == space.Missing
 		}
 	}
 	return len(sides.Wide) > 0
@@ -42,6 +42,6 @@ func (b *Box) Open(s *space.Space, t []float64) bool {
 // Close writes the places of the point on the wide sides.
 func (b *Box) Close(s *space.Space, t []float64) {
 	for _, c := range b.Sides.Wide {
-		t[c] = s.PlaceOf(b.Sides.Point[c], b.Sides.Lo[c], b.Sides.Hi[c])
+		t[c] = s.PlaceOf(c, b.Value[c], b.Step[c], b.Sides.Point[c], b.Sides.Lo[c], b.Sides.Hi[c])
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
-// Leap gives a rounded point a new label and a new true value at once. In a wide box, such as a zero's,
+// Leap gives a rounded point a new label and a new true value at once. In a wide box, such as that of a zero or a gap,
 // the value lies where its own component is, and no other would take it there. For each of some points:
 //
 //  1. Propose a component by its rows, times about the probability that it gives the box.
@@ -22,8 +22,8 @@ type Leap struct {
 	logMasses, chances []float64
 }
 
-// leapsPerStep is the most points that one step tries.
-const leapsPerStep = 64
+// One step tries up to leapsPerStep points, or one in leapShare if that is more.
+const leapsPerStep, leapShare = 64, 16
 
 // NewLeap needs a mixture, and wide boxes under a Boxed kernel.
 func NewLeap(s *state.State) Move {
@@ -36,7 +36,7 @@ func NewLeap(s *state.State) Move {
 // Step implements Move.
 func (m *Leap) Step() (stats Stats) {
 	m.open()
-	for range min(len(m.Wide), leapsPerStep) {
+	for range min(len(m.Wide), max(leapsPerStep, len(m.Wide)/leapShare)) {
 		stats.Add(m.leap(int(m.Wide[m.Rand.IntN(len(m.Wide))])))
 	}
 	m.Regroup()

@@ -40,6 +40,21 @@ func realData(file, name string, kind space.Kind, columns, group string) func(te
 	}
 }
 
+// blanked is realData with a tenth of the cells missing, but no two in a row.
+func blanked(file, name string, kind space.Kind, columns string) func(testing.TB) *state.Data {
+	return func(t testing.TB) *state.Data {
+		whole, numbers := realData(file, name, kind, columns, "")(t).Model, map[string][]float64{}
+		spec := space.Spec{Kind: kind, Columns: whole.Obs.Columns, Geometry: whole.Obs.Geometry, WithoutStrays: true}
+		for c, column := range spec.Columns {
+			numbers[column] = slices.Clone(whole.Obs.Values[c])
+			for i := c; i < whole.Obs.Len(); i += 10 {
+				numbers[column][i] = math.NaN()
+			}
+		}
+		return mustModel(t, must(space.Observe(must(table.FromColumns(numbers, nil, file, spec.Request(), table.Options{})), spec)), whole.Spec)
+	}
+}
+
 // simulated draws values from one of the benchmarks' mixtures.
 func simulated(file string, rows int) func(testing.TB) *state.Data {
 	return func(t testing.TB) *state.Data {
@@ -85,6 +100,8 @@ func ablatedProblems() []ablated {
 		{"rivers", realData("hydrochem.csv", ratios, space.Parts, ions, ""), []string{"reseating"}},
 		{"glass", realData("glass.csv", ratios, space.Parts, glass, ""), []string{"leaps", "slides"}},
 		{"dips", realData("geonet_dips.csv", pg, space.Angles, "dip1,dip2", ""), []string{neighbourhoodPath}},
+		{"blanked penguins", blanked("penguins.csv", normal, space.Values, birds), []string{leapMove}},
+		{"blanked dips", blanked("geonet_dips.csv", pg, space.Angles, "dip1,dip2"), []string{roamMove}},
 	}
 }
 

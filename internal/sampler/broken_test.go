@@ -30,6 +30,8 @@ const (
 	joint   = "TestJointDistribution/^"
 	exact   = "TestExactPosteriors/^"
 	counted = "TestCountedRowsHaveTheExactPosterior/^"
+	// answers starts the name of a test in package posterior.
+	answers = "../../posterior "
 
 	dropped  = "0*{call}"
 	believed = "{f}(0*({1}))" // for Accept
@@ -70,13 +72,28 @@ var faults = []fault{
 
 	// The logistic normal, zeros and heaps.
 	{"a logistic normal's means miss their centre", "kernel/niw.go DrawPosterior", "Axpy", "{f}({1}, 0.8, {3})", joint + "zeros$"},
-	{"a zero's true value is drawn too widely", "move/latent.go movePoint", "Draw", "{f}({1}, {2}, 2*{3}, {4})", joint + "zeros$"},
+	{"a zero's true value is drawn too widely", "kernel/normal.go Redraw", "Draw", "{f}({1}, {2}, 2*{3}, {4})", joint + "zeros$"},
 	{"a leap keeps its place", "move/leap.go leap", "Weigh#2", "m.logMasses[to]+0*{f}({1}, nil)", joint + "leaps$"},
 	{"a slide takes the means to vary as the rows do", "move/slide.go slide", "MeanLaw", "1+" + dropped, joint + "slides$"},
 	{"a merge ignores its alignment", "move/splitmerge.go merge", "align", dropped, joint + "splitmerge-zeros$"},
 	{"a row's step ignores the density", "move/ways.go untangle", "probability", "1+" + dropped, joint + "steps-cells$"},
 	{"a heap's rows are not counted", "state/recording.go DrawChances", "Taken", "min({call}, 1)", joint + "heaps-groups$"},
 	{"a point's step ignores its width", "move/ways.go logTarget", "Width", "(1+" + dropped + ")", joint + "steps-points$"},
+
+	// Gaps and covariates.
+	{"missing cells are drawn with the wrong covariance", "kernel/normal.go Redraw", "Normal", "1.5*{call}", joint + "missing$"},
+	{"a missing cell's place is misread", "space/gaps.go openPlaceOf", "Sqrt", "(0.5+{call})", joint + "missing$"},
+	{"a leap with gaps ignores the components' sizes", "move/leap.go propose", "Appeal", "(1+" + dropped + ")", joint + "missing-leaps-groups$"},
+	{"a value beyond a limit is drawn too narrowly", "kernel/normal.go Redraw", "Draw", "{f}({1}, {2}, {3}/2, {4})", joint + "censored$"},
+	{"a censored interval ends beside its limit", "space/sides.go Side", "coordinate#2", "0.4+{call}", joint + "censored-intervals$"},
+	{"a roaming angle ignores its proposal", "move/roam.go logTarget", "Sum#2", dropped, joint + "missing-angles$"},
+	{"a Gamma part beyond a limit has the wrong measure", "space/box.go placeRatios", "logOpenSlope", "({call}-dst[c])", joint + "censored-gamma-parts$"},
+	{"a box forgets its covariates", "model/sides.go Open", "copy", "{f}({1}[:0], {2})", joint + "given-parts$"},
+	{"weights ignore the covariates", "../posterior/given.go conditional", "At", dropped, answers + "TestConditionalAnswers"},
+	{"a density is not divided by that of its covariates", "../posterior/given.go condition", "Axpy#2", "{f}({1}, 0, {3})", answers + "TestConditionalAnswers"},
+	{"a group's urn does not bear on its covariates", "../posterior/seating.go scoreSeats", "without#2", "func() (float64, float64) { _, all := {call}; return urn * b.covariates.total[i], all }()", answers + "TestAConditionalScore"},
+	{"a lone row's covariates keep their own component", "../posterior/leaveout.go logDensityWithout", "max#2", "b.covariates.total[i]+0*{call}", answers + "TestAConditionalScore"},
+	{"an imputation ignores the row's other cells", "../posterior/complete.go weigh", "Log", "(-c.logMasses[k]+{call})", answers + "TestAnImputation"},
 
 	// Counted rows.
 	{"a conjugate atom ignores the counts", "move/conjugate.go measure", "Add", "{f}({1}, 1)", counted + "plane$"},
@@ -143,8 +160,12 @@ func TestBrokenMovesAreCaught(t *testing.T) {
 				}
 			}
 			// A failure to build, or a crash, would prove nothing about the statistics.
-			out, _ := exec.Command("go", "test", "-vet=off", "-overlay", overlay, "-run", f.test, ".").CombinedOutput()
-			if !bytes.Contains(out, []byte("(z = ")) {
+			folder, test, notice := ".", f.test, "(z = "
+			if name, elsewhere := strings.CutPrefix(f.test, answers); elsewhere {
+				folder, test, notice = strings.TrimSpace(answers), name, ", want "
+			}
+			out, _ := exec.Command("go", "test", "-vet=off", "-overlay", overlay, "-run", test, folder).CombinedOutput()
+			if !bytes.Contains(out, []byte(notice)) {
 				t.Errorf("%s did not notice:\n%s", f.test, out)
 			}
 		})

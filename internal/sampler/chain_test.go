@@ -29,6 +29,9 @@ type scene struct {
 	preferred float64
 	// clumps, if set, replaces the five by so many, which differ in the first column.
 	clumps int
+	// gaps is the share of the cells that are missing, and also of those that have a limit. given counts the last columns that are covariates.
+	gaps  float64
+	given int
 }
 
 func (s scene) model(t testing.TB) *state.Data {
@@ -56,9 +59,12 @@ func (s scene) model(t testing.TB) *state.Data {
 	if s.sampler != "" {
 		spec.Sampler = s.sampler
 	}
-	obs := observations(t, s.kernel, kind, columns, groups)
-	if s.step > 0 {
+	obs := observations(t, s.kernel, kind, columns[:s.columns-s.given], groups)
+	if addCovariates(obs, columns[s.columns-s.given:]); s.step > 0 {
 		roundTo(obs, s.step)
+	}
+	if s.gaps > 0 {
+		openGaps(obs, obs.Values, s.gaps, s.gaps, r)
 	}
 	for c := 0; c < s.columns && s.preferred > 0; c++ {
 		obs.Rounding = append(obs.Rounding, space.Rounding{Steps: []space.Step{{Size: s.preferred, Tolerance: 1e-9, Share: 0.2}, {Size: s.step, Tolerance: 1e-9}}})
@@ -89,6 +95,8 @@ var scenes = []scene{
 	{kernel: kernel.LogisticNormalName, rows: 200, columns: 1, groups: 2, step: math.Pi / 60, preferred: math.Pi / 20},
 	{kernel: kernel.GaussianName, rows: 60, columns: 2, step: 0.2, preferred: 0.4},
 	{kernel: kernel.GaussianName, rows: 400, columns: 2, groups: 2, clumps: 25},
+	{kernel: kernel.GaussianName, rows: 80, columns: 4, groups: 2, gaps: 0.15, given: 1},
+	{kernel: pg, rows: 50, columns: 2, gaps: 0.1},
 }
 
 func sweep(c *Chain, n int) *Chain {

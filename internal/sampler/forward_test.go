@@ -48,7 +48,7 @@ func newForward(t *testing.T, c jointCase) *forward {
 		spec.Sampler = model.Paper
 	}
 	// A default prior takes its centre and spread from data, so fix them once.
-	columns := make([][]float64, f.columns)
+	columns := make([][]float64, f.columns+f.given)
 	for i := range f.rows {
 		for c := range columns {
 			columns[c] = append(columns[c], 0.2+1.1*f.rand.Float64())
@@ -57,7 +57,9 @@ func newForward(t *testing.T, c jointCase) *forward {
 			f.groups = append(f.groups, int32(min(i%6, 2))) // unequal sizes
 		}
 	}
-	f.model = mustModel(t, observations(t, f.kernel, f.kind, columns, f.groups), spec)
+	obs := observations(t, f.kernel, f.kind, columns[:f.columns], f.groups)
+	addCovariates(obs, columns[f.columns:])
+	f.model = mustModel(t, obs, spec)
 	if c.prior == "" {
 		f.model.Mixing, _ = mixing.New(f.mixing, mixing.Concentration{Shape: 2, Rate: 2}, mixing.Concentration{Shape: 1, Rate: 1}) // more components than the default gives
 	}
@@ -132,10 +134,14 @@ func (f *forward) drawTruth() truth {
 // drawData returns observations, or nil if a value is too near the boundary for float64, or
 // every row is in a heap. Selecting on the data changes no posterior.
 func (f *forward) drawData(s *truth) *space.Observations {
-	u, x, columns := make([]float64, f.model.Obs.Dim()), make([]float64, f.columns), make([][]float64, f.columns)
+	u, x, columns := make([]float64, f.model.Obs.JointDim()), make([]float64, f.columns), make([][]float64, f.columns)
+	covariates := make([][]float64, f.given)
 	for _, k := range s.labels {
 		f.model.Kernel.Draw(u, s.atoms[k], f.rand)
 		f.model.Obs.FromKernel(x, u)
+		for c, v := range u[f.model.Obs.Dim():] {
+			covariates[c] = append(covariates[c], v)
+		}
 		for c, v := range x {
 			if f.kind == space.Parts { // the last is exact, and so fixes the scale
 				v /= x[len(x)-1]
@@ -150,8 +156,11 @@ func (f *forward) drawData(s *truth) *space.Observations {
 		s.exact = append(s.exact, slices.Clone(column))
 	}
 	obs := observations(f.t, f.kernel, f.kind, columns, f.groups)
-	if f.step > 0 {
+	if addCovariates(obs, covariates); f.step > 0 {
 		roundTo(obs, f.step)
+	}
+	if f.missing+f.limited > 0 {
+		openGaps(obs, s.exact, f.missing, f.limited, f.rand)
 	}
 	for c := range obs.Steps {
 		for i := range f.rows {
@@ -252,7 +261,7 @@ func cellOf(d *state.Data, s *truth, i int) int {
 		if int(e.Value) >= len(d.Intervals) {
 			return int(e.Source) == i
 		}
-		if step := s.steps[0][i]; step <= 0 || int(e.Group) != d.GroupOf(i) || obs.Values[0][e.Source] != obs.Values[0][i] {
+		if step := s.steps[0][i]; step == 0 || step == -1 || int(e.Group) != d.GroupOf(i) || obs.Values[0][e.Source] != obs.Values[0][i] {
 			return false
 		}
 		lo, hi, _ := obs.Interval(obs.Values[0][i], s.steps[0][i])
@@ -268,6 +277,8 @@ func logFraction(obs *space.Observations, exact, rounded, step float64) float64 
 	switch {
 	case step == 0:
 		return -1
+	case space.IsGap(step):
+		return placeInGap(obs, exact, rounded, step)
 	case obs.Touches(rounded, step):
 		return math.Log(math.Abs(exact-rounded) / (step / 2))
 	}

@@ -28,6 +28,9 @@ type jointCase struct {
 	// coarse, if set, is a step that some rows prefer. With heap, some are also written as that step.
 	coarse float64
 	heap   bool
+	// missing and limited are the chances that a cell is blank, and that it is held against a limit. given counts covariates.
+	missing, limited float64
+	given            int
 	// local makes the moves without labels work in neighbourhoods.
 	local bool
 	// prior is a prior file, or empty for the default prior.
@@ -91,6 +94,16 @@ func jointCases() []jointCase {
 		{name: "slides", kernel: ln, kind: space.Parts, columns: 3, rows: 4, step: 3, rates: rates{"slides": 2}},
 		{name: "splitmerge-zeros", kernel: ln, kind: space.Parts, columns: 3, rows: 6, step: 3, rates: splits},
 		{name: "boxes-ratios", kernel: ln, columns: 2, rows: 8, step: 2 * sixth, replicates: 600},
+		{name: "missing", kernel: kernel.GaussianName, columns: 3, rows: 6, missing: 0.5, rates: rates{}},
+		{name: "missing-leaps-groups", kernel: kernel.GaussianName, columns: 2, rows: 12, mixing: mixing.HDP, missing: 0.4, limited: 0.4, rates: rates{"leaps": 2}, replicates: 800},
+		{name: "missing-parts", kernel: ln, kind: space.Parts, columns: 4, rows: 6, missing: 0.3, limited: 0.4, replicates: 600},
+		{name: "missing-angles", columns: 2, rows: 8, prior: heavier, missing: 0.3, limited: 0.4, rates: rates{}},
+		{name: "censored", kernel: kernel.GaussianName, columns: 2, rows: 6, limited: 1, rates: rates{}},
+		{name: "censored-intervals", kernel: kernel.GaussianName, columns: 1, rows: 12, limited: 1, pooled: true, rates: rates{}},
+		{name: "censored-angle", columns: 1, rows: 12, mixing: mixing.HDP, limited: 0.8, replicates: 300},
+		{name: "censored-gamma-parts", kind: space.Parts, columns: 3, rows: 6, prior: heavier, limited: 1, rates: rates{}, replicates: 800},
+		{name: "given-parts", kernel: ln, kind: space.Parts, columns: 3, given: 2, rows: 6, step: 2, missing: 0.2, replicates: 800},
+		{name: "given-angle-groups", kernel: ln, columns: 1, given: 1, rows: 12, mixing: mixing.HDP, step: 2 * sixth, limited: 0.3, replicates: 400},
 		{name: "steps-cells", columns: 1, rows: 30, mixing: mixing.HDP, step: sixth, coarse: 3 * sixth, rates: rates{}},
 		{name: "heaps", kernel: kernel.GaussianName, columns: 1, rows: 30, step: 0.5, coarse: 1, heap: true, pooled: true, replicates: 600},
 		{name: "heaps-groups", columns: 1, rows: 18, mixing: mixing.HDP, step: sixth, coarse: 2 * sixth, heap: true, rates: rates{}},

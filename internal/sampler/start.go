@@ -36,6 +36,7 @@ func (c *Chain) start() {
 	for rows := firstSubsample; pilot == nil || rows <= lastSubsample && float64(2*rows) < size; rows *= subsampleGrowth {
 		next := NewChain(s.Subsample(s.Stop, rows, &s.Rand), s.Rand.Uint64(), c.index, math.MaxInt)
 		next.StopWith(s.Stop)
+		next.state.ScatterLatents()
 		if next.SetThreads(len(s.Workers())); pilot == nil {
 			next.seed()
 		} else {
@@ -44,11 +45,7 @@ func (c *Chain) start() {
 		next.run(defaultTable, pilotSweeps)
 		pilot = next
 	}
-	for i := range s.Latent {
-		halt.Every(s.Stop, i)
-		s.Latent[i] = -s.Rand.Exp()
-	}
-	s.PlaceLatents()
+	s.ScatterLatents()
 	c.inherit(pilot)
 }
 
@@ -76,6 +73,25 @@ func (c *Chain) inherit(pilot *Chain) {
 	c.marginal.Open(0)
 	c.marginal.Label()
 	c.marginal.Close()
+	if s.Obs.HasGaps() {
+		c.settleGaps()
+	}
+}
+
+// settleGaps moves the rows that were labelled by mere guesses at their gaps, before any atom can follow them.
+func (c *Chain) settleGaps() {
+	const rounds = 48 // in which each row can expect three leaps
+	var moves []move.Move
+	for _, r := range defaultTable.only(leapMove, roamMove) {
+		if m := r.build(c.marginal); m != nil {
+			moves = append(moves, m)
+		}
+	}
+	for _, m := range moves {
+		for range rounds {
+			m.Step()
+		}
+	}
 }
 
 // seed gives the first pilot its partition. Every chain first learns the base measure
@@ -88,7 +104,7 @@ func (c *Chain) seed() {
 	}
 	many := min(int(3*math.Sqrt(c.state.Total)), c.state.Points()/4, mostSeeds)
 	partition(c.state, many)
-	c.run(defaultTable.only(atomsMove, baseMove), learningSweeps)
+	c.run(defaultTable.only(latentMove, atomsMove, baseMove), learningSweeps)
 	partition(c.state, []int{1, many, 3, many / 2}[c.index%4])
 	c.run(defaultTable.without(baseMove), heldSweeps)
 }

@@ -29,15 +29,19 @@ type row struct {
 const (
 	atomsMove  = "atoms"
 	baseMove   = "base measure"
+	latentMove = "true values"
+	leapMove   = "leaps"
+	roamMove   = "roaming"
 	sumOutMove = "summing out labels"
 )
 
 var defaultTable = moveTable{
 	{"steps of points", labelled(move.NewRestep), once, never},
-	{"true values", labelled(move.NewLatent), once, never},
+	{latentMove, labelled(move.NewLatent), once, never},
 	{"slides", labelled(move.NewSlide), never, constant(slideWorth)},
 	{"split and merge", labelled(move.NewSplitMerge), never, splitWorth},
-	{"leaps", labelled(move.NewLeap), never, leapWorth},
+	{leapMove, labelled(move.NewLeap), never, leapWorth},
+	{roamMove, labelled(move.NewRoam), once, never},
 	{"reseating", labelled(move.NewReseat), never, reseatWorth},
 	{atomsMove, labelled(move.NewAtoms), once, never},
 	{baseMove, labelled(move.NewBase), once, never},
@@ -59,7 +63,7 @@ var defaultTable = moveTable{
 
 var paperTable = moveTable{
 	{"steps of points", labelled(move.NewRestep), once, never},
-	{"true values", labelled(move.NewLatent), once, never},
+	{latentMove, labelled(move.NewLatent), once, never},
 	{"the paper's sweep", labelled(paper.NewSweep), once, never},
 }
 
@@ -76,6 +80,8 @@ const (
 	mostReweighWorth = 2.5
 	mostShiftWorth   = 8.0
 
+	// A missing cell holds its row back far less than a zero does.
+	missingLeapWorth = 0.2
 	// Splits are worth half as much among manyRows points, as threads cannot share one.
 	manyRows = 100_000.0
 	// In one dimension, matched pairs do most of their job more cheaply.
@@ -119,9 +125,14 @@ func trajectoryWorth(p problem) float64 {
 }
 
 // leapWorth grows with the share of the points that can leap.
-func leapWorth(p problem) float64 { return mostLeapWorth * p.wideShare() }
+func leapWorth(p problem) float64 {
+	return (mostLeapWorth*float64(len(p.Wide)-p.EndlessPoints) + missingLeapWorth*float64(p.EndlessPoints)) / float64(max(p.Points(), 1))
+}
 
-func (p problem) wideShare() float64 { return float64(len(p.Wide)) / float64(max(p.Points(), 1)) }
+// wideShare leaves out the points that only miss some cells, as no component is confined by those.
+func (p problem) wideShare() float64 {
+	return float64(len(p.Wide)-p.EndlessPoints) / float64(max(p.Points(), 1))
+}
 
 // reseatWorth is for components that have fewer rows than parameters. Leaps do its job where they can.
 func reseatWorth(p problem) float64 {

@@ -11,6 +11,8 @@ const (
 	slack = 1e-9
 	// piTail is what float64 drops from π/2.
 	piTail = 6.123233995736766e-17
+	// largestLog keeps a size finite. Any size will do for a row, since only its ratios matter.
+	largestLog = 690
 )
 
 // A side is the range of true values behind one rounded value, cut at the boundary.
@@ -21,8 +23,11 @@ type side struct {
 
 func (d side) width() float64 { return d.hi - d.lo }
 
-// side returns the range value ± step/2 for a positive step.
+// side returns the range value ± step/2 for a positive step, or else that of a gap.
 func (s *Space) side(value, step float64) side {
+	if IsGap(step) {
+		return s.gapSide(value, step)
+	}
 	half := step / 2
 	d := side{lo: value - half, hi: value + half}
 	// Counting in half steps gives neighbouring cells the very same end.
@@ -38,7 +43,7 @@ func (s *Space) side(value, step float64) side {
 	return d
 }
 
-// Touches reports whether the range value ± step/2 touches the boundary of the support.
+// Touches reports whether the range of a cell reaches an end of the support.
 func (s *Space) Touches(value, step float64) bool {
 	if step == 0 {
 		return false
@@ -48,11 +53,11 @@ func (s *Space) Touches(value, step float64) bool {
 }
 
 // Interval returns the range of one rounded angle, as log tan θ on the orthant and
-// as kernel radians on the circle, with the log of its width in input units.
-// Neighbouring cells of a lattice share their ends exactly. The step must be positive.
+// as kernel radians on the circle, with the log of its Width.
+// Neighbouring cells of a lattice share their ends exactly. The step must not be 0.
 func (s *Space) Interval(value, step float64) (lo, hi, logSize float64) {
 	d := s.side(value, step)
-	logSize = special.Log(d.width())
+	logSize = special.Log(s.Width(value, step))
 	if s.Geometry == Circle {
 		return d.lo * s.toCircle(), d.hi * s.toCircle(), logSize
 	}
@@ -69,9 +74,10 @@ func (s *Space) Interval(value, step float64) (lo, hi, logSize float64) {
 // whose sides are value[c] ± step[c]/2, cut at the boundary. t[c] ≤ 0 is the log of
 // the fraction of side c, measured from the boundary if the side touches it and from
 // the low end otherwise. It is ignored where step[c] is 0, and a nil step is all 0.
+// placeOpen says what it means on a side that has no end.
 //
 // The integral over t of exp(kernel log density + logWeight) is the mean density of
-// the box in the user's measure. For parts and directions the box is in the raw
+// the box in the user's measure, or along open sides its probability. For parts and directions the box is in the raw
 // coordinates y, under the scale-free measure C ∏ y^(α-1) (β·y)^-A dy, so the unit
 // of a column changes the integrand only by a constant factor.
 func (s *Space) Place(dst, value, step, t []float64) (logWeight float64) {
@@ -81,21 +87,38 @@ func (s *Space) Place(dst, value, step, t []float64) (logWeight float64) {
 	if s.Geometry == Orthant {
 		return s.placeRatios(dst, value, step, t)
 	}
+	scales := 1.0
 	for c := range s.Columns {
 		x := value[c]
-		if step != nil && step[c] > 0 {
-			x = s.side(x, step[c]).at(t[c])
-			logWeight += t[c]
+		switch {
+		case step == nil || step[c] == 0:
+		case s.Kind == Values && IsOpen(step[c]):
+			dst[c] = placeOpen(s.coordinate(c, x), step[c], t[c])
+			logWeight += logOpenSlope(step[c], t[c])
+			continue
+		default:
+			d := s.side(x, step[c])
+			x, logWeight = d.at(t[c]), logWeight+d.logWeight(step[c], t[c])
 		}
 		if s.Geometry == Circle {
 			dst[c] = x * s.toCircle()
 			logWeight += special.Log(s.toCircle())
 		} else {
-			dst[c] = (x - s.Centre[c]) / s.Scale[c]
-			logWeight -= special.Log(s.Scale[c])
+			// Multiplying first saves most of the logarithms.
+			if dst[c], scales = s.coordinate(c, x), scales*s.Scale[c]; scales > maxMagnitude || scales < 1/maxMagnitude {
+				logWeight, scales = logWeight-special.Log(scales), 1
+			}
 		}
 	}
-	return logWeight
+	return logWeight - special.Log(scales)
+}
+
+// logWeight returns a finite side's part in the weight of Place.
+func (d side) logWeight(step, t float64) float64 {
+	if IsOpen(step) {
+		return t + special.Log(d.width())
+	}
+	return t
 }
 
 // at returns the point at the fraction exp(t) of the side.
@@ -116,7 +139,8 @@ func (s *Space) placeAngles(dst, value, step, t []float64) (logWeight float64) {
 		if step == nil || step[c] == 0 {
 			logSin, logCos = s.logSinCos(value[c])
 		} else {
-			switch d := s.side(value[c], step[c]); {
+			d := s.side(value[c], step[c])
+			switch {
 			case d.low:
 				logSin, logCos = logSinCosOfLog(special.Log(d.width()) + logUnit + t[c])
 			case d.high:
@@ -124,7 +148,7 @@ func (s *Space) placeAngles(dst, value, step, t []float64) (logWeight float64) {
 			default:
 				logSin, logCos = s.logSinCos(d.at(t[c]))
 			}
-			logWeight += t[c]
+			logWeight += d.logWeight(step[c], t[c])
 		}
 		logWeight += sines + logUnit
 		dst[c] = sines + logCos
@@ -165,9 +189,13 @@ func (s *Space) placeRatios(dst, value, step, t []float64) (logWeight float64) {
 	size := 0.0
 	for c := range dst {
 		x := value[c]
-		if step == nil || step[c] == 0 {
+		switch {
+		case step == nil || step[c] == 0:
 			dst[c] = special.Log(x)
-		} else {
+		case IsOpen(step[c]):
+			dst[c] = placeOpen(special.Log(x), step[c], t[c])
+			x, logWeight = special.Exp(min(dst[c], largestLog)), logWeight+dst[c]+logOpenSlope(step[c], t[c])
+		default:
 			d := s.side(x, step[c])
 			if x, logWeight = d.at(t[c]), logWeight+t[c]; d.low { // x may underflow
 				dst[c] = special.Log(d.hi) + t[c]
@@ -181,5 +209,6 @@ func (s *Space) placeRatios(dst, value, step, t []float64) (logWeight float64) {
 	for c := range dst {
 		dst[c] -= logSize
 	}
-	return logWeight + float64(len(dst))*(special.Log(s.size(value[:len(dst)]))-logSize)
+	size, closed := s.closedSize(value[:len(dst)], step)
+	return logWeight + float64(closed)*(special.Log(size)-logSize) - float64(len(dst)-closed)*logSize
 }

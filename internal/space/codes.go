@@ -163,8 +163,8 @@ func (o *Observations) checkCodes(kept []float64) error {
 	if o.Kind != Values {
 		kept = append(slices.Clip(kept), 0) // the boundary, or north
 	}
-	for c, column := range o.Values {
-		if err := o.refuseCodes(c, o.tally(column).likelyCodes(o.turnOrDegrees()), kept); err != nil {
+	for c := range o.Values {
+		if err := o.refuseCodes(c, o.tally(c).likelyCodes(o.turnOrDegrees()), kept); err != nil {
 			return err
 		}
 	}
@@ -190,13 +190,13 @@ func countCode(counts, kept []float64) int {
 // checkNewCodes is checkCodes for new rows, which may well be atypical. It refuses only
 // the usual codes, where they lie far from the fit's own values.
 func (o *Observations) checkNewCodes(fit *Observations, kept []float64) error {
-	for c, column := range o.Values {
+	for c := range o.Values {
 		lo, hi := slices.Min(fit.Values[c]), slices.Max(fit.Values[c])
 		reach := hi - lo
 		if o.Kind.Periodic() {
 			lo, hi, reach = -o.turnOrDegrees(), o.turnOrDegrees(), 0
 		}
-		codes := slices.DeleteFunc(o.tally(column).values, func(x float64) bool {
+		codes := slices.DeleteFunc(o.tally(c).values, func(x float64) bool {
 			return (x >= lo-reach && x <= hi+reach && (x > -99 || lo < 0)) || math.Abs(x) < 99 || lookOf(x) != codeLook
 		})
 		if err := o.refuseCodes(c, codes, kept); err != nil {
@@ -224,7 +224,7 @@ func (o *Observations) refuseCodes(c int, codes, kept []float64) error {
 	}
 	column := o.Values[c]
 	rows, lo, hi := 0, math.Inf(1), math.Inf(-1)
-	for _, x := range column {
+	for _, x := range o.measured(c) {
 		if slices.Contains(codes, x) {
 			rows++
 		} else {
@@ -240,9 +240,9 @@ func (o *Observations) refuseCodes(c int, codes, kept []float64) error {
 		message += ", where the others run from " + writeNumber(lo) + " to " + writeNumber(hi)
 	}
 	if other := o.holdsAsData(c, codes); other != "" {
-		message += fmt.Sprintf(". To leave such rows out, write NA in those cells: Format.NA would also drop the rows in which %q really has that value", other)
+		message += fmt.Sprintf(". To take them as missing, write NA in those cells: Format.NA would also drop the cells in which %q really has that value", other)
 	} else {
-		message += fmt.Sprintf(". To leave such rows out, set Format.NA = %#v", texts)
+		message += fmt.Sprintf(". To take them as missing, set Format.NA = %#v", texts)
 	}
 	// A value outside the support cannot be kept.
 	if !slices.ContainsFunc(codes, func(x float64) bool { return o.Kind.bounded() && x < 0 || o.Kind == Angles && x > degreesInTurn/4 }) {
@@ -256,7 +256,7 @@ func (o *Observations) refuseCodes(c int, codes, kept []float64) error {
 func (o *Observations) holdsAsData(c int, codes []float64) string {
 	for _, code := range codes {
 		for other, column := range o.Values {
-			if other != c && slices.Contains(column, code) && !slices.Contains(o.tally(column).likelyCodes(o.turnOrDegrees()), code) {
+			if other != c && slices.Contains(column, code) && !slices.Contains(o.tally(other).likelyCodes(o.turnOrDegrees()), code) {
 				return o.Columns[other]
 			}
 		}

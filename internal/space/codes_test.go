@@ -95,7 +95,7 @@ func TestOrdinaryColumnsAreSeldomTakenToHoldCodes(t *testing.T) {
 		for _, n := range []int{30, 300} {
 			refused := 0
 			for seed := range uint64(samples) {
-				if new(Observations).tally(drawn(n, seed, value)).likelyCodes(0) != nil {
+				if (&Observations{Values: [][]float64{drawn(n, seed, value)}}).tally(0).likelyCodes(0) != nil {
 					refused++
 				}
 			}

@@ -27,13 +27,17 @@ const (
 
 // findHeaps gives a single column its heaps, once its values are on their lattice. A heap may show only
 // in some of the groups, beside the neighbours that others have, so those are searched too.
+// Beside other columns or covariates only a ceiling is sought, and other ties are left to the base measure's floor.
 func (o *Observations) findHeaps() {
 	r, total := &o.Rounding[0], float64(o.Total())
-	// Ties among values that were declared exact, or in several columns, are left to the base measure's floor.
-	if asked := o.Resolution.of(0); len(o.Columns) > 1 || r.Levels != nil || asked.Fixed && asked.Step == 0 {
+	if len(o.Columns) > 1 || o.Given != nil {
+		o.findCeilings()
 		return
 	}
-	o.addHeaps(r, o.tally(o.Values[0]), total)
+	if !o.mayHeap(0) {
+		return
+	}
+	o.addHeaps(r, o.tally(0), total)
 	for _, rows := range o.recordedAlike(r) {
 		part := Observations{Values: [][]float64{make([]float64, len(rows))}}
 		for n, i := range rows {
@@ -41,9 +45,45 @@ func (o *Observations) findHeaps() {
 				part.Count = append(part.Count, o.Count[i])
 			}
 		}
-		o.addHeaps(r, part.tally(part.Values[0]), total)
+		o.addHeaps(r, part.tally(0), total)
 	}
 	slices.SortStableFunc(r.Heaps, func(a, b Heap) int { return cmp.Compare(b.Share, a.Share) })
+}
+
+// mayHeap reports whether heaps are sought in a column: not on an uneven lattice, or among values that were declared exact.
+func (o *Observations) mayHeap(c int) bool {
+	asked := o.Resolution.of(c)
+	return o.Rounding[c].Levels == nil && !(asked.Fixed && asked.Step == 0)
+}
+
+// findCeilings finds the columns of measurements whose highest value is a heap that the others run up to.
+func (o *Observations) findCeilings() {
+	for c := range o.Values {
+		if o.Kind != Values || !o.mayHeap(c) {
+			continue
+		}
+		r, t := &o.Rounding[c], o.tally(c)
+		top := len(t.values) - 1
+		if top <= neighbours || t.slice(top-1, top+1).span() > t.slice(top-1-neighbours, top).span() {
+			continue
+		}
+		if o.excess(r, t, top, float64(o.Total())) > 0 {
+			r.Ceiling, r.Saturated = t.values[top], int(t.rows[top])
+		}
+	}
+	o.censorCeilings()
+}
+
+// censorCeilings takes the values at a column's ceiling to lie above it.
+func (o *Observations) censorCeilings() {
+	for c, r := range o.Rounding {
+		for i := 0; i < o.Len() && r.Saturated > 0; i++ {
+			if step := o.Step(c, i); o.Values[c][i] == r.Ceiling && !IsGap(step) {
+				o.Values[c][i] -= step / 2
+				o.setStep(c, i, Above)
+			}
+		}
+	}
 }
 
 // recordedAlike returns sets of rows: those of all the groups that seldom use the coarsest of several steps, and those of each group.
@@ -52,7 +92,8 @@ func (o *Observations) recordedAlike(r *Rounding) [][]int32 {
 		return nil
 	}
 	sets, coarse := make([][]int32, 1+len(o.Groups)), make([]int, 1+len(o.Groups))
-	for i, j := range o.Group {
+	for i := range o.cells(0) {
+		j := o.Group[i]
 		if sets[1+j] = append(sets[1+j], int32(i)); len(r.Steps) > 0 && r.Steps[0].holds(o.Values[0][i]) {
 			coarse[1+j]++
 		}
@@ -79,18 +120,33 @@ func (o *Observations) addHeaps(r *Rounding, t tally, total float64) {
 		if len(r.Heaps) == maxHeaps || len(t.values)-len(r.Heaps) <= smoothValues {
 			break
 		}
-		rows, step := t.rows[i], Step{Negligible: true}
-		if k := slices.IndexFunc(r.Steps, func(s Step) bool { return s.Shifted || s.holds(t.values[i]) }); k >= 0 {
-			step = r.Steps[k]
-		}
-		if step.Negligible && rows < leastHeap*total || slices.ContainsFunc(r.Heaps, func(h Heap) bool { return h.Value == t.values[i] }) {
+		if slices.ContainsFunc(r.Heaps, func(h Heap) bool { return h.Value == t.values[i] }) {
 			continue
 		}
-		expected := o.explained(left, i, step)
-		if rows > heapRatio*expected && rows*math.Log(rows/expected)-rows+expected > significant {
-			r.Heaps, left.rows[i] = append(r.Heaps, Heap{t.values[i], (rows - expected) / total}), expected
+		if excess := o.excess(r, left, i, total); excess > 0 {
+			r.Heaps, left.rows[i] = append(r.Heaps, Heap{t.values[i], excess / total}), left.rows[i]-excess
 		}
 	}
+}
+
+// excess returns how many more rows value i has than its neighbours explain, or 0 if it is no heap.
+func (o *Observations) excess(r *Rounding, t tally, i int, total float64) float64 {
+	rows, step := t.rows[i], Step{Negligible: true}
+	if k := slices.IndexFunc(r.Steps, func(s Step) bool { return s.Shifted || s.holds(t.values[i]) }); k >= 0 {
+		step = r.Steps[k]
+	}
+	if rows < fewestHeaped || step.Negligible && rows < leastHeap*total {
+		return 0
+	}
+	// The top of a scale is one place that is looked at for a reason, and not the best of many.
+	enough := float64(significant)
+	if o.Kind == Values && i == len(t.values)-1 {
+		enough /= 2
+	}
+	if expected := o.explained(t, i, step); rows > heapRatio*expected && rows*math.Log(rows/expected)-rows+expected > enough {
+		return rows - expected
+	}
+	return 0
 }
 
 // explained returns about the most rows that a smooth density would give to value i, judging by
@@ -137,19 +193,23 @@ func (o *Observations) extrapolate(t tally, i int, step Step, half float64, dire
 	if len(rows) == 0 {
 		return outlook{}
 	}
-	reach, bands := cmp.Or(half, distances[0]/flat), [2]float64{}
-	for ; ; reach *= flat {
-		bands = [2]float64{}
+	bandsAt := func(reach float64) (bands [2]float64) {
 		for k, distance := range distances {
 			if distance > reach && distance <= flat*flat*reach {
 				bands[min(int(distance/(flat*reach)), 1)] += rows[k]
 			}
 		}
+		return bands
+	}
+	reach, bands := cmp.Or(half, distances[0]/flat), [2]float64{}
+	for ; ; reach *= flat {
+		bands = bandsAt(reach)
 		if bands[0]+bands[1] >= neighbourRows || flat*flat*reach >= distances[len(distances)-1] {
 			break
 		}
 	}
-	n, generous := bands[0]+bands[1], bands[0]+2*math.Sqrt(bands[0]+1)
+	most := func(rows float64) float64 { return rows + 2*math.Sqrt(rows+1) }
+	n, generous := bands[0]+bands[1], most(bands[0])
 	within := func(growth float64) float64 {
 		if growth <= 1 {
 			return math.Inf(1)
@@ -160,5 +220,8 @@ func (o *Observations) extrapolate(t tally, i int, step Step, half float64, dire
 	if bands[0]-n/(1+flat) > doubt*math.Sqrt(n*flat)/(1+flat) {
 		return outlook{within(flat), within(growth), false}
 	}
-	return outlook{within(flat), within(max(growth, leastGrowth)), bands[0] >= neighbourRows/(1+flat)}
+	// A power is the same at every reach, and wider bands have more rows to show it.
+	wider := bandsAt(flat * reach)
+	growth = max(growth, min(wider[1]/most(wider[0]), flat), leastGrowth)
+	return outlook{within(flat), within(growth), bands[0] >= neighbourRows/(1+flat)}
 }

@@ -121,9 +121,9 @@ func TestEachColumnMayHaveItsOwnResolution(t *testing.T) {
 	}
 }
 
-func TestManyZerosBelowAGapAreBelowDetection(t *testing.T) {
-	for zeros, want := range map[int]float64{3: 0.05, 30: 0.6} {
-		column := slices.Concat(make([]float64, zeros), []float64{0.6}, angles(1, 200, func(v float64) float64 { return 0.6 + v/10 }, written("%.1f")))
+func TestZerosBelowAGapAreBelowDetection(t *testing.T) {
+	for least, want := range map[float64]float64{0.2: 0.05, 0.6: 0.6} {
+		column := slices.Concat(make([]float64, 3), []float64{least}, angles(1, 200, func(v float64) float64 { return least + v/10 }, written("%.1f")))
 		o := must(Observe(tableOf(column, angles(2, len(column))), Spec{Kind: Parts, Columns: xy}))
 		checkNear(t, "the top of a zero's interval", o.side(0, o.Steps[0][0]).hi, want, 1e-9)
 	}

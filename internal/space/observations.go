@@ -10,8 +10,10 @@ type Observations struct {
 	// angles are reduced to one period, and a rounded value is its lattice point.
 	Values [][]float64
 	// Steps has the shape of Values and gives the step to which each was most likely rounded,
-	// or 0 for an exact value. It is nil when every value is exact.
+	// or 0 for an exact value, or says what kind of gap the cell is. It is nil when every value is exact.
 	Steps [][]float64
+	// Given is nil if there are no covariates.
+	Given *Covariates
 	// Row is the 1-based data row of the input.
 	Row []int32
 	// Count says how often each row occurred, at least once. Nil means once each.
@@ -64,6 +66,9 @@ type Rounding struct {
 	Levels []float64
 	// Heaps lists the values that have a point mass, the largest first.
 	Heaps []Heap
+	// Saturated counts the rows that heap at the column's highest value, its Ceiling, and so are taken to lie Above it.
+	Saturated int
+	Ceiling   float64
 	// Floor is the step that a value on the boundary gets if it has no other.
 	Floor float64
 	// Boundary counts the rows whose value lies on the boundary.

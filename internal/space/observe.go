@@ -16,7 +16,8 @@ const maxTotal int64 = 1e12
 // Observe checks a table that was read with spec.Request, and returns its rows as
 // observations. It does not change the table. Every error is a *input.Error.
 func Observe(t *table.Table, spec Spec) (*Observations, error) {
-	spec.Columns = slices.Clone(t.NumberNames[:len(t.NumberNames)-len(given(spec.Count))])
+	n := len(t.NumberNames) - len(given(spec.Count))
+	spec.Columns, spec.Given = slices.Clone(t.NumberNames[:n-t.Given]), t.NumberNames[n-t.Given:n]
 	if err := cmp.Or(spec.check(false), checkRoles(t)); err != nil {
 		return nil, err
 	}
@@ -24,28 +25,40 @@ func Observe(t *table.Table, spec Spec) (*Observations, error) {
 	o.setTurn(spec.Turn)
 	o.Resolution = spec.Resolution
 	o.takeTexts(t, spec)
-	if n := len(spec.Columns); spec.Count != "" {
+	if spec.Count != "" {
 		if err := o.takeCounts(t.NumberNames[n], t.Numbers[n], t.Kept); err != nil {
 			return nil, err
 		}
 	}
 	return o.pass(
-		o.checkRows,
+		o.checkRows, o.checkMeasured,
 		func() error { return o.takeUnits(t.Notations, o.Columns) },
 		func() error { return o.checkCodes(t.Kept) }, // before a code can pass for a sign of the unit
 		func() error { return o.inferUnit(t.Notations) },
-		o.checkSixtieths, o.checkSupport, o.checkTotals,
+		o.checkSixtieths,
+		func() error { return o.settleLimits(o) },
+		o.checkSupport, o.checkTotals, surely(o.findWhole), surely(o.takeRemainders), o.dropRowsWithoutRatios, o.checkRows, o.checkMeasured,
 		func() error { return o.findRounding(t.Notations) },
 		o.applyRounding, o.checkSpread,
-		func() error {
+		surely(func() {
 			if !spec.WithoutHeaps {
 				o.findHeaps()
 			}
-			return nil
-		},
+		}),
+		surely(o.partLimitsFromCells),
 		func() error { return o.standardise(spec.WithoutStrays) },
+		func() error { return o.takeCovariates(t) },
 		o.checkDependence,
+		surely(func() { o.fillMissing(o) }),
 	)
+}
+
+// surely makes a stage of a step that cannot fail.
+func surely(step func()) func() error {
+	return func() error {
+		step()
+		return nil
+	}
 }
 
 // pass takes o through stages, up to the first that fails.
@@ -61,11 +74,15 @@ func (o *Observations) pass(stages ...func() error) (*Observations, error) {
 // ObserveNew returns the rows of a table that was read with RequestNew, in the space
 // and unit of o. One row is enough, and the rows need not vary.
 func (o *Observations) ObserveNew(t *table.Table, rows NewRows) (*Observations, error) {
-	if len(t.Numbers) != len(o.Columns) {
+	in, columns := o.Space, len(t.Numbers)-t.Given
+	if columns == 0 && t.Given > 0 {
+		in.Columns = nil
+	}
+	if columns != len(in.Columns) || t.Given != len(o.Covariates()) {
 		return nil, input.Errorf("%s: the columns are not the fit's, which are %s", t.Name, strings.Join(o.Columns, ", "))
 	}
-	fresh := fromTable(t, o.Space)
-	fresh.Groups, fresh.GroupColumn = o.Groups, o.GroupColumn
+	fresh := fromTable(t, in)
+	fresh.Groups, fresh.GroupColumn, fresh.Unseen = o.Groups, o.GroupColumn, map[int]string{}
 	if len(t.Texts) > 0 && t.TextNames[0] != "" {
 		fresh.matchGroups(t.Texts[0])
 	}
@@ -75,24 +92,24 @@ func (o *Observations) ObserveNew(t *table.Table, rows NewRows) (*Observations, 
 	if fresh.Len() == 0 {
 		return nil, fresh.errNoRows()
 	}
-	err := fresh.takeUnits(t.Notations, t.NumberNames)
-	if err == nil && !rows.Exact {
-		err = fresh.checkNewCodes(o, t.Kept)
+	if err := cmp.Or(fresh.takeUnits(t.Notations, t.NumberNames[:columns]), fresh.takeNewCovariates(o, t)); err != nil || columns == 0 {
+		return fresh, err
 	}
-	if err = cmp.Or(err, fresh.checkSupport()); err != nil {
-		return nil, err
-	}
-	fresh.Resolution = Resolution{Fixed: true}
 	if rows.Exact {
-		fresh.reduce()
-		return fresh, nil
+		fresh.Resolution = Resolution{Fixed: true}
+		return fresh.pass(fresh.checkSupport, surely(fresh.reduce))
 	}
 	fresh.Resolution = o.Resolution
 	for _, r := range o.Rounding {
 		r.Steps = slices.Clone(r.Steps)
 		fresh.Rounding = append(fresh.Rounding, r)
 	}
-	return fresh.pass(fresh.applyRounding)
+	return fresh.pass(
+		func() error { return fresh.checkNewCodes(o, t.Kept) },
+		func() error { return fresh.settleLimits(o) },
+		fresh.checkSupport, surely(fresh.takeRemainders), fresh.dropRowsWithoutRatios, fresh.applyRounding,
+		surely(fresh.censorCeilings), surely(func() { fresh.fillMissing(o) }),
+	)
 }
 
 func fromTable(t *table.Table, s Space) *Observations {
@@ -100,8 +117,15 @@ func fromTable(t *table.Table, s Space) *Observations {
 		Space: s, Row: slices.Clone(t.Row), Source: t.Name,
 		Skipped: t.Skipped, Missing: t.Missing, Warnings: t.Warnings, Notes: slices.Clone(t.Notes),
 	}
-	for _, column := range t.Numbers[:len(s.Columns)] {
+	for c, column := range t.Numbers[:len(s.Columns)] {
 		o.Values = append(o.Values, slices.Clone(column))
+		o.markGaps(c, t.Bounds[c])
+	}
+	if n := len(s.Columns); t.Given > 0 {
+		o.Given = &Covariates{Space: Space{Kind: Values, Geometry: Euclidean, Columns: slices.Clone(t.NumberNames[n:][:t.Given])}}
+		for _, column := range t.Numbers[n:][:t.Given] {
+			o.Given.Values = append(o.Given.Values, slices.Clone(column))
+		}
 	}
 	return o
 }
@@ -156,14 +180,39 @@ func (o *Observations) takeCounts(name string, counts, kept []float64) error {
 		}
 		o.Count[i], occurs[i] = int64(n), n > 0
 	}
-	for c := range o.Values {
-		o.Values[c] = table.Filter(o.Values[c], occurs)
-	}
-	o.Row, o.Count, o.IDs = table.Filter(o.Row, occurs), table.Filter(o.Count, occurs), table.Filter(o.IDs, occurs)
-	o.Group, o.Labels = table.Filter(o.Group, occurs), table.Filter(o.Labels, occurs)
-	o.Groups, o.LabelNames = table.DropUnused(o.Groups, o.Group), table.DropUnused(o.LabelNames, o.Labels)
+	o.keep(occurs)
 	o.ZeroCounts = len(counts) - o.Len()
 	return nil
+}
+
+// keep leaves out the rows that do not stay.
+func (o *Observations) keep(stays []bool) {
+	filter := func(columns [][]float64) {
+		for c := range columns {
+			columns[c] = table.Filter(columns[c], stays)
+		}
+	}
+	filter(o.Values)
+	filter(o.Steps)
+	o.Row, o.Count, o.IDs = table.Filter(o.Row, stays), table.Filter(o.Count, stays), table.Filter(o.IDs, stays)
+	o.Group, o.Labels = table.Filter(o.Group, stays), table.Filter(o.Labels, stays)
+	if o.Given != nil {
+		filter(o.Given.Values)
+	}
+	if o.Unseen == nil { // otherwise the groups are a fit's
+		o.Groups, o.LabelNames = table.DropUnused(o.Groups, o.Group), table.DropUnused(o.LabelNames, o.Labels)
+		return
+	}
+	unseen, kept := map[int]string{}, 0
+	for i := range stays {
+		if name, ok := o.Unseen[i]; ok && stays[i] {
+			unseen[kept] = name
+		}
+		if stays[i] {
+			kept++
+		}
+	}
+	o.Unseen = unseen
 }
 
 // matchGroups numbers the labels of new rows as the fit does.
@@ -172,7 +221,7 @@ func (o *Observations) matchGroups(labels table.Factor) {
 	for g, name := range o.Groups {
 		known[name] = int32(g)
 	}
-	o.Group, o.Unseen = make([]int32, o.Len()), map[int]string{}
+	o.Group = make([]int32, o.Len())
 	for i, code := range labels.Codes {
 		g, seen := known[labels.Levels[code]]
 		if !seen {

@@ -160,7 +160,7 @@ func TestNewRows(t *testing.T) {
 	fit := must(observe("x,g 10,a 21,b 33,a", Spec{Kind: Angles, Columns: x, Group: "g"}))
 	before := fit.Rounding[0].Steps[0]
 	newRows := func(text string, rows NewRows) *Observations {
-		return must(fit.ObserveNew(read(text, fit.RequestNew()), rows))
+		return must(fit.ObserveNew(read(text, fit.RequestNew(NewRows{})), rows))
 	}
 	o := newRows("g,x b,1 z,2.5 a,90", NewRows{})
 	if !slices.Equal(o.Steps[0], []float64{1, 0, 1}) || !slices.Equal(o.Group, []int32{1, -1, 0}) || o.GroupName(1) != "z" || o.GroupName(0) != "b" {
@@ -169,7 +169,7 @@ func TestNewRows(t *testing.T) {
 	if o = newRows("x 0", NewRows{Exact: true}); o.Steps != nil || o.Group != nil || o.Unit != Degrees {
 		t.Errorf("got %+v", o)
 	}
-	if _, err := fit.ObserveNew(read("x,g 95,a", fit.RequestNew()), NewRows{}); err == nil {
+	if _, err := fit.ObserveNew(read("x,g 95,a", fit.RequestNew(NewRows{})), NewRows{}); err == nil {
 		t.Error("95 degrees was accepted")
 	}
 	if fit.Rounding[0].Steps[0] != before {

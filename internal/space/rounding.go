@@ -14,14 +14,14 @@ const (
 	// exact, except within nearBoundary steps of the boundary.
 	negligible   = 1.0 / 500
 	nearBoundary = 50
-	// With manyZeros zeros, a gap of emptySteps above them shows a limit of detection, whatever the step.
-	manyZeros, emptySteps = 10, 4
+	// A gap of emptySteps above a column's zeros shows a limit of detection.
+	emptySteps = 4
 )
 
 // findRounding works out the steps of each column, without yet giving them to rows.
 func (o *Observations) findRounding(notations map[string]table.Notation) error {
 	o.Rounding = make([]Rounding, len(o.Columns))
-	for c, column := range o.Values {
+	for c := range o.Values {
 		r, asked := &o.Rounding[c], o.Resolution.of(c)
 		r.Column = o.Columns[c]
 		switch compass := notations[r.Column].Step; {
@@ -34,22 +34,25 @@ func (o *Observations) findRounding(notations map[string]table.Notation) error {
 		case compass > 0 && o.allowsStep(compass):
 			r.Steps = []Step{{Size: compass}}
 		default:
-			o.detectRounding(r, column)
+			o.detectRounding(r, c)
 		}
-		spread := o.spread(column)
+		spread := o.spread(c)
 		for k := range r.Steps {
 			r.Steps[k].Negligible = r.Steps[k].Negligible || r.Steps[k].Size < negligible*spread
 		}
 		if r.Floor = asked.Step; !asked.Fixed {
-			r.Floor = o.floor(column, r.Steps)
+			r.Floor = o.floor(c, r.Steps)
+		}
+		if k := len(r.Steps) - 1; k >= 0 && o.Whole > 0 { // parts may have been adjusted to add up
+			o.Slack = max(o.Slack, min(r.Steps[k].Size/2, mostSlack*o.Whole))
 		}
 	}
 	return nil
 }
 
-func (o *Observations) detectRounding(r *Rounding, column []float64) {
+func (o *Observations) detectRounding(r *Rounding, c int) {
 	// checkCodes made this tally too, but keeping them all would nearly double the peak memory.
-	t := o.tally(column)
+	t := o.tally(c)
 	if o.Kind == Values && (slices.Max(t.rows) == 1 || len(t.values) == 1) {
 		return
 	}
@@ -89,8 +92,9 @@ func (s *Space) allowsStep(step float64) bool {
 
 // spread returns the standard deviation of a column, about the mean direction if
 // it is periodic.
-func (o *Observations) spread(column []float64) float64 {
-	if o.Kind.Periodic() {
+func (o *Observations) spread(c int) float64 {
+	cells, origin := o.cells(c), o.measured(c)[0]
+	if column := o.Values[c]; o.Kind.Periodic() {
 		var x, y float64
 		for i, angle := range column {
 			sin, cos := math.Sincos(angle * o.toCircle())
@@ -101,14 +105,15 @@ func (o *Observations) spread(column []float64) float64 {
 		for i, angle := range column {
 			column[i] = math.Remainder(angle-mean, o.Period())
 		}
+		cells, origin = slices.All(column), column[0]
 	}
-	_, sd := o.moments(column, column[0], math.Inf(1))
+	_, sd := o.moments(cells, origin, math.Inf(1))
 	return sd
 }
 
 // floor returns the step for values on the boundary, which is the column's finest. Without
 // a lattice, it is the step at which a boundary value's interval reaches the nearest other value.
-func (o *Observations) floor(column []float64, steps []Step) float64 {
+func (o *Observations) floor(c int, steps []Step) float64 {
 	if !o.Kind.bounded() {
 		return 0
 	}
@@ -117,7 +122,7 @@ func (o *Observations) floor(column []float64, steps []Step) float64 {
 		nearest = o.RightAngle() / 180 // half a degree
 	}
 	var zeros int64
-	for i, x := range column {
+	for i, x := range o.cells(c) {
 		if d := o.clearance(x); d > 0 {
 			nearest = min(nearest, d)
 		} else {
@@ -128,12 +133,21 @@ func (o *Observations) floor(column []float64, steps []Step) float64 {
 		// Zeros far below every other value mark a limit of detection, not the last digit.
 		finest := steps[len(steps)-1]
 		gap := nearest / finest.Size
-		if limit := finest.Negligible && gap > nearBoundary || zeros >= manyZeros && gap > emptySteps; !limit || !o.Kind.ScaleFree() {
+		if limit := finest.Negligible && gap > nearBoundary || zeros > 0 && gap > emptySteps; !limit || !o.Kind.ScaleFree() {
 			return finest.Size
 		}
 	}
 	lo, _ := o.stepLimits()
 	return max(2*nearest, lo)
+}
+
+// DetectionLimit returns the value below which a part of 0 lies in a column, or 0 if such a part was only rounded down.
+func (o *Observations) DetectionLimit(c int) float64 {
+	r := &o.Rounding[c]
+	if !o.Kind.ScaleFree() || len(r.Steps) > 0 && r.Floor == r.Steps[len(r.Steps)-1].Size {
+		return 0
+	}
+	return r.Floor / 2
 }
 
 // clearance returns the distance from x to the boundary of the support.
@@ -161,6 +175,10 @@ func (o *Observations) applyRounding() error {
 		steps[c] = make([]float64, o.Len())
 		uneven := o.levelSteps(r.Levels)
 		for i, x := range column {
+			if steps[c][i] = o.Step(c, i); IsGap(steps[c][i]) {
+				rounded = true
+				continue
+			}
 			if steps[c][i] = uneven[x]; steps[c][i] == 0 {
 				column[i], steps[c][i] = o.round(x, r, o.Resolution.of(c).Fixed)
 			}

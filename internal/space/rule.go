@@ -24,16 +24,19 @@ type node struct {
 // The log of the box's mean density, in the user's measure, is the log-sum-exp over
 // the nodes of the kernel's log density plus the log weight. An exact row has one node.
 func (s *Space) Rule(value, step []float64) (points [][]float64, logWeights []float64) {
-	var edges, inner []int
+	var edges, arcs, inner []int
 	for c := range step {
-		if s.Touches(value[c], step[c]) {
+		switch {
+		case s.Kind == Angles && IsOpen(step[c]):
+			arcs = append(arcs, c)
+		case s.Touches(value[c], step[c]):
 			edges = append(edges, c)
-		} else if step[c] > 0 {
+		case step[c] != 0:
 			inner = append(inner, c)
 		}
 	}
-	nodes := boxRule(len(edges), len(inner))
-	sides, dim := slices.Concat(edges, inner), s.Dim()
+	nodes := boxRule(len(edges), len(arcs), len(inner))
+	sides, dim := slices.Concat(edges, arcs, inner), s.Dim()
 	t, storage := make([]float64, len(value)), make([]float64, len(nodes)*dim)
 	points, logWeights = make([][]float64, len(nodes)), make([]float64, len(nodes))
 	for j, n := range nodes {
@@ -46,11 +49,14 @@ func (s *Space) Rule(value, step []float64) (points [][]float64, logWeights []fl
 	return points, logWeights
 }
 
-// boxRule returns the nodes for some sides that touch the boundary, followed by some
-// that do not.
-func boxRule(edges, inner int) []node {
-	if edges > 2 {
-		return scatterRule(edges, inner)
+// boxRule returns the nodes for some sides that touch the boundary, then some arcs, which are
+// missing or censored angles, and then some other sides.
+func boxRule(edges, arcs, inner int) []node {
+	switch {
+	case edges > 2 || arcs > 0 && edges+arcs > 1:
+		return scatterRule(edges, arcs+inner)
+	case arcs > 0:
+		return product(arcRule, innerRule(inner, len(gaussRules)))
 	}
 	rule := []node{{}}
 	for range edges {
@@ -89,6 +95,17 @@ func edgeRule(h float64) []node {
 	nodes[0].logWeight -= math.Log1p(-math.Exp(-h))
 	return nodes
 }
+
+// arcRule resolves a component with a standard deviation of half a degree, anywhere in a right angle. Its
+// nodes crowd towards both ends, where the density may be infinite.
+var arcRule = func() (nodes []node) {
+	const n = 160
+	for j := range n {
+		sin, cos := math.Sincos(math.Pi * (float64(j) + 0.5) / n)
+		nodes = append(nodes, innerNode([]float64{(1 - cos) / 2}, math.Pi/2*sin/n))
+	}
+	return nodes
+}()
 
 // gaussRules holds the Gauss rule for each inner side of a box, by its number of sides.
 var gaussRules = [...][]node{1: gaussRule(8), 2: gaussRule(4), 3: gaussRule(3), 4: gaussRule(2)}

@@ -15,8 +15,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
-// Fingerprint identifies the data and their rounding. It ignores geometry, groups and
-// names, so the scores of two fits are comparable when their fingerprints agree.
+// Fingerprint identifies the data, their rounding and their covariates. It ignores geometry, groups and names.
 func (o *Observations) Fingerprint() string {
 	hash := sha256.New()
 	w := bufio.NewWriter(hash)
@@ -30,6 +29,9 @@ func (o *Observations) Fingerprint() string {
 			b = binary.LittleEndian.AppendUint64(b, math.Float64bits(value[c]))
 			b = binary.LittleEndian.AppendUint64(b, math.Float64bits(step[c]))
 		}
+		for c := range o.Covariates() {
+			b = binary.LittleEndian.AppendUint64(b, math.Float64bits(o.Given.Values[c][i]))
+		}
 		_, _ = w.Write(b)
 	}
 	_ = w.Flush()
@@ -39,7 +41,7 @@ func (o *Observations) Fingerprint() string {
 // Validate checks that observations read back from a file are such as Observe returns,
 // so that no later use of them can panic.
 func (o *Observations) Validate() error {
-	if _, err := o.pass(o.validSpace, o.validShape, o.validCodes, o.validRounding, o.validValues); err != nil {
+	if _, err := o.pass(o.validSpace, o.validShape, o.validCodes, o.validRounding, o.validValues, o.validCovariates); err != nil {
 		return input.Errorf("the saved observations are damaged: %w", err)
 	}
 	return nil
@@ -56,6 +58,9 @@ func (o *Observations) validSpace() error {
 	if o.Kind == Values && (len(o.Centre) != len(o.Columns) || len(o.Scale) != len(o.Columns) ||
 		!vec.Within(o.Centre, -maxMagnitude, maxMagnitude) || !vec.Within(o.Scale, 1/maxMagnitude, 2*maxMagnitude)) {
 		return errors.New("their centres and scales are out of range")
+	}
+	if !vec.Within([]float64{o.Whole, o.Slack}, 0, maxColumns*maxMagnitude) {
+		return errors.New("their total is out of range")
 	}
 	return nil
 }
@@ -94,7 +99,7 @@ func (o *Observations) validRounding() error {
 			ok = ok && o.allowsStep(step.Size) && step.Tolerance >= 0 && step.Tolerance <= step.Size && step.Share >= 0 && step.Share <= 1
 		}
 		for _, heap := range r.Heaps {
-			ok = ok && len(o.Columns) == 1 && len(r.Heaps) <= maxHeaps && heap.Share > 0 && heap.Share <= 1
+			ok = ok && len(o.Columns) == 1 && o.Given == nil && len(r.Heaps) <= maxHeaps && heap.Share > 0 && heap.Share <= 1
 		}
 		if !ok {
 			return fmt.Errorf("a step of column %q is out of range", r.Column)
@@ -109,13 +114,28 @@ func (o *Observations) validValues() error {
 		o.At(value, step, i)
 		for c, x := range value {
 			ok := o.holds(x) && (!o.Kind.Periodic() || x == Wrap(x, o.Period())) &&
-				(o.allowsStep(step[c]) || step[c] == 0 && o.clearance(x) > 0)
+				(o.allowsStep(step[c]) || o.allowsGap(x, step[c]) || step[c] == 0 && o.clearance(x) > 0)
 			if !ok {
 				return fmt.Errorf("the value or step in row %d, column %q is out of range", o.Row[i], o.Columns[c])
 			}
 		}
 	}
 	return o.checkBoxes()
+}
+
+func (o *Observations) validCovariates() error {
+	if o.Given == nil {
+		return nil
+	}
+	g := o.GivenRows()
+	ok := g.Kind == Values && g.validSpace() == nil && len(g.Values) == len(g.Columns) && fits(g.ColumnUnits, len(g.Columns))
+	for _, column := range g.Values {
+		ok = ok && len(column) == o.Len() && vec.Within(column, -maxMagnitude, maxMagnitude)
+	}
+	if !ok {
+		return errors.New("a covariate is out of range")
+	}
+	return nil
 }
 
 // fits reports whether an optional column is absent or has n rows.

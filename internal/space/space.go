@@ -73,6 +73,9 @@ type Space struct {
 	// Centre and Scale are the mean and population standard deviation of each
 	// column of Values, and nil for other kinds.
 	Centre, Scale []float64
+	// Whole is the size that all rows of parts or directions share to within Slack, such as 100 per cent.
+	// Both are 0 if they share none, or if no cell is missing.
+	Whole, Slack float64
 }
 
 // Dim returns the number of kernel coordinates.
@@ -164,16 +167,16 @@ func (s *Space) FromKernel(dst, u []float64) {
 			dst[c] = min(math.Atan2(y, x)/s.radians(), s.RightAngle())
 		}
 	default:
-		size := s.logSize(u[:len(s.Columns)])
+		size := s.LogSize(u[:len(s.Columns)])
 		for c := range s.Columns {
 			dst[c] = special.Exp(u[c] - size)
 		}
 	}
 }
 
-// logSize returns the log of the sum of parts, or of the length of a direction,
+// LogSize returns the log of the sum of parts, or of the length of a direction,
 // from the logs of the coordinates.
-func (s *Space) logSize(logs []float64) float64 {
+func (s *Space) LogSize(logs []float64) float64 {
 	power := 1.0
 	if s.Kind == Directions {
 		power = 2

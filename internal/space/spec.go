@@ -86,6 +86,8 @@ func (r Resolution) of(column int) Resolution {
 type Spec struct {
 	Kind    Kind
 	Columns []string
+	// Given names the covariates.
+	Given []string
 	// Unit and Turn may both be zero if the data show their unit. Turn is one full turn
 	// of periodic data, in their own unit.
 	Unit Unit
@@ -99,17 +101,18 @@ type Spec struct {
 	// WithoutStrays finds the centre and scale of measurements from all but those that
 	// lie far from the rest. Every row is still fitted.
 	WithoutStrays bool
-	// WithoutHeaps gives no value a point mass.
+	// WithoutHeaps gives no value a point mass, and finds no ceiling.
 	WithoutHeaps bool
 }
 
 // Request returns the columns to read for Observe.
 func (s Spec) Request() table.Request {
 	return table.Request{
-		Numbers: s.Columns,
-		Count:   s.Count,
-		Texts:   given(s.Group),
-		Tags:    given(s.ID, s.Labels),
+		Numbers: s.Columns, Incomplete: true,
+		Given: s.Given,
+		Count: s.Count,
+		Texts: given(s.Group),
+		Tags:  given(s.ID, s.Labels),
 	}
 }
 
@@ -137,6 +140,10 @@ func (s Spec) check(mayGrow bool) error {
 		return input.Errorf("%s has an empty column name; give names separated by commas", s.Kind.columns())
 	case n > maxColumns:
 		return input.Errorf("%s names %d columns, and the limit is %d; choose fewer", s.Kind.columns(), n, maxColumns)
+	case slices.Contains(s.Given, ""):
+		return input.Errorf("Options.Given has an empty column name; give names separated by commas")
+	case s.Given != nil && n+len(s.Given) > maxColumns:
+		return input.Errorf("%s and Options.Given name %d columns, and the limit is %d; choose fewer", s.Kind.columns(), n+len(s.Given), maxColumns)
 	case s.Kind.Periodic() && n != 1:
 		return input.Errorf("%s takes one column, not %d", s.Kind.columns(), n)
 	case s.Kind == Parts && n < 2 && !mayGrow:
@@ -183,9 +190,18 @@ type NewRows struct {
 	// Exact treats the rows as points, at which to evaluate a density, and allows the
 	// boundary. Otherwise they are observations, rounded as the fit's rows were.
 	Exact bool
+	// GivenAlone allows points that have only the covariates, and OnlyGiven reads no more than those.
+	GivenAlone, OnlyGiven bool
 }
 
 // RequestNew returns the columns to read for ObserveNew. A file need not have those of the groups and the ids.
-func (o *Observations) RequestNew() table.Request {
-	return table.Request{Numbers: o.Columns, Texts: given(o.GroupColumn), Tags: given(o.IDColumn), Optional: true, Again: true, Known: o.Groups}
+func (o *Observations) RequestNew(rows NewRows) table.Request {
+	req := table.Request{
+		Numbers: o.Columns, Incomplete: !rows.Exact, Given: o.Covariates(), GivenAlone: rows.GivenAlone && o.Given != nil,
+		Texts: given(o.GroupColumn), Tags: given(o.IDColumn), Optional: true, Again: true, Known: o.Groups,
+	}
+	if rows.OnlyGiven {
+		req.Numbers = nil
+	}
+	return req
 }

@@ -2,6 +2,7 @@ package space
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
@@ -29,14 +30,14 @@ func (o *Observations) standardise(withoutStrays bool) error {
 		return nil
 	}
 	for c, column := range o.Values {
-		middle, core := findCore(column)
-		far := 0
-		for i, x := range column {
-			if math.Abs(x-middle) > math.Abs(column[far]-middle) {
+		middle, core := findCore(o.measured(c))
+		far := -1
+		for i, x := range o.cells(c) {
+			if far < 0 || math.Abs(x-middle) > math.Abs(column[far]-middle) {
 				far = i
 			}
 		}
-		mean, sd := o.moments(column, middle, math.Inf(1))
+		mean, sd := o.moments(o.cells(c), middle, math.Inf(1))
 		if sd > maxCores*core {
 			return o.cellError(c, far, "is so far from the other values, which lie near %v, that they could not be told apart beside it; "+
 				"correct it if it is a slip, name it with Format.NA if it stands for a missing value, and otherwise fit the column's logarithm", middle)
@@ -45,7 +46,7 @@ func (o *Observations) standardise(withoutStrays bool) error {
 			o.Notes = append(o.Notes, fmt.Sprintf("row %d has %v in column %q, far from most of its values; "+
 				"if that stands for a missing value, name it with --na", o.Row[far], column[far], o.Columns[c]))
 			if withoutStrays {
-				mean, sd = o.moments(column, middle, strayCores*core)
+				mean, sd = o.moments(o.cells(c), middle, strayCores*core)
 			}
 		}
 		if sd < 1/maxMagnitude {
@@ -101,7 +102,7 @@ func findCore(column []float64) (middle, core float64) {
 
 // moments returns the mean and population standard deviation of the values that lie
 // within reach of origin, which must be one of them.
-func (o *Observations) moments(column []float64, origin, reach float64) (mean, sd float64) {
+func (o *Observations) moments(column iter.Seq2[int, float64], origin, reach float64) (mean, sd float64) {
 	// Deviations from the origin, in units of the largest, neither overflow nor cancel.
 	unit, total := 0.0, 0.0
 	for i, x := range column {

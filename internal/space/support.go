@@ -23,17 +23,22 @@ func (s *Space) holds(x float64) bool {
 	return math.Abs(x) <= maxMagnitude
 }
 
+// outside reports whether a cell holds a value or a limit that is not in the support.
+func (o *Observations) outside(c, i int) bool {
+	return o.Step(c, i) != Missing && !o.holds(o.Values[c][i])
+}
+
 // checkSupport refuses values that the space does not hold.
 func (o *Observations) checkSupport() error {
 	o.restoreRightAngles()
 	var outside, empty []int
 	for i := range o.Len() {
 		held, positive := true, false
-		for _, column := range o.Values {
+		for c, column := range o.Values {
 			if column[i] == 0 {
 				column[i] = 0 // not -0
 			}
-			held, positive = held && o.holds(column[i]), positive || column[i] > 0
+			held, positive = held && !o.outside(c, i), positive || column[i] != 0
 		}
 		if !held {
 			outside = append(outside, i)
@@ -44,7 +49,10 @@ func (o *Observations) checkSupport() error {
 	switch {
 	case outside != nil:
 		i := outside[0]
-		c := slices.IndexFunc(o.Values, func(column []float64) bool { return !o.holds(column[i]) })
+		c := 0
+		for !o.outside(c, i) {
+			c++
+		}
 		problem, remedy := o.rangeAdvice(c, i)
 		return o.cellError(c, i, "%s (%s). %s", problem, o.share(len(outside)), remedy)
 	case empty != nil:
@@ -65,13 +73,14 @@ func (o *Observations) share(rows int) string {
 // never offers to drop the rows, since dropping values for their size would bias the fit.
 func (o *Observations) rangeAdvice(c, i int) (problem, remedy string) {
 	const slip = "Correct any slips. "
-	lo, hi := slices.Min(o.Values[c]), slices.Max(o.Values[c])
+	values := append(slices.Clip(o.measured(c)), o.Values[c][i])
+	lo, hi := slices.Min(values), slices.Max(values)
 	switch x := o.Values[c][i]; {
 	case !(math.Abs(x) <= maxMagnitude):
 		return fmt.Sprintf("is not a finite number within ±%v", maxMagnitude), "Correct it, or change the column's unit"
 	case o.Kind == Parts:
 		return "is negative, and Options.Columns for Parts cannot be", slip + "If the columns are log ratios or other signed measurements, fit them with Options.Kind = Values. " +
-			"If a minus marks a limit of detection, give the instrument's own readings, or leave out that column"
+			"If a minus marks a limit of detection, write < in its place"
 	case o.Kind == Directions && len(o.Columns) == 2:
 		return "is negative, and Options.Columns for Directions cannot be", "For directions all round the plane, turn each row into an angle and fit that with Options.Kind = Circular"
 	case o.Kind == Directions:

@@ -9,8 +9,9 @@ import (
 // A tally holds the distinct values of a column in rising order, and how often each occurs.
 type tally struct{ values, rows []float64 }
 
-func (o *Observations) tally(column []float64) tally {
-	values := slices.Clone(column)
+// tally returns that of a column's measured cells.
+func (o *Observations) tally(c int) tally {
+	values := slices.Clone(o.measured(c))
 	slices.Sort(values)
 	t := tally{values: values[:0]} // compacted in place
 	for _, x := range values {
@@ -20,8 +21,9 @@ func (o *Observations) tally(column []float64) tally {
 		t.rows[len(t.rows)-1]++
 	}
 	for i, n := range o.Count {
-		k, _ := slices.BinarySearch(t.values, column[i])
-		t.rows[k] += float64(n - 1)
+		if k, _ := slices.BinarySearch(t.values, o.Values[c][i]); !IsGap(o.Step(c, i)) {
+			t.rows[k] += float64(n - 1)
+		}
 	}
 	return t
 }

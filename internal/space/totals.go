@@ -21,16 +21,17 @@ func (o *Observations) checkTotals() error {
 	if o.Kind != Parts {
 		return nil
 	}
-	n := min(o.Len(), totalRows)
+	complete := o.completeRows()
+	n := min(len(complete), totalRows)
 	rows := make([]runningSums, n)
 	for k := range rows {
 		rows[k] = make(runningSums, len(o.Columns)+1)
 		for c, column := range o.Values {
-			rows[k][c+1] = rows[k][c] + column[int64(k)*int64(o.Len())/int64(n)]
+			rows[k][c+1] = rows[k][c] + column[complete[int64(k)*int64(len(complete))/int64(n)]]
 		}
 	}
 	for c, name := range o.Columns {
-		if summands := o.summands(rows, c); summands != nil {
+		if summands := o.summands(rows, c); summands != nil && n > 0 {
 			return input.Errorf("%s: column %q is a total that includes %s, so it is not a part beside them; leave it out of Options.Columns for Parts, "+
 				"and if it also covers parts that are not listed, add a column that holds only those", o.Source, name, words.List(summands, listed))
 		}

@@ -94,7 +94,7 @@ func (o *Observations) takeAngleUnit(c int, n table.Notation) error {
 		stated.Turn = gradiansInTurn
 	case table.Hours:
 		// 53:19:06 is also a way to write degrees, but only a value past 24 shows that.
-		beyondDay := n.Clock && largest(o.Values[c]) > hoursInDay
+		beyondDay := n.Clock && slices.ContainsFunc(o.Values[c], func(x float64) bool { return math.Abs(x) > hoursInDay })
 		switch {
 		case beyondDay && o.Unit == Degrees:
 			return nil
@@ -121,8 +121,6 @@ func (o *Observations) takeAngleUnit(c int, n table.Notation) error {
 	return nil
 }
 
-func largest(column []float64) float64 { return max(slices.Max(column), -slices.Min(column)) }
-
 // inferUnit finds the unit of bare angles, or refuses them if they leave room for doubt.
 func (o *Observations) inferUnit(notations map[string]table.Notation) error {
 	if !o.Kind.angular() || o.Unit != "" || o.Turn > 0 {
@@ -130,7 +128,8 @@ func (o *Observations) inferUnit(notations map[string]table.Notation) error {
 	}
 	lo, hi := math.Inf(1), math.Inf(-1)
 	headings := ""
-	for c, column := range o.Values {
+	for c := range o.Values {
+		column := o.measured(c)
 		lo, hi = min(lo, slices.Min(column)), max(hi, slices.Max(column))
 		headings += " " + o.Columns[c] + " " + notations[o.Columns[c]].Caption
 	}
@@ -212,7 +211,8 @@ func looksMilitary(column []float64) bool {
 func (o *Observations) checkSixtieths() error {
 	// So many different hundredths would all stay below 60 by chance once in a million columns.
 	const enough = 25
-	for c, column := range o.Values {
+	for c := range o.Values {
+		column := o.measured(c)
 		switch {
 		case o.Turn == 100*hoursInDay && looksMilitary(column):
 			return input.Errorf("%s: column %q holds times such as 1430, which no period suits; write them as 14:30", o.Source, o.Columns[c])

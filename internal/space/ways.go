@@ -73,9 +73,20 @@ func (o *Observations) WaysTo(dst []int, ways []Way, column int, value float64) 
 	return dst
 }
 
+// WaysOf is WaysTo for one cell. A gap took none, but a limit beside heaps takes the finest, to count as no heap.
+func (o *Observations) WaysOf(dst []int, ways []Way, column, i int) []int {
+	if !IsGap(o.Step(column, i)) {
+		return o.WaysTo(dst, ways, column, o.Values[column][i])
+	}
+	if heap := slices.IndexFunc(ways, func(w Way) bool { return w.Heap != nil }); heap > 0 {
+		return append(dst, heap-1)
+	}
+	return dst
+}
+
 // HeapOf returns the index of the heap at the value of row i, or −1. Only one column can have heaps.
 func (o *Observations) HeapOf(i int) int {
-	if len(o.Rounding) != 1 {
+	if len(o.Rounding) != 1 || IsGap(o.Step(0, i)) {
 		return -1
 	}
 	return slices.IndexFunc(o.Rounding[0].Heaps, func(h Heap) bool { return h.Value == o.Values[0][i] })
@@ -89,8 +100,14 @@ func (o *Observations) SmoothCount(i int) int64 {
 	return o.CountOf(i)
 }
 
-// Width returns the size of a rounded value's range, which the boundary may cut.
-func (s *Space) Width(value, step float64) float64 { return s.side(value, step).width() }
+// Width returns the size of a rounded value's range, which the boundary may cut. A score is a probability over
+// this. It is 1 for a limit or a missing cell, whose score is the probability itself.
+func (s *Space) Width(value, step float64) float64 {
+	if IsOpen(step) {
+		return 1
+	}
+	return s.side(value, step).width()
+}
 
 // HeapWidth returns the width over which a heap's probability is spread, to score it beside densities:
 // that of its interval, or else of the finest step, or else 1.

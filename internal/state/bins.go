@@ -9,6 +9,7 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/halt"
 	"github.com/stickbreak/stickbreak/internal/model"
+	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
@@ -219,7 +220,10 @@ func (d *Data) intervalNodes(value int, source int32, n int) []node {
 		nodes = append(nodes, node{slices.Clone(b.Features), logWeight})
 	}
 	if b.Touches(d.Obs, 0) {
-		const from, to, spacing = -5.0, 5.0, 1.0
+		from, to, spacing := -5.0, 5.0, 1.0
+		if space.IsGap(b.Step[0]) { // whole components may lie beyond a limit
+			from, to, spacing = -6, 4, 0.25/float64(n)
+		}
 		add(-math.Exp(from-spacing/2)/2, math.Exp(from-spacing/2))
 		for s := from; s <= to; s += spacing {
 			add(-math.Exp(s), spacing*math.Exp(s))

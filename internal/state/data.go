@@ -13,7 +13,7 @@ import (
 
 // Data are a model's observations, laid out for sampling. Chains share them and never change them.
 //
-// A point is one row with its own label. If it is rounded, it has a latent true value.
+// A point is one row with its own label. If it is rounded or has a gap, it has a latent true value.
 // A cell is rows of one group that have the same value, so that a count for each component
 // can stand for their labels. The value is exact, or an interval of one rounded column.
 // Saved chains rely on the order of points and cells.
@@ -27,6 +27,9 @@ type Data struct {
 	OnBoundary []bool
 	// Wide indexes those of the Rounded that have a wide side, under a Boxed kernel.
 	Wide []int32
+	// Endless marks those of the Rounded whose only wide sides are missing cells, and EndlessPoints counts them.
+	Endless       []bool
+	EndlessPoints int
 
 	// Cells are sorted by group. Values has a row of features for each of their values:
 	// first the middles of the Intervals, which are distinct and sorted, then the exact ones.
@@ -49,7 +52,7 @@ type Data struct {
 	valueSource []int32
 	// intervalSteps has the step of each of the Intervals.
 	intervalSteps []float64
-	// logJacobian turns the kernel's log likelihood into the user's.
+	// logJacobian turns the kernel's log likelihood into the user's. It leaves out points with gaps.
 	logJacobian float64
 	costs       [operations]float64
 	bins        binsCache
@@ -98,7 +101,10 @@ func NewData(ctx context.Context, m *model.Model) *Data {
 			inIntervals = append(inIntervals, int32(i))
 			continue
 		}
-		if d.logJacobian += float64(count) * b.Centre(m.Obs); inCell(m, !rounded) {
+		if logJacobian := b.Centre(m.Obs); !m.Obs.Incomplete(i) {
+			d.logJacobian += float64(count) * logJacobian
+		}
+		if inCell(m, !rounded) {
 			exact = append(exact, int32(i))
 			continue
 		}
@@ -111,10 +117,7 @@ func NewData(ctx context.Context, m *model.Model) *Data {
 	}
 	for point, source := range d.Source {
 		if halt.Every(ctx, point); b.Load(m.Obs, int(source)) {
-			if m.Boxed() != nil && b.Open(&m.Obs.Space, nil) {
-				d.Wide = append(d.Wide, int32(len(d.Rounded)))
-			}
-			d.Rounded, d.OnBoundary = append(d.Rounded, int32(point)), append(d.OnBoundary, b.OnBoundary(m.Obs))
+			d.addRounded(point, &b)
 		}
 	}
 	d.addIntervals(ctx, inIntervals)
@@ -135,6 +138,18 @@ func NewData(ctx context.Context, m *model.Model) *Data {
 	}
 	d.Spread = d.measureSpread(ctx)
 	return d
+}
+
+// addRounded gives a point, whose box is in b, a latent value.
+func (d *Data) addRounded(point int, b *model.Box) {
+	wide := d.Boxed() != nil && b.Open(&d.Obs.Space, nil)
+	if wide {
+		d.Wide = append(d.Wide, int32(len(d.Rounded)))
+	}
+	if d.Endless = append(d.Endless, wide && b.Sides.Endless); wide && b.Sides.Endless {
+		d.EndlessPoints++
+	}
+	d.Rounded, d.OnBoundary = append(d.Rounded, int32(point)), append(d.OnBoundary, b.OnBoundary(d.Obs))
 }
 
 // emptyData has room for so many points in each group.

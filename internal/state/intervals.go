@@ -32,7 +32,7 @@ func (d *Data) addIntervals(ctx context.Context, rows []int32) {
 	for n, i := range rows {
 		halt.Every(ctx, n)
 		at := span{group: int32(d.GroupOf(int(i))), value: obs.Values[0][i]}
-		if ways = obs.WaysTo(ways[:0], d.Ways, 0, at.value); d.tangled(int(i), ways) {
+		if ways = obs.WaysOf(ways[:0], d.Ways, 0, int(i)); d.tangled(int(i), ways) {
 			if _, seen := tangles[at]; !seen {
 				tangles[at], d.Tangles = len(d.Tangles), append(d.Tangles, Tangle{Group: int(at.group), Ways: slices.Clone(ways), value: at.value})
 				if obs.Steps != nil {

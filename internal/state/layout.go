@@ -33,13 +33,15 @@ func inCell(m *model.Model, exact bool) bool {
 		return false
 	case exact:
 		return m.Spec.Pooled
+	case m.Obs.Given != nil:
+		return false
 	}
 	return m.Obs.OneAngle() || (m.Spec.Pooled || m.Spec.Intervals) && len(m.Obs.Columns) == 1
 }
 
 func isExact(obs *space.Observations, i int) bool {
 	for _, steps := range obs.Steps {
-		if steps[i] > 0 {
+		if steps[i] != 0 {
 			return false
 		}
 	}

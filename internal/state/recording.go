@@ -62,16 +62,16 @@ func (d *Data) noteWays(ctx context.Context) {
 	var ways []int
 	for i := 0; i < d.Obs.Len() && len(d.Ways) > 0; i++ {
 		halt.Every(ctx, i)
-		for c, column := range d.Obs.Values {
-			if ways = d.Obs.WaysTo(ways[:0], d.Ways, c, column[i]); len(ways) == 1 && !d.tangled(i, ways) {
+		for c := range d.Obs.Values {
+			if ways = d.Obs.WaysOf(ways[:0], d.Ways, c, i); len(ways) == 1 && !d.tangled(i, ways) {
 				d.sure[d.GroupOf(i)*len(d.Ways)+ways[0]] += float64(d.Obs.CountOf(i))
 			}
 		}
 	}
 	for i := 0; i < len(d.Rounded) && len(d.Ways) > 0; i++ {
 		halt.Every(ctx, i)
-		for c, column := range d.Obs.Values {
-			if ways = d.Obs.WaysTo(ways[:0], d.Ways, c, column[d.Source[d.Rounded[i]]]); len(ways) > 1 {
+		for c := range d.Obs.Values {
+			if ways = d.Obs.WaysOf(ways[:0], d.Ways, c, int(d.Source[d.Rounded[i]])); len(ways) > 1 {
 				d.Doubts = append(d.Doubts, Doubt{i, c, append([]int(nil), ways...)})
 			}
 		}

@@ -2,6 +2,7 @@ package state
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
@@ -13,7 +14,7 @@ import (
 // RecordedLogLik returns the log likelihood that a draw records, in the user's units.
 // At the latent values of rounded points it would mostly reflect their noise, so it uses
 // the middle of each box. On the boundary the density may vary without limit across a
-// box, so there it integrates.
+// box, and a gap has no middle to speak of, so over those it integrates.
 func (s *State) RecordedLogLik() float64 {
 	if len(s.Tangles) > 0 {
 		return s.LogLik + s.logJacobian + s.gainOfTangles()
@@ -21,86 +22,108 @@ func (s *State) RecordedLogLik() float64 {
 	if len(s.Rounded) == 0 {
 		return s.LogLik + s.logJacobian
 	}
-	sum := s.LogLikAt(s.centres)
-	if s.Boxed() != nil {
-		return sum + s.gainOfBoxes() + s.logJacobian
-	}
-	s.edges.once.Do(func() { s.edges.boxes = s.edgeBoxes() })
-	var logs []float64
-	for _, b := range s.edges.boxes {
-		logs = vec.Resize(logs, b.nodes.Rows)
-		s.Lead().LogMixture(logs, s.Components, b.group, 1, b.nodes)
-		vec.Axpy(logs, 1, b.logWeights)
-		sum += special.LogSumExp(logs[1:]) - logs[0]
-	}
-	return sum + s.logJacobian
-}
+	e := &s.edges
+	e.once.Do(func() { e.find(s.Data) })
+	sum := s.evaluate(query{components: s.Components, active: len(s.Components), features: s.centres, live: e.atMiddle}).active
 
-// gainOfBoxes returns what integrating a Boxed kernel over the boxes on the boundary adds to the log likelihood.
-func (s *State) gainOfBoxes() (gain float64) {
-	const negligible = 15
-	normals, w, boxes := make([]kernel.Normal, len(s.Components)), s.Lead(), 0
-	for k, c := range s.Components {
-		s.Boxed().Open(&normals[k], c.Atom)
+	var logs []float64
+	masses := vec.NewMatrix(len(e.boxes.Sides), len(s.Components))
+	for k := 0; k < len(s.Components) && masses.Rows > 0; k++ {
+		s.Boxed().LogMasses(masses.Col(k), &s.normal, s.Components[k].Atom, &e.boxes)
 	}
-	for _, i := range s.Wide {
-		if !s.OnBoundary[i] {
+	top := make([]float64, masses.Rows)
+	vec.Softmax(masses, len(s.Components), top)
+	for i, edge := range e.list {
+		if s.Boxed() == nil {
+			logs = vec.Resize(logs, edge.nodes.Rows)
+			s.Lead().LogMixture(logs, s.Components, edge.group, 1, edge.nodes)
+			vec.Axpy(logs, 1, edge.logWeights)
+			sum += edge.rows * special.LogSumExp(logs)
 			continue
 		}
-		if boxes++; boxes > maxEdgeBoxes {
-			break
+		mixture := 0.0
+		for k, c := range s.Components {
+			mixture += c.Local[edge.group] * masses.Col(k)[i]
 		}
-		b, point := &w.Box, int(s.Rounded[i])
-		group, own := s.GroupOfPoint(point), int(s.Labels[point])
-		b.Load(s.Obs, int(s.Source[point]))
-		b.Open(&s.Obs.Space, nil)
-		sum := math.Inf(-1)
-		for n := range normals {
-			k := (own + n) % len(normals) // the row's own component first, beside which most others are negligible
-			sum = special.LogAddExp(sum, special.Log(s.Components[k].Local[group])+normals[k].LogMass(&b.Sides, sum-negligible))
-		}
-		var middle [1]float64
-		w.LogMixture(middle[:], s.Components, group, 1, s.centres.Slice(point, point+1))
-		gain += sum + s.Obs.LogMeasure(b.Value, b.Step, b.Sides.Wide) - middle[0] - b.Centre(s.Obs)
+		sum += edge.rows * (top[i] + math.Log(mixture))
 	}
-	return gain
+	return sum + s.logJacobian + e.logJacobian
 }
 
-// An edgeBox is a quadrature rule for a point on the boundary, after one node at its middle.
-type edgeBox struct {
+// An edge is a point whose box is integrated over, and stands for so many rows. Unless the kernel is Boxed, it has a quadrature rule.
+type edge struct {
 	group      int
+	rows       float64
 	nodes      vec.Matrix
 	logWeights []float64
 }
 
 type edgeCache struct {
 	once  sync.Once
-	boxes []edgeBox
+	list  []edge
+	boxes kernel.Boxes
+	// atMiddle is 1 for each point that counts at the middle of its box, and 0 for the others.
+	atMiddle []float64
+	// logJacobian is what the edges add to that of the Data.
+	logJacobian float64
 }
 
-// These bound the cost of a draw. Boxes beyond them keep their middles.
-const maxEdgeNodes, maxEdgeBoxes = 10_000, 2000
+// These bound the cost of a draw. Boxes on the boundary beyond them keep their middles, and points with gaps are sampled evenly.
+const maxEdgeNodes, maxEdgeBoxes, nodesOfGap = 10_000, 2000, 200
 
-func (d *Data) edgeBoxes() []edgeBox {
-	var boxes []edgeBox
+func (e *edgeCache) find(d *Data) {
+	e.atMiddle = slices.Repeat([]float64{1}, d.Points())
 	b, nodes := model.NewBox(d.Obs, d.Kernel.Features()), 0
-	for i, point := range d.Rounded {
-		if !d.OnBoundary[i] || nodes > maxEdgeNodes {
-			continue
-		}
+	var sides []kernel.Sides
+	add := func(point int32, rows float64) {
 		b.Load(d.Obs, int(d.Source[point]))
-		for side := range b.Step {
-			if !b.Touches(d.Obs, side) {
-				b.Step[side] = 0 // its middle will do
-			}
+		added := edge{group: d.GroupOfPoint(int(point)), rows: rows}
+		if d.Boxed() == nil {
+			added.nodes, added.logWeights = d.edgeRule(&b)
+			nodes += added.nodes.Rows
+		} else {
+			b.Open(&d.Obs.Space, nil)
+			sides, e.logJacobian = append(sides, b.Sides.Clone()), e.logJacobian+rows*d.Obs.LogMeasure(b.Value, b.Step, b.Sides.Wide)
 		}
-		points, logWeights := d.Obs.Rule(b.Value, b.Step)
-		e := edgeBox{d.GroupOfPoint(int(point)), vec.NewMatrix(1+len(points), len(b.Features)), append([]float64{b.Centre(d.Obs)}, logWeights...)}
-		for row, x := range append([][]float64{b.X}, points...) {
-			d.Kernel.Encode(b.Features, x)
-			e.nodes.SetRow(row, b.Features)
-		}
-		boxes, nodes = append(boxes, e), nodes+len(points)
+		e.list, e.atMiddle[point] = append(e.list, added), 0
 	}
-	return boxes
+
+	var gaps []int32
+	for i, point := range d.Rounded {
+		switch source := int(d.Source[point]); {
+		case d.Obs.Incomplete(source):
+			gaps, e.atMiddle[point] = append(gaps, point), 0
+		case d.OnBoundary[i] && nodes <= maxEdgeNodes && len(e.list) < maxEdgeBoxes:
+			b.Load(d.Obs, source)
+			e.logJacobian -= b.Centre(d.Obs)
+			add(point, 1)
+		}
+	}
+	n := min(len(gaps), maxEdgeBoxes)
+	if d.Boxed() == nil {
+		n = min(n, maxEdgeNodes/nodesOfGap)
+	}
+	for i := range n {
+		add(gaps[i*len(gaps)/n], float64(len(gaps))/float64(n))
+	}
+	if d.Boxed() != nil {
+		e.boxes = kernel.NewBoxes(d.Boxed(), sides)
+	}
+}
+
+// edgeRule returns the features and log weights of a rule for those sides of b that reach the boundary. The middle will do for the others.
+func (d *Data) edgeRule(b *model.Box) (vec.Matrix, []float64) {
+	for side := range b.Step {
+		if !b.Touches(d.Obs, side) {
+			b.Step[side] = 0
+		}
+	}
+	points, logWeights := d.Obs.Rule(b.Value, b.Step)
+	nodes := vec.NewMatrix(len(points), len(b.Features))
+	for row, x := range points {
+		copy(b.X, x)
+		d.Kernel.Encode(b.Features, b.X)
+		nodes.SetRow(row, b.Features)
+	}
+	return nodes, logWeights
 }

@@ -49,6 +49,7 @@ type State struct {
 	spare    []*Component
 	shares   []*mixing.Share
 	atoms    []kernel.Atom
+	normal   kernel.Normal
 }
 
 // Tuning holds the settings that moves adapt during warm-up.
@@ -128,6 +129,16 @@ func (w *Worker) Settle(i int) {
 	w.Spend(Variate, 1+len(t))
 	s.Place(&w.Box, t)
 	s.Features.SetRow(int(s.Rounded[i]), w.Box.Features)
+}
+
+// ScatterLatents starts the latent values at random.
+func (s *State) ScatterLatents() {
+	for i := range s.Rounded {
+		halt.Every(s.Stop, i)
+		s.LoadRounded(&s.Lead().Box, i)
+		s.Lead().Box.Scatter(s.LatentOf(i), &s.Rand)
+	}
+	s.PlaceLatents()
 }
 
 // PlaceLatents gives the state its own Features, which follow Latent.

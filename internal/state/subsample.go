@@ -11,7 +11,8 @@ import (
 	"github.com/stickbreak/stickbreak/internal/space"
 )
 
-// Subsample returns up to n rows as exact points in one group, each placed at random in its box. It leaves out heaps.
+// Subsample returns up to n rows as exact points in one group, each placed at random in its box. A row with gaps
+// keeps its latent value instead, since no guess at those is harmless. It leaves out heaps.
 func (d *Data) Subsample(ctx context.Context, n int, r *rng.Rand) *Data {
 	obs, total := d.Obs, int64(0)
 	for i := range obs.Len() {
@@ -31,11 +32,11 @@ func (d *Data) Subsample(ctx context.Context, n int, r *rng.Rand) *Data {
 			i++
 		}
 		b.Load(obs, i)
-		for side := range b.T {
-			b.T[side] = -r.Exp()
-		}
+		b.Scatter(b.T, r)
 		obs.Place(b.X, b.Value, b.Step, b.T)
-		sub.setPoint(at, i, &b)
+		if sub.setPoint(at, i, &b); obs.Incomplete(i) {
+			sub.addRounded(at, &b)
+		}
 	}
 	return sub
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/model"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/run"
+	"github.com/stickbreak/stickbreak/internal/space"
 )
 
 func fixtures(t *testing.T, set string) []string {
@@ -137,8 +138,15 @@ func TestFixturesLoseNothingWhenSavedAgain(t *testing.T) {
 		})
 		again, err := Read(bytes.NewReader(encoded(t, fit)), path)
 		check(t, err)
-		if fmt.Sprint(again.Model.Obs) != fmt.Sprint(fit.Model.Obs) || !bytes.Equal(encoded(t, again), encoded(t, fit)) {
+		if printed(*again.Model.Obs) != printed(*fit.Model.Obs) || !bytes.Equal(encoded(t, again), encoded(t, fit)) {
 			t.Errorf("%s reads differently once it is saved again", path)
 		}
 	}
+}
+
+// printed shows the covariates, and not their address.
+func printed(obs space.Observations) string {
+	given := obs.Given
+	obs.Given = nil
+	return fmt.Sprint(obs, given)
 }

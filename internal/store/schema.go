@@ -3,6 +3,8 @@
 package store
 
 import (
+	"maps"
+
 	"github.com/stickbreak/stickbreak/internal/draw"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
@@ -43,9 +45,10 @@ func headKeys(f *Fit, chains *int) object {
 }
 
 func dataKeys(o *space.Observations) object {
-	return object{
-		"Kind": &o.Kind, "Columns": &o.Columns, "Unit": &o.Unit, "Turn": &o.Turn, "ColumnUnits": &o.ColumnUnits,
-		"Geometry": &o.Geometry, "Centre": &o.Centre, "Scale": &o.Scale,
+	return withSpace(&o.Space, object{
+		"Given": optional(&o.Given, func(c *space.Covariates) object {
+			return withSpace(&c.Space, object{"Values": list(&c.Values, floats)})
+		}),
 		"Values": list(&o.Values, floats), "Steps": list(&o.Steps, floats), "Row": integers(&o.Row),
 		"Count": integers(&o.Count), "CountColumn": &o.CountColumn,
 		"Group": integers(&o.Group), "Groups": &o.Groups, "GroupColumn": &o.GroupColumn,
@@ -54,7 +57,16 @@ func dataKeys(o *space.Observations) object {
 		"Resolution": resolutionKeys(&o.Resolution), "Rounding": list(&o.Rounding, roundingKeys),
 		"Source": &o.Source, "Skipped": &o.Skipped, "Missing": list(&o.Missing, missingKeys), "ZeroCounts": &o.ZeroCounts,
 		"Wrapped": &o.Wrapped, "UnitInferred": &o.UnitInferred, "Boundary": &o.Boundary, "Warnings": &o.Warnings, "Notes": &o.Notes,
-	}
+	})
+}
+
+// withSpace adds the keys of a space to others.
+func withSpace(s *space.Space, keys object) object {
+	maps.Copy(keys, object{
+		"Kind": &s.Kind, "Columns": &s.Columns, "Unit": &s.Unit, "Turn": &s.Turn, "ColumnUnits": &s.ColumnUnits,
+		"Geometry": &s.Geometry, "Centre": &s.Centre, "Scale": &s.Scale, "Whole": &s.Whole, "Slack": &s.Slack,
+	})
+	return keys
 }
 
 func resolutionKeys(r *space.Resolution) object {
@@ -73,6 +85,7 @@ func roundingKeys(r *space.Rounding) object {
 	heap := func(h *space.Heap) object { return object{"Value": &h.Value, "Share": &h.Share} }
 	return object{
 		"Column": &r.Column, "Steps": list(&r.Steps, step), "Levels": &r.Levels, "Heaps": list(&r.Heaps, heap), "Floor": &r.Floor, "Boundary": &r.Boundary,
+		"Ceiling": &r.Ceiling, "Saturated": &r.Saturated,
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // Version is the format that this release writes, and the newest that it reads.
-const Version = 3
+const Version = 4
 
 // A file is: magic, the version, the compressed items, a SHA-256 of all that, endMark.
 // As in PNG, the magic shows up a transfer that treated the file as text.

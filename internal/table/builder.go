@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 )
@@ -61,11 +62,11 @@ type builder struct {
 	tags    []tagColumn
 
 	rows       int
-	complete   blocks[int32] // the rows that were kept
-	withdrawn  []int32       // rows that proved not to be data
-	gaps       []Missing     // by column of the file
+	kept       blocks[int32]
+	withdrawn  []int32   // rows that proved not to be data
+	gaps       []Missing // by column of the file
 	labelBytes int
-	// The current row's numbers, and the columns in which it has no value.
+	// The current row's numbers, and the columns for whose missing values it is skipped.
 	pending []number
 	lacking []int
 }
@@ -80,8 +81,9 @@ func newBuilder(columns selection, opt Options, d dialect) *builder {
 	if opt.Decimal != "" {
 		given = markOf(opt.Decimal[0])
 	}
-	for _, name := range columns.spelt(columns.numbers) {
-		b.numbers = append(b.numbers, numericColumn{name: name, given: given})
+	for k, name := range columns.spelt(columns.numbers) {
+		isData := k < columns.data
+		b.numbers = append(b.numbers, numericColumn{name: name, given: given, limits: isData && columns.incomplete, covariate: !isData && k < columns.data+columns.given})
 	}
 	for k := range b.factors {
 		b.factors[k].index = map[string]int32{}
@@ -89,7 +91,7 @@ func newBuilder(columns selection, opt Options, d dialect) *builder {
 	return b
 }
 
-// add takes the next row of data, and keeps it if it is complete. A row with a fault
+// add takes the next row of data, and keeps it unless it lacks too much. A row with a fault
 // is counted, and leaves nothing else behind.
 func (b *builder) add(rec record) error {
 	if b.rows++; b.rows > MaxRows {
@@ -105,14 +107,21 @@ func (b *builder) add(rec record) error {
 	}
 	at := position{b.rows, rec.line}
 	b.lacking = b.lacking[:0]
+	blank := 0 // of the data's own cells
 	for k, place := range b.columns.numbers {
 		n, present, err := b.numbers[k].read(cellAt(rec.cells, place), rec.kind(place), at, b.missing)
 		if err != nil {
 			return err
 		}
-		if b.pending[k] = n; !present {
-			b.lacking = append(b.lacking, place)
+		if b.pending[k] = n; present {
+			continue
 		}
+		if b.pending[k], b.lacking = (number{value: math.NaN()}), append(b.lacking, place); k < b.columns.data {
+			blank++
+		}
+	}
+	if b.columns.incomplete && !b.opt.CompleteRows && blank < b.columns.data {
+		b.lacking = slices.Delete(b.lacking, 0, blank)
 	}
 	if err := b.readLabels(rec, at); err != nil {
 		return err
@@ -127,7 +136,7 @@ func (b *builder) add(rec record) error {
 		b.numbers[k].add(n)
 	}
 	b.addLabels()
-	b.complete.add(int32(b.rows))
+	b.kept.add(int32(b.rows))
 	return nil
 }
 
@@ -143,8 +152,8 @@ func (b *builder) withdraw(rows []int32, gaps map[int]int) {
 func (b *builder) table(warnings, notes []string) (*Table, error) {
 	s := b.columns
 	t := &Table{
-		NumberNames: s.spelt(s.numbers), TextNames: s.spelt(s.texts), TagNames: s.spelt(s.tags),
-		Row: b.complete.join(), Kept: numbersIn(b.opt.Keep), Warnings: warnings, Notes: notes,
+		NumberNames: s.spelt(s.numbers), TextNames: s.spelt(s.texts), TagNames: s.spelt(s.tags), Given: s.given,
+		Row: b.kept.join(), Kept: numbersIn(b.opt.Keep), Warnings: warnings, Notes: notes,
 	}
 	if err := b.finishNumbers(t); err != nil {
 		return nil, err
@@ -181,6 +190,12 @@ func (b *builder) finishNumbers(t *Table) error {
 			return err
 		}
 		t.Numbers, t.Notes = append(t.Numbers, values), append(t.Notes, notes...)
+		if column.bounds != nil && t.Bounds == nil {
+			t.Bounds = map[int][]Bound{}
+		}
+		if column.bounds != nil {
+			t.Bounds[k] = extend(column.bounds, len(values))
+		}
 		if column.notation == (Notation{}) {
 			continue
 		}
@@ -229,6 +244,9 @@ func (t *Table) remove(rows []int32) {
 	t.Row = Filter(t.Row, stays)
 	for k := range t.Numbers {
 		t.Numbers[k] = Filter(t.Numbers[k], stays)
+	}
+	for k, bounds := range t.Bounds {
+		t.Bounds[k] = Filter(bounds, stays)
 	}
 	for k, f := range t.Texts {
 		f.Codes = Filter(f.Codes, stays)

@@ -150,7 +150,7 @@ func (l *layout) captions(missing missingCodes) []record {
 		for place := range rec.cells {
 			cell := cellAt(rec.cells, place)
 			used := slices.Contains(l.columns.numbers, place)
-			switch n, ok := parseNumber(cell); {
+			switch n, ok := parseCell(cell); {
 			case missing.inNumbers(cell):
 			case ok && (n.notation != compassPoint || !numeric[place]):
 				numbers = true

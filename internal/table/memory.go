@@ -10,8 +10,12 @@ import (
 // FromColumns reads a table from columns in memory, which messages call name. NaN and
 // the empty text are its missing values. Every error is an *input.Error.
 func FromColumns(numbers map[string][]float64, texts map[string][]string, name string, req Request, opt Options) (*Table, error) {
-	m := memoryReader{selection: selection{known: usualCodes}}
-	for _, name := range slices.Concat(req.Numbers, req.counts()) {
+	m := memoryReader{selection: selection{known: usualCodes, incomplete: req.Incomplete}}
+	if req.GivenAlone && !slices.ContainsFunc(req.Numbers, func(name string) bool { return numbers[name] != nil }) {
+		req.Numbers = nil
+	}
+	m.data, m.given = len(req.Numbers), len(req.Given)
+	for _, name := range slices.Concat(req.Numbers, req.Given, req.counts()) {
 		m.numbers = append(m.numbers, addColumn(&m, numbers, name, stored, func(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }))
 	}
 	addText := func(name string) int { return addColumn(&m, texts, name, quoted, func(s string) string { return s }) }

@@ -32,6 +32,7 @@ type number struct {
 	// unit is what follows the digits, or what the notation implies.
 	unit     string
 	notation notation
+	bound    Bound
 }
 
 // parseDigits reads a sign, digits with any separators, and an exponent.

@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,6 +36,9 @@ type numericColumn struct {
 	name   string
 	given  mark // by the user
 	values blocks[float64]
+	// limits says that its cells may hold them. bounds ends with the last that does.
+	limits, covariate bool
+	bounds            []Bound
 	// By mark: the first cell that certainly has it, and the first that may.
 	certain, doubtful [2]example
 	// By mark: a set of bits for the kept rows that are ambiguous.
@@ -56,11 +60,15 @@ func (c *numericColumn) read(cell string, kind cellKind, at position, missing mi
 	case kind == merged, missing.inNumbers(cell):
 		return number{}, false, nil // a merged cell is one measurement, which its first row has
 	}
-	n, ok := parseNumber(cell)
-	if !ok {
+	n, ok := parseCell(cell)
+	switch {
+	case !ok:
 		return n, false, c.errUnreadable(cell, at)
-	}
-	if n.notation == decimal && slices.Contains(missing.values, n.value) {
+	case n.bound != Measured && !c.limits:
+		return n, false, cellError(at, c.name, "%s is a limit, but this column needs numbers; only the columns that are fitted or predicted may hold limits", quote(cell))
+	case math.IsNaN(n.value):
+		return n, true, nil
+	case n.notation == decimal && n.bound == Measured && slices.Contains(missing.values, n.value):
 		return n, false, nil
 	}
 	if err := c.checkUnit(n, cell, at); err != nil {
@@ -119,11 +127,12 @@ func (c *numericColumn) checkUnit(n number, cell string, at position) error {
 
 var (
 	datePattern  = regexp.MustCompile(`^(\d{4}-\d\d-\d\d|\d{1,4}[/.]\d\d?[/.]\d{2,4})([ T]|$)`)
-	limitPattern = regexp.MustCompile(`^([<>≤≥].*|b\.?d\.?l?\.?|lo[dq]|trace|tr\.?|(below|not) detect.*)$`)
+	vaguePattern = regexp.MustCompile(`^([<>≤≥].*|trace|tr\.?)$`)
+	doubtPattern = regexp.MustCompile(`^n\.? ?d\.?$`)
 )
 
 // errUnreadable says what a cell holds instead of a number. Only a cell that may mean
-// "not measured" is offered to Format.NA: leaving out rows for their size would bias the fit.
+// "not measured" is offered to Format.NA: leaving out cells for their size would bias the fit.
 func (c *numericColumn) errUnreadable(cell string, at position) error {
 	var problem string
 	switch lower := strings.ToLower(strings.TrimLeft(cell, "+-")); {
@@ -142,9 +151,12 @@ func (c *numericColumn) errUnreadable(cell string, at position) error {
 	case datePattern.MatchString(cell):
 		problem = "is a date, not a number; if a spreadsheet made it from a number, type that again in a cell formatted as a number. " +
 			"To fit the time of day or the day of the year, put that in a column of its own"
-	case limitPattern.MatchString(lower):
-		problem = "is a limit, not a number, and limits cannot be fitted; leaving out such rows would bias the result, " +
-			"so give the instrument's own readings, or leave out this column"
+	case c.covariate:
+		problem = "is not a number, and Options.Given takes only numbers; for a column of categories use Options.Group, and name any code for a missing value with Format.NA"
+	case vaguePattern.MatchString(lower):
+		problem = "does not say what its limit is; write that as in <0.5 or >100. Taking such cells as missing would bias the result"
+	case doubtPattern.MatchString(lower):
+		problem = "could mean two things; if it is not detected, write <LOD or the limit itself, as in <0.5, and if it is not determined, name it with Format.NA"
 	case strings.ContainsAny(cell, "0123456789"):
 		problem = "is not a number; write one number to a cell, with at most a unit after it"
 	default:
@@ -158,6 +170,9 @@ func (c *numericColumn) add(n number) {
 		bits := &c.ambiguous[n.mark]
 		*bits = extend(*bits, i/64+1)
 		(*bits)[i/64] |= 1 << (i % 64)
+	}
+	if n.bound != Measured {
+		c.bounds = append(extend(c.bounds, c.values.len), n.bound)
 	}
 	c.values.add(n.value)
 }
@@ -188,7 +203,7 @@ func (c *numericColumn) finish(file dialect) (values []float64, notes []string, 
 }
 
 func (c *numericColumn) noteReading(w example, reading func(float64) float64) string {
-	n, _ := parseNumber(w.cell)
+	n, _ := parseCell(w.cell)
 	return fmt.Sprintf("read %s in column %s as %v; --decimal sets the decimal mark", quote(w.cell), quote(c.name), reading(n.value))
 }
 
@@ -232,7 +247,7 @@ func (c *numericColumn) decimalMark(file dialect) (mark, error) {
 }
 
 func (c *numericColumn) errAmbiguous(w example) error {
-	n, _ := parseNumber(w.cell)
+	n, _ := parseCell(w.cell)
 	return cellError(w.position, c.name, "%s could be %v or %.0f; give Format.Decimal %q for the first reading, or Format.Decimal %q for the second",
 		quote(w.cell), n.value, thousands(n.value), n.mark, n.mark.other())
 }

@@ -61,7 +61,7 @@ func (l *layout) dialect() dialect {
 	d := dialect{semicolons: l.separator == ';'}
 	for _, rec := range l.sample {
 		for place, cell := range rec.cells {
-			n, ok := parseNumber(trim(cell))
+			n, ok := parseCell(trim(cell))
 			if ok && n.notation == decimal && n.mark != noMark && !n.ambiguous && rec.kind(place) != stored {
 				d.shows[n.mark] = true
 			}

@@ -12,7 +12,10 @@ import (
 
 // required returns the names without which a file cannot be read.
 func (r Request) required() []string {
-	names := slices.Concat(r.Numbers, r.counts())
+	names := slices.Concat(r.Given, r.counts())
+	if !r.GivenAlone {
+		names = slices.Concat(r.Numbers, names)
+	}
 	if !r.Optional {
 		names = slices.Concat(names, r.Tags, r.Texts)
 	}
@@ -60,12 +63,14 @@ type selection struct {
 	names                []string           // of every column
 	places               []map[string][]int // of each name, by spelling
 	numbers, texts, tags []int
-	known                []string // of the Request
+	data, given          int      // how many of the numbers are of the Request's Numbers, and of its Given
+	incomplete           bool     // of the Request
+	known                []string // the same
 	err                  error    // about the first name that is absent or ambiguous
 }
 
 func selectColumns(header []string, req Request) selection {
-	s := selection{names: make([]string, len(header)), known: req.Known}
+	s := selection{names: make([]string, len(header)), incomplete: req.Incomplete, known: req.Known}
 	for i, cell := range header {
 		s.names[i] = strings.Clone(exactName(cell))
 	}
@@ -76,12 +81,10 @@ func selectColumns(header []string, req Request) selection {
 		}
 		s.places = append(s.places, places)
 	}
-	for _, name := range req.Numbers {
-		if req.Again && slices.Contains(s.names, name) && slices.Contains(s.names, dataPrefix+name) && !slices.Contains(req.Numbers, dataPrefix+name) {
-			name = dataPrefix + name
-		}
-		s.numbers = append(s.numbers, s.locateRun(name)...)
+	if !req.GivenAlone || slices.ContainsFunc(req.Numbers, s.exists) {
+		s.data = s.addNumbers(req.Numbers, req.Again)
 	}
+	s.given = s.addNumbers(req.Given, req.Again)
 	for _, name := range req.counts() {
 		s.numbers = append(s.numbers, s.locate(name))
 	}
@@ -98,6 +101,18 @@ func selectColumns(header []string, req Request) selection {
 		}
 	}
 	return s
+}
+
+// addNumbers locates a list of numeric columns, and returns how many it proves to name.
+func (s *selection) addNumbers(list []string, again bool) int {
+	before := len(s.numbers)
+	for _, name := range list {
+		if again && slices.Contains(s.names, name) && slices.Contains(s.names, dataPrefix+name) && !slices.Contains(list, dataPrefix+name) {
+			name = dataPrefix + name
+		}
+		s.numbers = append(s.numbers, s.locateRun(name)...)
+	}
+	return len(s.numbers) - before
 }
 
 // Locate returns the places among names of a list of columns, which is matched as a
@@ -180,12 +195,12 @@ func (s selection) spelt(places []int) []string {
 	return names
 }
 
-// countNumbers counts the numeric columns of a row that hold a number, and a missing value.
+// countNumbers counts the numeric columns of a row that hold a number or a limit, and a missing value.
 func (s selection) countNumbers(cells []string, missing missingCodes) (numbers, absent int) {
 	for _, place := range s.numbers {
 		if cell := cellAt(cells, place); missing.inNumbers(cell) {
 			absent++
-		} else if _, ok := parseNumber(cell); ok {
+		} else if _, ok := parseCell(cell); ok {
 			numbers++
 		}
 	}

@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -219,7 +220,7 @@ func (s *summaries) follow(rec record) {
 		s.above = append(s.above, cellAt(rec.cells, place))
 	}
 	for k, n := range s.out.pending {
-		if !slices.Contains(s.out.lacking, s.columns.numbers[k]) {
+		if !math.IsNaN(n.value) {
 			s.block[k] = runningSum{s.block[k].rows + 1, s.block[k].sum + n.value}
 			s.all[k] = runningSum{s.all[k].rows + 1, s.all[k].sum + n.value}
 		}

@@ -33,16 +33,21 @@ type Options struct {
 	// Keep lists what is real though it looks otherwise: a number such as -999, a label
 	// such as NA or Total, or "#" for rows that start as comments do.
 	Keep []string
-	// CompleteRows accepts a table in which most rows are skipped for a missing value.
+	// CompleteRows skips every row that has a missing value, even if that is most of them.
 	CompleteRows bool
 }
 
-// A Request names the columns to read. A missing value in Numbers, Count or Texts
+// A Request names the columns to read. A missing value in Numbers, Given, Count or Texts
 // skips the row.
 type Request struct {
 	// Numbers may name a run of columns as first:last.
 	Numbers []string
-	// Count is one more numeric column, or empty. It comes last in the Table's Numbers.
+	// Incomplete allows limits in Numbers, and keeps a row unless all of those are missing.
+	Incomplete bool
+	// Given names covariates in the same way. GivenAlone allows a file that has none of the Numbers.
+	Given      []string
+	GivenAlone bool
+	// Count is one more numeric column, or empty.
 	Count string
 	Texts []string
 	// Tags are text columns that are only carried along.
@@ -57,16 +62,20 @@ type Request struct {
 	Known []string
 }
 
-// A Table holds the requested columns of the complete rows of a file.
+// A Table holds the requested columns of the rows of a file that were kept.
 type Table struct {
 	// Name is the file's name, for messages.
 	Name string
 	// NumberNames, TextNames and TagNames are the columns as the header spells them.
 	NumberNames, TextNames, TagNames []string
-	// Numbers, Texts and Tags follow the order of the Request.
+	// Numbers, Texts and Tags follow the order of the Request. Its own Numbers come first, and are NaN
+	// where they are missing. Then come so many Given covariates, and then any count.
 	Numbers [][]float64
+	Given   int
 	Texts   []Factor
 	Tags    []Tag
+	// Bounds holds, by place among the Numbers, that of each cell in the columns that have limits.
+	Bounds map[int][]Bound
 	// Notations holds, by name, the numeric columns that are more than bare numbers.
 	Notations map[string]Notation
 	// Kept lists the numbers of Options.Keep.

@@ -47,20 +47,27 @@ func (c cloud) draw(s *scene.Scene, box scene.Box, place func(row int32) scene.P
 	type style struct {
 		shade  int
 		radius float64
+		// fade is greater for a row that is partly drawn at random.
+		fade float64
 	}
 	dots := map[style][]scene.Point{}
 	var tips []scene.Tip
 	for i, row := range c.rows {
 		size := min(max(math.Round(3*math.Sqrt(f.count(row)/mean))/3, 0.66), 2.33)
-		key := style{f.shade(row), base * size}
+		key := style{f.shade(row), base * size, 0.2}
+		if f.obs.Incomplete(int(row)) {
+			key.fade = 0.65
+		}
 		dots[key] = append(dots[key], place(row))
 		if i*c.tips%len(c.rows) < c.tips {
 			tips = append(tips, scene.Tip{At: place(row), Text: c.describe(row, columns)})
 		}
 	}
 	// Small clusters go on top, where they can be seen.
-	for _, key := range slices.SortedFunc(maps.Keys(dots), func(a, b style) int { return cmp.Or(a.shade-b.shade, cmp.Compare(b.radius, a.radius)) }) {
-		s.Dots(scene.Paint{Colour: ClusterColour(key.shade + 1), Fade: 0.2}, key.radius, dots[key]...)
+	for _, key := range slices.SortedFunc(maps.Keys(dots), func(a, b style) int {
+		return cmp.Or(a.shade-b.shade, cmp.Compare(b.radius, a.radius), cmp.Compare(b.fade, a.fade))
+	}) {
+		s.Dots(scene.Paint{Colour: ClusterColour(key.shade + 1), Fade: key.fade}, key.radius, dots[key]...)
 	}
 	s.Tips(box, false, tips)
 }

@@ -78,12 +78,13 @@ func (f *Fit) shownPoint(point []float64) []float64 {
 
 func (f *Fit) makeColumns() []column {
 	var columns []column
-	for i, values := range f.shown(f.obs.Values, f.obs.Steps) {
+	for i, values := range f.shown(f.post.Completed(), f.obs.Steps) {
 		c := f.support(i)
 		c.values = values
 		lo, hi := slices.Min(values), slices.Max(values)
 		if f.obs.Kind == space.Values {
-			lo, hi, c.strays = f.obs.Range(i)
+			lo, hi, c.strays = (&space.Observations{Space: f.obs.Space, Values: f.post.Completed(), Row: f.obs.Row, Count: f.obs.Count}).Range(i)
+			values = f.obs.Values[i] // which keep to their lattice
 		}
 		c.Lo, c.Hi = c.floor, c.ceiling
 		// The axis is the whole support, unless the data fill little of it.

@@ -125,6 +125,9 @@ func (f *Fit) rowName(row int32) string {
 	if f.obs.Group != nil {
 		name += ", " + f.obs.GroupName(int(row))
 	}
+	if f.obs.Incomplete(int(row)) {
+		name += ", partly imputed"
+	}
 	if f.obs.Count != nil {
 		name += ", count " + words.Int(f.obs.Count[row])
 	}

@@ -16,6 +16,7 @@ type Kind string
 
 // The kinds of figure.
 const (
+	Given        Kind = "given"
 	Rose         Kind = "rose"
 	Ternary      Kind = "ternary"
 	Contour      Kind = "contour"
@@ -58,6 +59,7 @@ func recipes() []recipe {
 		return func(f *Fit) bool { return f.obs.Dimension() == 2 && slices.Contains(kinds, f.obs.Kind) }
 	}
 	return []recipe{
+		{kind: Given, needs: "a fit with Options.Given", suits: func(f *Fit) bool { return f.obs.Given != nil }, view: (*Fit).given},
 		{kind: Rose, needs: "circular or axial data", suits: func(f *Fit) bool { return f.obs.Kind.Periodic() }, view: (*Fit).roses},
 		{kind: Ternary, needs: "three parts", suits: surface(space.Parts), view: surfaces(ternary)},
 		{
@@ -88,8 +90,8 @@ func (f *Fit) Kinds() []Kind {
 			kinds = append(kinds, r.kind)
 		}
 	}
-	if f.obs.Kind == space.Directions && f.obs.Dimension() == 2 {
-		kinds[0], kinds[1] = Octant, Contour
+	if i := slices.Index(kinds, Contour); f.obs.Kind == space.Directions && i >= 0 {
+		kinds[i], kinds[i+1] = Octant, Contour
 	}
 	return kinds
 }
@@ -151,6 +153,9 @@ func (f *Fit) strayNotes() (notes []string) {
 	for _, heap := range f.post.Heaps() {
 		notes = append(notes, fmt.Sprintf("The heap of %s at %g is left out.", words.Count(heap.Rows, "observation"), heap.Value))
 	}
+	if f.obs.HasGaps() {
+		notes = append(notes, "Each missing or censored cell is shown at a value drawn from the fit. Any dots of such rows are pale.")
+	}
 	var strays []string
 	for _, c := range f.columns {
 		if c.strays > 0 {
@@ -198,7 +203,8 @@ func ShowsTruth(kind Kind) bool {
 
 // ChoosesColumns reports whether a kind of figure heeds Options.Columns for this fit.
 func (f *Fit) ChoosesColumns(kind Kind) bool {
-	return f.obs.Dimension() > 1 && slices.Contains([]Kind{Pairs, Density, Estimates, Overlay, Check}, kind) || f.obs.Dimension() > 2 && kind == Groups
+	return f.obs.Dimension() > 1 && slices.Contains([]Kind{Given, Pairs, Density, Estimates, Overlay, Check}, kind) ||
+		f.obs.JointDimension() > 2 && f.obs.Dimension() > 1 && kind == Groups
 }
 
 // The most groups that a figure shows, when brief and otherwise.
@@ -236,7 +242,8 @@ func (f *Fit) groups() (*chart.Figure, error) {
 func Compare(fits []*Fit) (*chart.Figure, error) {
 	var figures []*chart.Figure
 	for _, f := range fits {
-		r, err := f.recipe(f.Kinds()[0])
+		// Some of the fits may have no covariates.
+		r, err := f.recipe(slices.DeleteFunc(f.Kinds(), func(k Kind) bool { return k == Given })[0])
 		if err != nil {
 			return nil, err
 		}
