@@ -33,6 +33,7 @@ var sections = []section{
 	{"modes", (*session).modes},
 	{"tails", (*session).tails},
 	{"groups", (*session).groups},
+	{"gaps", (*session).gaps},
 	{"heldout", (*session).heldOut},
 }
 
