@@ -26,13 +26,16 @@ type Roam struct {
 
 // NewRoam needs a mixture, and points with gaps under a kernel that is not Boxed.
 func NewRoam(s *state.State) Move {
+	if !s.Mixing.Mixes() || s.Boxed() != nil {
+		return nil
+	}
 	m := &Roam{State: s}
 	for i, point := range s.Rounded {
 		if s.Obs.Incomplete(int(s.Source[point])) {
 			m.gaps = append(m.gaps, i)
 		}
 	}
-	if !s.Mixing.Mixes() || s.Boxed() != nil || m.gaps == nil {
+	if m.gaps == nil {
 		return nil
 	}
 	return m

@@ -81,13 +81,11 @@ func (c *Chain) inherit(pilot *Chain) {
 // settleGaps moves the rows that were labelled by mere guesses at their gaps, before any atom can follow them.
 func (c *Chain) settleGaps() {
 	const rounds = 48 // in which each row can expect three leaps
-	var moves []move.Move
 	for _, r := range defaultTable.only(leapMove, roamMove) {
-		if m := r.build(c.marginal); m != nil {
-			moves = append(moves, m)
+		m := r.build(c.marginal)
+		if m == nil {
+			continue
 		}
-	}
-	for _, m := range moves {
 		for range rounds {
 			m.Step()
 		}

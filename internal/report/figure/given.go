@@ -164,9 +164,10 @@ func (f *Fit) given(groups []int, small bool) ([]*chart.Figure, error) {
 		if err != nil {
 			return nil, err
 		}
+		axis := f.covariate(covariate)
 		for j, figure := range figures {
 			for c, y := range columns {
-				x := f.covariate(covariate)
+				x := axis
 				if small {
 					figure.XLabel, figure.YLabel, x.Label, y.Label = x.Label, y.Label, "", ""
 				}
