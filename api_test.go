@@ -42,7 +42,7 @@ func eachSource(t *testing.T, exempt []string, visit func(*token.FileSet, *ast.F
 // A Go caller has no flags to give, so errors and warnings name fields.
 func TestLibraryNamesNoFlags(t *testing.T) {
 	flag := regexp.MustCompile(`(^|[\s(])(--[a-z%]|-o\b)`)
-	exempt := []string{"internal/cli", "internal/slurm", "internal/input", "internal/testenv", "internal/vec/gen", "bench"}
+	exempt := []string{"internal/cli", "internal/bridge", "internal/slurm", "internal/input", "internal/testenv", "internal/vec/gen", "bench"}
 	eachSource(t, exempt, func(files *token.FileSet, file *ast.File) {
 		check := func(n ast.Node) bool {
 			if literal, ok := n.(*ast.BasicLit); ok && literal.Kind == token.STRING {

@@ -2,9 +2,10 @@ package stickbreak
 
 import (
 	"io"
-	"strconv"
 
+	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/store"
+	"github.com/stickbreak/stickbreak/internal/table"
 )
 
 // MaxPointwise is the largest number of pointwise log likelihoods, draws times rows,
@@ -17,7 +18,7 @@ func (r *Result) ExportCSV(w io.Writer) error {
 	if err := r.CheckDraws(); err != nil {
 		return err
 	}
-	return store.WriteCSV(w, r.variables(false))
+	return store.WriteDraws(table.NewWriter(w), opaque.Get(r).Variables(false))
 }
 
 // ExportZarr writes those draws, and the density at the probe points, as a Zarr store
@@ -29,7 +30,7 @@ func (r *Result) ExportZarr(path string, replace bool) (pointwise bool, err erro
 	}
 	obs, info := r.fit.Model.Obs, r.Info()
 	if obs.Total() > MaxPointwise/int64(info.Draws*len(info.Chains)) {
-		return false, store.WriteZarr(path, replace, r.variables(true), nil)
+		return false, store.WriteZarr(path, replace, opaque.Get(r).Variables(true), nil)
 	}
 	// ArviZ has no weights, so a row with a count is repeated.
 	var source []int
@@ -48,23 +49,5 @@ func (r *Result) ExportZarr(path string, replace bool) (pointwise bool, err erro
 			return yield(values)
 		})
 	}
-	return true, store.WriteZarr(path, replace, r.variables(true), &store.Pointwise{Rows: rows, Each: each})
-}
-
-// variables returns the number of components, the log likelihood and the concentrations, and
-// the densities at the probe points if asked.
-func (r *Result) variables(withProbes bool) []store.Variable {
-	var variables []store.Variable
-	probes := 0
-	for _, t := range r.Posterior().Traces() {
-		if t.Probe {
-			// A probe's name may hold the user's text, which must not name a folder.
-			probes++
-			t.Name = "probe_" + strconv.Itoa(probes)
-		}
-		if withProbes || !t.Probe {
-			variables = append(variables, store.Variable{Name: t.Name, Chains: t.Chains})
-		}
-	}
-	return variables
+	return true, store.WriteZarr(path, replace, opaque.Get(r).Variables(true), &store.Pointwise{Rows: rows, Each: each})
 }

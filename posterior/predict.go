@@ -21,28 +21,44 @@ type Prediction struct {
 
 // Predict scores new rows, as Result.ReadRows returns them.
 func (t *Partition) Predict(newRows *Observations) ([]Prediction, error) {
+	predictions, _, err := t.predict(newRows, false)
+	return predictions, err
+}
+
+// PredictAll is Predict, and also gives each row's probability of belonging to each cluster. With PNew they sum to 1.
+func (t *Partition) PredictAll(newRows *Observations) ([]Prediction, [][]float64, error) {
+	return t.predict(newRows, true)
+}
+
+func (t *Partition) predict(newRows *Observations, all bool) (predictions []Prediction, memberships [][]float64, err error) {
 	p, rows := t.p, opaque.Get(newRows)
 	if rows == nil || !rows.SameMeasure(&p.obs.Space) || len(rows.Columns) != len(p.obs.Columns) {
-		return nil, input.Errorf("the new rows must be %s in the columns %q and in the fit's unit", p.obs.Kind, p.obs.Columns)
+		return nil, nil, input.Errorf("the new rows must be %s in the columns %q and in the fit's unit", p.obs.Kind, p.obs.Columns)
 	}
 	if len(rows.Covariates()) != len(p.Covariates()) {
-		return nil, input.Errorf("the new rows must have the fit's covariates, which are %q", p.Covariates())
+		return nil, nil, input.Errorf("the new rows must have the fit's covariates, which are %q", p.Covariates())
 	}
 	if err := p.model.CheckMissing(rows); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	groups := p.groupsOf(rows)
 	c := p.distinct(rows, func(i int) int { return groups[i] })
 	fresh := p.freshComponents(c.cost)
 	mixtures, matches := p.densityDraws(c.rowSet, c.cost, 1), thin(t.matches, p.afford(membershipBudget, c.cost))
-	predictions := make([]Prediction, c.n)
+	if predictions = make([]Prediction, c.n); all {
+		memberships = vec.NewTable[float64](c.n, len(t.Clusters))
+	}
 	p.eachBlock(c.givenCovariates(), c.blockSize(), fresh, func(b *block) {
 		out := predictions[b.lo : b.lo+b.n]
 		logDensity, leftover := b.logPredictive(mixtures)
 		for i := range out {
 			out[i].LogDensity, out[i].PNew = logDensity[i], leftover[i]
 		}
-		t.classify(out, b, matches)
+		t.classify(out, b, matches, func(i int, row []float64) {
+			if all {
+				copy(memberships[b.lo+i], row)
+			}
+		})
 	})
 	p.addTails(predictions, c)
 	covariates := make([]float64, len(p.Covariates()))
@@ -50,7 +66,10 @@ func (t *Partition) Predict(newRows *Observations) ([]Prediction, error) {
 		rows.GivenRows().At(covariates, nil, int(c.example[cell]))
 		predictions[cell].Extrapolated = p.Extrapolates(covariates)
 	}
-	return spread(c, predictions), nil
+	if all {
+		memberships = spread(c, memberships)
+	}
+	return spread(c, predictions), memberships, nil
 }
 
 // logPredictive returns the log of each row's mean density under the mixtures.
@@ -93,7 +112,7 @@ func (b *block) logPredictive(mixtures []mixture) (logDensity, leftover []float6
 
 // classify shares out what PNew leaves. A new row is evidence about the draws too,
 // so each draw counts in proportion to the density that its atoms give the row.
-func (t *Partition) classify(out []Prediction, b *block, matches []match) {
+func (t *Partition) classify(out []Prediction, b *block, matches []match, each func(i int, memberships []float64)) {
 	shares, sum := vec.NewMatrix(b.n, len(t.Clusters)), newLogSum(b.n)
 	for s := range matches {
 		m := &matches[s]
@@ -112,8 +131,12 @@ func (t *Partition) classify(out []Prediction, b *block, matches []match) {
 		if sum.sum[i] > 0 {
 			// A fleeting component that the partition leaves out is as good as new.
 			known := 1 - out[i].PNew
-			out[i].Probability = known * min(1, row[best]/sum.sum[i])
 			out[i].PNew += known * max(0, 1-vec.Sum(row)/sum.sum[i])
+			for k, share := range row {
+				row[k] = known * min(1, share/sum.sum[i])
+			}
+			out[i].Probability = row[best]
+			each(i, row)
 		}
 	}
 }

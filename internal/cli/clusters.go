@@ -10,6 +10,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/space"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
+	"github.com/stickbreak/stickbreak/posterior"
 )
 
 func (a *app) clustersCommand() *cobra.Command {
@@ -24,7 +25,7 @@ from 1 by falling size. --by component divides the rows by single components ins
 		Args: arguments(false, "FIT"),
 	}
 	by, out := addDivision(command), a.addOutput(command)
-	all := command.Flags().Bool("all", false, "add the probability of every cluster, as p_1, p_2 and so on")
+	all := addAll(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		fit, err := a.openDivided(out, by, args[0])
 		if err != nil {
@@ -34,15 +35,12 @@ from 1 by falling size. --by component divides the rows by single components ins
 		rows, header := opaque.Get(fit).Model.Obs, []string{"cluster", "probability"}
 		var memberships [][]float64
 		if *all {
-			memberships = partition.Memberships()
-			for k := range partition.Clusters {
-				header = append(header, "p_"+strconv.Itoa(k+1))
-			}
+			memberships, header = partition.Memberships(), append(header, membershipColumns(partition)...)
 		}
 		if index, err := partition.AdjustedRand(rows.Labels); err == nil {
 			a.note("Adjusted Rand index against %s: %s", rows.LabelColumn, words.Fixed(index, 3))
 		}
-		return out.table(rowHeader(rows, header...), func(w *table.Writer) error {
+		return out.table(rowHeader(rows, header...), func(w table.Sink) error {
 			for i := range rows.Len() {
 				startRow(w, rows, i)
 				w.Int(int64(partition.Labels[i]))
@@ -58,6 +56,18 @@ from 1 by falling size. --by component divides the rows by single components ins
 	return command
 }
 
+func addAll(command *cobra.Command) *bool {
+	return command.Flags().Bool("all", false, "add the probability of every cluster, as p_1, p_2 and so on")
+}
+
+// membershipColumns returns the names of the columns that --all adds.
+func membershipColumns(partition *posterior.Partition) (names []string) {
+	for k := range partition.Clusters {
+		names = append(names, "p_"+strconv.Itoa(k+1))
+	}
+	return names
+}
+
 // rowHeader returns the header of a table that has a line for each row: its number, id and group, and then these columns.
 func rowHeader(rows *space.Observations, columns ...string) []string {
 	header := append([]string{"row"}, columns...)
@@ -71,7 +81,7 @@ func rowHeader(rows *space.Observations, columns ...string) []string {
 }
 
 // startRow writes the number, id and group of row i.
-func startRow(w *table.Writer, rows *space.Observations, i int) {
+func startRow(w table.Sink, rows *space.Observations, i int) {
 	w.Int(int64(rows.Row[i]))
 	if rows.IDs != nil {
 		w.Text(rows.IDs[i])

@@ -79,13 +79,14 @@ func (a *app) compareFits(paths []string, asJSON bool, out *output) error {
 		"fit", "lpml", "elpd_loo", "waic", "lpml_diff", "lpml_diff_se", "elpd_loo_diff", "elpd_loo_diff_se",
 		"waic_diff", "waic_diff_se", "unreliable",
 	}
-	err = out.table(header, func(w *table.Writer) error {
+	err = out.table(header, func(w table.Sink) error {
 		for _, s := range standings {
 			w.Text(s.Fit)
 			for _, x := range []stickbreak.Number{s.LPML, s.LOO, s.WAIC, s.LPMLDiff, s.LPMLDiffSE, s.LOODiff, s.LOODiffSE, s.WAICDiff, s.WAICDiffSE} {
 				w.Number(float64(x))
 			}
-			endRow(w, float64(len(s.Unreliable)))
+			w.Int(int64(len(s.Unreliable)))
+			w.EndRow()
 		}
 		return nil
 	})

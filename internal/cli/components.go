@@ -34,7 +34,7 @@ numbered from 1 by falling weight. --draws lists all the components of every dra
 		if err != nil {
 			return err
 		}
-		return out.table([]string{"component", "cluster", "parameter", "estimate", "lower", "upper"}, func(w *table.Writer) error {
+		return out.table([]string{"component", "cluster", "parameter", "estimate", "lower", "upper"}, func(w table.Sink) error {
 			for k, c := range components {
 				for _, p := range c.Parameters {
 					startParameter(w, k, c.Cluster, p.Name)
@@ -48,7 +48,7 @@ numbered from 1 by falling weight. --draws lists all the components of every dra
 }
 
 func writeComponentDraws(out *output, p *posterior.Posterior) error {
-	return out.table([]string{".chain", ".iteration", "component", "cluster", "parameter", "estimate"}, func(w *table.Writer) error {
+	return out.table([]string{".chain", ".iteration", "component", "cluster", "parameter", "estimate"}, func(w table.Sink) error {
 		return p.ComponentDraws(func(chain, iteration int, components []posterior.DrawnComponent) error {
 			for k, c := range components {
 				for _, v := range c.Values {
@@ -64,7 +64,7 @@ func writeComponentDraws(out *output, p *posterior.Posterior) error {
 }
 
 // startParameter writes the number of component k, its cluster or NA, and the parameter's name.
-func startParameter(w *table.Writer, k, cluster int, name string) {
+func startParameter(w table.Sink, k, cluster int, name string) {
 	if w.Int(int64(k + 1)); cluster > 0 {
 		w.Int(int64(cluster))
 	} else {

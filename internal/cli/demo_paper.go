@@ -200,7 +200,7 @@ func tallyRuns(data string, runs []demo.Run) []document.Cell {
 }
 
 func writeRuns(out *output, runs []demo.Run) error {
-	return out.table([]string{"sample_seed", "seed", "modes", "bumps", "converged", "l1", "coverage"}, func(w *table.Writer) error {
+	return out.table([]string{"sample_seed", "seed", "modes", "bumps", "converged", "l1", "coverage"}, func(w table.Sink) error {
 		for _, run := range runs {
 			w.Int(int64(run.SampleSeed))
 			w.Int(int64(run.Seed))

@@ -45,7 +45,7 @@ the covariates gets a grid for each of its rows.`,
 	level, format, out := addLevel(flags), addFormat(flags), a.addOutput(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		if at == "" && draws {
-			return input.Errorf("--draws needs points: give a file of them with --at")
+			return input.Errorf("--draws needs points: give them with --at")
 		}
 		fit, err := a.openAnswers(out, args[0], at)
 		if err != nil {
@@ -99,13 +99,10 @@ func (s standpoint) densityHeader(fit *stickbreak.Observations, grouped bool) []
 	return s.header(append(table.Apart(columns, s.header(own...)...), own...)...)
 }
 
-func (s standpoint) writeDensity(w *table.Writer, point []float64, group string, e posterior.Estimate) {
+func (s standpoint) writeDensity(w table.Sink, point []float64, group string, e posterior.Estimate) {
 	s.begin(w)
-	for _, numbers := range [][]float64{point, s.covariates} {
-		for _, x := range numbers {
-			w.Number(x)
-		}
-	}
+	writeNumbers(w, point...)
+	writeNumbers(w, s.covariates...)
 	if group != "" {
 		w.Text(group)
 	}
@@ -118,13 +115,19 @@ func writeDensityAt(out *output, p *posterior.Posterior, rows *stickbreak.Observ
 	if err != nil {
 		return err
 	}
-	n, at := len(rows.Columns), standpoint{Posterior: p}
+	// R and Python line the answers up with their own rows, some of which may have been skipped.
+	n, at, numbered := len(rows.Columns), standpoint{Posterior: p}, out.caller != nil
+	if numbered {
+		at.row = 1
+	}
 	if rows.Given != nil {
 		at.covariates = make([]float64, len(rows.Given))
 	}
-	return out.table(at.densityHeader(rows, opaque.Get(rows).Group != nil), func(w *table.Writer) error {
+	return out.table(at.densityHeader(rows, opaque.Get(rows).Group != nil), func(w table.Sink) error {
 		for i, point := range points {
-			copy(at.covariates, point[n:])
+			if copy(at.covariates, point[n:]); numbered {
+				at.row = rows.Row(i).Number
+			}
 			at.writeDensity(w, point[:n], rows.Row(i).Group, densities[i])
 		}
 		return nil
@@ -132,7 +135,7 @@ func writeDensityAt(out *output, p *posterior.Posterior, rows *stickbreak.Observ
 }
 
 func writeDensityDraws(out *output, p *posterior.Posterior, rows *stickbreak.Observations) error {
-	return out.table([]string{".chain", ".iteration", "row", "density"}, func(w *table.Writer) error {
+	return out.table([]string{".chain", ".iteration", "row", "density"}, func(w table.Sink) error {
 		return p.DensityDraws(posterior.Points(rows), p.GroupsOf(rows), func(chain, iteration int, density []float64) error {
 			for i := range density {
 				w.Int(int64(chain + 1))

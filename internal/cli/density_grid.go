@@ -33,7 +33,7 @@ func (a *app) writeGrids(out *output, fit *stickbreak.Result, standpoints []stan
 		return err
 	}
 	var mass float64
-	err = out.table(standpoints[0].densityHeader(fit.Data(), grouped), func(w *table.Writer) error {
+	err = out.table(standpoints[0].densityHeader(fit.Data(), grouped), func(w table.Sink) error {
 		for _, s := range standpoints {
 			if s.groups != nil {
 				groups = s.groups
@@ -62,7 +62,7 @@ func (a *app) chooseGrid(p *posterior.Posterior, cells, groups int) (grid *poste
 		grid, err = p.Grid(cells)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w. Give a file of points with --at", err)
+		return nil, fmt.Errorf("%w. Give points with --at", err)
 	}
 	switch lines := groups * len(grid.Points); {
 	case lines <= manyLines:
@@ -77,7 +77,7 @@ func (a *app) chooseGrid(p *posterior.Posterior, cells, groups int) (grid *poste
 
 // writeGroups writes each group's density on a grid, in batches of about held lines. It
 // returns the mean of the densities' sums over the grid.
-func (s standpoint) writeGroups(w *table.Writer, grid *posterior.Grid, groups []int, level float64, held int) (mass float64, err error) {
+func (s standpoint) writeGroups(w table.Sink, grid *posterior.Grid, groups []int, level float64, held int) (mass float64, err error) {
 	batches := (len(groups)*len(grid.Points) + held - 1) / held
 	for batch := range slices.Chunk(groups, (len(groups)+batches-1)/batches) {
 		densities, err := s.GroupDensities(grid.Points, batch, level)

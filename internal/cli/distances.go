@@ -46,7 +46,7 @@ come in an order that puts like ones together.`,
 		if *order {
 			return writeOrder(out, names, d)
 		}
-		return out.table([]string{"group", "other", "distance", "lower", "upper"}, func(w *table.Writer) error {
+		return out.table([]string{"group", "other", "distance", "lower", "upper"}, func(w table.Sink) error {
 			for i, group := range d.Groups {
 				for j := i + 1; j < len(d.Groups); j++ {
 					w.Text(names[group])
@@ -61,7 +61,7 @@ come in an order that puts like ones together.`,
 }
 
 func writeOrder(out *output, names []string, d *posterior.Distances) error {
-	return out.table([]string{"order", "group", "distance"}, func(w *table.Writer) error {
+	return out.table([]string{"order", "group", "distance"}, func(w table.Sink) error {
 		for i, group := range d.Groups {
 			step := math.NaN()
 			if i > 0 {

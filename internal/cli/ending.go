@@ -30,7 +30,9 @@ func addEnding(command *cobra.Command) *ending {
 // announce says where a fit was saved, writes any report, and prints its summary. A
 // signal or --max-time leaves out what is not yet made, which is an error for a report.
 func (a *app) announce(e *ending, fit *stickbreak.Result, c stickbreak.Control) error {
-	a.note("Saved %s", c.Output)
+	if a.caller == nil {
+		a.note("Saved %s", c.Output)
+	}
 	if err := fit.CheckDraws(); err != nil {
 		return &unfinishedError{"some chain has yet to start, so there are no draws. " + resumeAdvice(c.Output)}
 	}
@@ -74,13 +76,14 @@ func resumeAdvice(path string) string {
 // conclude announces a fit that was sampled under c, and returns an unfinishedError
 // if it needs more sampling.
 func (a *app) conclude(e *ending, fit *stickbreak.Result, c stickbreak.Control, interrupted bool) error {
+	a.sampled = fit
 	info, resume := fit.Info(), resumeAdvice(c.Output)
 	switch {
 	case interrupted && info.Outcome == stickbreak.Unfinished:
 		// Whoever sent the signal is waiting, and a summary of a large fit takes time.
 		return &unfinishedError{"interrupted. " + resume}
 	case interrupted:
-		return fmt.Errorf("interrupted, but the fit is saved. `stickbreak summary %s` prints its summary", words.ShellPath(c.Output))
+		return fmt.Errorf("%w, but the fit is saved. `stickbreak summary %s` prints its summary", errInterrupted, words.ShellPath(c.Output))
 	case info.Draws == 0:
 		// Time spent on a start that was abandoned is not made up by more runs as short.
 		return &unfinishedError{"--max-time ran out before every chain had started, so there are no draws yet. " + resume + ", and allow more time"}
@@ -94,7 +97,7 @@ func (a *app) conclude(e *ending, fit *stickbreak.Result, c stickbreak.Control, 
 	case info.Outcome == stickbreak.Exhausted:
 		shortfall = "the budget of work ran out before the density converged. " + strings.Join(opaque.Get(fit).Obstacle(), " ") + " "
 		if opaque.Get(fit).Stuck() {
-			resume = "The fit is saved as " + c.Output
+			resume = fmt.Sprintf("The fit is saved, and `stickbreak summary %s` describes it", words.ShellPath(c.Output))
 		}
 	case info.Outcome != stickbreak.Unfinished, c.Stage > 0 && info.Stage >= c.Stage:
 		return err

@@ -157,7 +157,7 @@ func (e *estimateWriter) estimates() error {
 	if e.contrast != "" {
 		figures = append(figures, "p_positive")
 	}
-	return e.table(e.header(figures...), func(w *table.Writer) error {
+	return e.table(e.header(figures...), func(w table.Sink) error {
 		for n, s := range e.standpoints {
 			quantities := e.answers[n].Quantities
 			for i, label := range e.labels(quantities) {
@@ -171,7 +171,7 @@ func (e *estimateWriter) estimates() error {
 }
 
 func (e *estimateWriter) draws() error {
-	return e.table(append([]string{".chain", ".iteration"}, e.header("estimate")...), func(w *table.Writer) error {
+	return e.table(append([]string{".chain", ".iteration"}, e.header("estimate")...), func(w table.Sink) error {
 		for n, s := range e.standpoints {
 			labels := e.labels(e.answers[n].Quantities)
 			err := e.answers[n].Draws(func(chain, iteration int, values []float64) error {

@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"io"
+
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/input"
+	"github.com/stickbreak/stickbreak/internal/opaque"
+	"github.com/stickbreak/stickbreak/internal/store"
 	"github.com/stickbreak/stickbreak/internal/words"
 )
 
@@ -30,7 +34,7 @@ replaces one.`,
 			if err != nil {
 				return err
 			}
-			return out.write(fit.ExportCSV)
+			return out.write(func(w io.Writer) error { return store.WriteDraws(out.sink(w), opaque.Get(fit).Variables(false)) })
 		case "zarr":
 			return a.exportZarr(args[0], out)
 		}

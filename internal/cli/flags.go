@@ -77,6 +77,9 @@ func (a *app) data(path string, format *stickbreak.Format) stickbreak.Data {
 	if path == "-" {
 		data = stickbreak.Reader(a.stdin, stdinName)
 	}
+	if a.caller != nil {
+		data.Name = a.caller.Names[path]
+	}
 	data.Format = *format
 	return data
 }

@@ -28,7 +28,7 @@ type standpoint struct {
 // overall returns the standpoint of all the rows, and says so if another could have been meant.
 func (a *app) overall(fit *stickbreak.Result) []standpoint {
 	if given := fit.Data().Given; given != nil {
-		a.note("This is over all the rows, whatever their %s. To ask at chosen values, give a file of them with --at.", words.List(given, listed))
+		a.note("This is over all the rows, whatever their %s. To ask at chosen values, give them with --at.", words.List(given, listed))
 	}
 	return []standpoint{{Posterior: fit.Posterior()}}
 }
@@ -67,31 +67,32 @@ func (a *app) standpoints(fit *stickbreak.Result, rows *stickbreak.Observations)
 }
 
 // begin writes the cell that says which standpoint a line is for, and end those that follow its figures.
-func (s standpoint) begin(w *table.Writer) {
+func (s standpoint) begin(w table.Sink) {
 	if s.row > 0 {
 		w.Int(int64(s.row))
 	}
 }
 
-func (s standpoint) end(w *table.Writer, figures ...float64) {
+func (s standpoint) end(w table.Sink, figures ...float64) {
+	writeNumbers(w, figures...)
 	if s.covariates != nil {
-		figures = append(figures, oneIf(s.Extrapolates(s.covariates)))
+		w.Int(oneIf(s.Extrapolates(s.covariates)))
 	}
-	endRow(w, figures...)
+	w.EndRow()
 }
 
 // header adds the names of those cells to a table's own.
 func (s standpoint) header(names ...string) []string {
 	if s.row > 0 {
-		names = slices.Insert(names, 0, "row")
+		names = append([]string{"row"}, names...)
 	}
 	if s.covariates != nil {
-		names = append(names, extrapolatedColumn)
+		names = append(slices.Clip(names), extrapolatedColumn)
 	}
 	return names
 }
 
-func oneIf(holds bool) float64 {
+func oneIf(holds bool) int64 {
 	if holds {
 		return 1
 	}

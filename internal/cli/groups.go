@@ -19,20 +19,20 @@ const wholeName = "all"
 // A groupChoice holds the flags that pick some of a fit's groups.
 type groupChoice struct {
 	command         *cobra.Command
-	names, contrast string
+	names, contrast nameList
 	largest         int
 }
 
 func addGroupChoice(command *cobra.Command) *groupChoice {
 	g := &groupChoice{command: command}
-	command.Flags().StringVar(&g.names, "groups", "", "only the groups `A,B,…`")
+	command.Flags().Var(&g.names, "groups", "only the groups `A,B,…`")
 	command.Flags().Var(positive{&g.largest}, "largest", "only the `N` largest groups")
 	return g
 }
 
 func (g *groupChoice) addContrast(command *cobra.Command) {
 	g.command = command
-	command.Flags().StringVar(&g.contrast, "contrast", "", "write the first of the groups `A,B` less the second")
+	command.Flags().Var(&g.contrast, "contrast", "write the first of the groups `A,B` less the second")
 }
 
 func (g *groupChoice) contrasted() bool { return g.command.Flags().Changed("contrast") }
@@ -56,25 +56,40 @@ func (g *groupChoice) of(fit *stickbreak.Result) ([]int, error) {
 	}
 	pair, err := findGroups(names, g.contrast)
 	if err == nil && len(pair) != 2 {
-		return nil, input.Errorf("--contrast takes two groups with a comma between them, but %q names %d", g.contrast, len(pair))
+		return nil, input.Errorf("--contrast takes two groups with a comma between them, but %q names %d", &g.contrast, len(pair))
 	}
 	return pair, err
 }
 
-// findGroups reads a list of names as a line of CSV. A name that holds a comma needs no quotes, unless its parts are names too.
-func findGroups(names []string, list string) (groups []int, err error) {
-	reader := csv.NewReader(strings.NewReader(list))
+// A nameList is a flag for names, written as a line of CSV. Unlike pflag's own it accepts a quote within a name.
+type nameList []string
+
+func (*nameList) Type() string                   { return "strings" }
+func (l *nameList) String() string               { return strings.Join(*l, ",") }
+func (l *nameList) GetSlice() []string           { return *l }
+func (l *nameList) Append(name string) error     { return l.Replace(append(*l, name)) }
+func (l *nameList) Replace(names []string) error { *l = names; return nil }
+
+func (l *nameList) Set(text string) error {
+	reader := csv.NewReader(strings.NewReader(text))
 	reader.LazyQuotes = true
-	fields, _ := reader.Read()
-	if fields == nil {
-		fields = []string{list}
+	if *l, _ = reader.Read(); *l == nil {
+		*l = nameList{text}
 	}
+	return nil
+}
+
+// findGroups returns the groups that a list names. A name that holds a comma needs no quotes, unless its parts are names too.
+func findGroups(names, fields []string) (groups []int, err error) {
 	for from, to := 0, 1; from < len(fields); to++ {
 		if to > len(fields) {
 			return nil, input.Errorf("the fit has no group %q: it has %s", strings.TrimSpace(fields[from]), words.List(names, listed))
 		}
 		name := strings.Join(fields[from:to], ",")
-		if group := max(slices.Index(names, name), slices.Index(names, strings.TrimSpace(name))); group >= 0 {
+		if !slices.Contains(names, name) {
+			name = strings.TrimSpace(name)
+		}
+		if group := slices.Index(names, name); group >= 0 {
 			groups, from = append(groups, group), to
 		}
 	}

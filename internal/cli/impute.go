@@ -30,7 +30,7 @@ interval. Parts and directions are on the scale of their own row.`,
 			a.note("No cell of the rows that %s used is missing or censored.", args[0])
 		}
 		rows := fit.Data()
-		return out.table([]string{"row", "column", "estimate", "lower", "upper"}, func(w *table.Writer) error {
+		return out.table([]string{"row", "column", "estimate", "lower", "upper"}, func(w table.Sink) error {
 			for _, cell := range cells {
 				w.Int(int64(rows.Row(cell.Row).Number))
 				w.Text(cell.Column)

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/bridge"
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/store"
 	"github.com/stickbreak/stickbreak/internal/table"
@@ -22,11 +23,12 @@ type output struct {
 	path   string
 	force  bool
 	stdout io.Writer
+	caller *bridge.Call // of the app
 }
 
 // addOutput gives a command the flags -o and --force.
 func (a *app) addOutput(command *cobra.Command) *output {
-	out := &output{stdout: a.stdout}
+	out := &output{stdout: a.stdout, caller: a.caller}
 	command.Flags().StringVarP(&out.path, "output", "o", "", "write to `FILE` instead of stdout")
 	command.Flags().BoolVar(&out.force, "force", false, "let -o replace a fit, or a file named like the fit's data")
 	return out
@@ -70,10 +72,18 @@ func (o *output) write(content func(io.Writer) error) error {
 	})
 }
 
-// table writes CSV with this header.
-func (o *output) table(header []string, rows func(*table.Writer) error) error {
+// sink returns what writes a table to w: as CSV, or as a frame for R or Python.
+func (o *output) sink(w io.Writer) table.Sink {
+	if o.caller != nil {
+		return table.NewFrameWriter(w)
+	}
+	return table.NewWriter(w)
+}
+
+// table writes one with this header.
+func (o *output) table(header []string, rows func(table.Sink) error) error {
 	return o.write(func(w io.Writer) error {
-		out := table.NewWriter(w)
+		out := o.sink(w)
 		out.Header(header...)
 		if err := rows(out); err != nil {
 			return err
@@ -97,11 +107,15 @@ func (o *output) json(value any) error {
 	})
 }
 
-// endRow ends a row of a table with these numbers.
-func endRow(w *table.Writer, values ...float64) {
+func writeNumbers(w table.Sink, values ...float64) {
 	for _, x := range values {
 		w.Number(x)
 	}
+}
+
+// endRow ends a row of a table with these numbers.
+func endRow(w table.Sink, values ...float64) {
+	writeNumbers(w, values...)
 	w.EndRow()
 }
 
@@ -146,6 +160,9 @@ func (o *output) openFits(paths []string, others ...string) (fits []stickbreak.N
 		if err != nil {
 			return nil, err
 		}
+		if o.caller != nil {
+			path = o.caller.Names[path]
+		}
 		fits = append(fits, stickbreak.NamedFit{Name: path, Result: fit})
 	}
 	return fits, nil
@@ -155,7 +172,7 @@ func (o *output) openFits(paths []string, others ...string) (fits []stickbreak.N
 func (a *app) openAnswers(out *output, path string, others ...string) (*stickbreak.Result, error) {
 	fit, err := out.openFit(path, others...)
 	if err == nil && !fit.Diagnostics().Density {
-		a.warn("Warning: %s has not converged, so these results are rough. See `stickbreak summary %s`.", path, words.ShellPath(path))
+		a.warnUnconverged("Warning: %s has not converged, so these results are rough. See `stickbreak summary %s`.", path, words.ShellPath(path))
 	}
 	return fit, err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/table"
 	"github.com/stickbreak/stickbreak/internal/words"
+	"github.com/stickbreak/stickbreak/posterior"
 )
 
 // listed is the most names that a sentence lists.
@@ -28,6 +29,7 @@ or censored cells. If the fit has covariates, all is given the row's own.`,
 		Args:    arguments(false, "FIT", "DATA"),
 	}
 	by, format, out := addDivision(command), addFormat(command.Flags()), a.addOutput(command)
+	all := addAll(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		fit, err := a.openAnswers(out, args[0], args[1])
 		if err != nil {
@@ -41,18 +43,34 @@ or censored cells. If the fit has covariates, all is given the row's own.`,
 		if fit, err = by.apply(fit); err != nil {
 			return err
 		}
-		predictions, err := fit.Partition().Predict(rows)
+		partition := fit.Partition()
+		header := []string{"log_density", "cluster", "probability", "p_new", "p_tail"}
+		var predictions []posterior.Prediction
+		var memberships [][]float64
+		if *all {
+			header = append(header, membershipColumns(partition)...)
+			predictions, memberships, err = partition.PredictAll(rows)
+		} else {
+			predictions, err = partition.Predict(rows)
+		}
 		if err != nil {
 			return err
 		}
-		header := []string{"log_density", "cluster", "probability", "p_new", "p_tail"}
 		if rows.Given != nil {
 			header = append(header, extrapolatedColumn)
 		}
-		return out.table(rowHeader(opaque.Get(rows), header...), func(w *table.Writer) error {
+		return out.table(rowHeader(opaque.Get(rows), header...), func(w table.Sink) error {
 			for i, p := range predictions {
 				startRow(w, opaque.Get(rows), i)
-				endRow(w, []float64{p.LogDensity, float64(p.Cluster), p.Probability, p.PNew, p.PTail, oneIf(p.Extrapolated)}[:len(header)]...)
+				w.Number(p.LogDensity)
+				w.Int(int64(p.Cluster))
+				if writeNumbers(w, p.Probability, p.PNew, p.PTail); *all {
+					writeNumbers(w, memberships[i]...)
+				}
+				if rows.Given != nil {
+					w.Int(oneIf(p.Extrapolated))
+				}
+				w.EndRow()
 			}
 			return nil
 		})

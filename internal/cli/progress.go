@@ -13,6 +13,7 @@ import (
 
 	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/document"
+	"github.com/stickbreak/stickbreak/internal/bridge"
 	"github.com/stickbreak/stickbreak/internal/words"
 )
 
@@ -23,6 +24,9 @@ const (
 	slowestLog = 5 * time.Minute
 	logPoll    = 50 * time.Millisecond
 )
+
+// liveEvery is how often a console of R or Python redraws its line of progress.
+const liveEvery = 250 * time.Millisecond
 
 // A status is what the program is doing.
 type status struct {
@@ -41,6 +45,7 @@ func (a *app) showProgress(label string) (show func(status), end func()) {
 	case a.terminal:
 		return a.showBar(words.OneLine(label))
 	}
+	live := a.caller != nil && a.caller.Live
 	var latest atomic.Pointer[status]
 	latest.Store(&status{text: "starting"})
 	quit := make(chan struct{})
@@ -53,21 +58,30 @@ func (a *app) showProgress(label string) (show func(status), end func()) {
 		if a.logged {
 			start = time.Now()
 		}
+		drawn := time.Now()
 		for {
 			select {
 			case <-quit:
 				return
 			case <-ticker.C:
-				if s := latest.Load(); schedule.due(time.Since(start), s.activity) {
-					a.note("%s after %v: %s", label, time.Since(a.began).Round(time.Second), s.text)
-					a.logged = true
-				}
+			}
+			s := latest.Load()
+			line := fmt.Sprintf("%s after %v: %s", label, time.Since(a.began).Round(time.Second), s.text)
+			switch {
+			case live && time.Since(drawn) >= liveEvery:
+				a.tell(bridge.Progress, "%s", line)
+				drawn = time.Now()
+			case !live && schedule.due(time.Since(start), s.activity):
+				a.note("%s", line)
+				a.logged = true
 			}
 		}
 	})
 	return func(s status) { latest.Store(&s) }, func() {
 		close(quit)
-		logger.Wait()
+		if logger.Wait(); live {
+			a.tell(bridge.Progress, "")
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/stickbreak/stickbreak"
+	"github.com/stickbreak/stickbreak/internal/bridge"
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/words"
 )
@@ -36,6 +38,10 @@ type app struct {
 	args           []string
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	// caller is the R or Python package, if one has called. It then gets all that stderr would.
+	caller *bridge.Call
+	// sampled is the fit that the command has sampled and saved, if any.
+	sampled *stickbreak.Result
 	// terminal tells that stderr is a terminal, and rawStderr reaches it unfiltered.
 	terminal  bool
 	rawStderr io.Writer
@@ -127,6 +133,7 @@ more sampling.`,
 		a.resumeCommand(),
 		a.mergeCommand(),
 		a.slurmTaskCommand(),
+		a.callCommand(),
 		a.demoCommand(),
 	)
 	root.SetArgs(append([]string{}, a.args...))
@@ -138,15 +145,27 @@ more sampling.`,
 // note tells the user something on stderr, unless asked to be quiet.
 func (a *app) note(format string, args ...any) {
 	if !a.quiet {
-		a.warn(format, args...)
+		a.tell(bridge.Note, format, args...)
 	}
 }
 
 // warn tells the user on stderr something that bears on the results.
-func (a *app) warn(format string, args ...any) {
+func (a *app) warn(format string, args ...any) { a.tell(bridge.Warning, format, args...) }
+
+// warnUnconverged is warn for a fit that needs more sampling.
+func (a *app) warnUnconverged(format string, args ...any) {
+	a.tell(bridge.Unconverged, format, args...)
+}
+
+func (a *app) tell(kind bridge.Kind, format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	if a.caller != nil {
+		a.caller.Tell(kind, words.OneLine(strings.TrimPrefix(message, "Warning: ")))
+		return
+	}
 	a.telling.Lock()
 	defer a.telling.Unlock()
-	fmt.Fprintln(a.stderr, words.OneLine(input.AsFlags(fmt.Sprintf(format, args...))))
+	fmt.Fprintln(a.stderr, words.OneLine(input.AsFlags(message)))
 }
 
 // commandLine returns the command that is running, to be recorded in a fit.

@@ -36,7 +36,7 @@ func (a *app) announceLosses(rows *stickbreak.Observations) {
 // sample runs chains with progress shown under label. It reports whether a signal
 // stopped them.
 func (a *app) sample(label string, c stickbreak.Control, run sampling) (fit *stickbreak.Result, interrupted bool, err error) {
-	signalled, restore := interruptible()
+	signalled, restore := a.interruptible()
 	defer restore()
 	// The library's MaxTime does not cut the reading short, but its context does.
 	ctx, cancel := a.limit(signalled, c.MaxTime, readingGrace)

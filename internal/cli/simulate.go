@@ -98,7 +98,7 @@ func writeSample(out *output, columns []string, groupColumn string, groups []str
 	if s.Label != nil {
 		header = append(header, "label")
 	}
-	return out.table(header, func(w *table.Writer) error {
+	return out.table(header, func(w table.Sink) error {
 		for i := range s.Values[0] {
 			for _, column := range s.Values {
 				w.Number(column[i])

@@ -86,7 +86,7 @@ func (a *app) fitOnSlurm(analysis *analysisFlags, path, folder string, models ..
 		defer file.Close()
 		job.Data, job.Source = file, path
 	}
-	ctx, restore := interruptible()
+	ctx, restore := a.interruptible()
 	defer restore()
 	fits, err := slurm.Run(ctx, job)
 	if _, ok := errors.AsType[*slurm.InterruptedError](err); ok {
@@ -156,7 +156,7 @@ func (a *app) slurmTaskCommand() *cobra.Command {
 	flags.DurationVar(&task.CheckpointEvery, "checkpoint", 0, "the `TIME` between checkpoints")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		task.Folder, task.Name = args[0], args[1]
-		ctx, restore := interruptible()
+		ctx, restore := a.interruptible()
 		defer restore()
 		err := task.Run(ctx, a.stderr)
 		if errors.Is(err, slurm.ErrStopped) {

@@ -25,10 +25,10 @@ var (
 
 func isStop(err error) bool { return errors.Is(err, errInterrupted) || errors.Is(err, errOutOfTime) }
 
-// interruptible returns a context that SIGINT, SIGTERM or SIGHUP ends, and a function
+// interruptible returns a context that SIGINT, SIGTERM, SIGHUP or a caller ends, and a function
 // that restores the signals. A further SIGINT or SIGTERM ends the program, but only after
 // a pause: job runners often send one to a process and at once another to its group.
-func interruptible() (context.Context, func()) {
+func (a *app) interruptible() (context.Context, func()) {
 	ctx, stop := context.WithCancelCause(context.Background())
 	impatient, patient := make(chan os.Signal, 1), make(chan os.Signal, 1)
 	signal.Notify(impatient, os.Interrupt, syscall.SIGTERM)
@@ -41,8 +41,13 @@ func interruptible() (context.Context, func()) {
 	// save, if what reads stderr has gone. Heard, it only makes that write fail.
 	unheeded := make(chan os.Signal, 1)
 	signal.Notify(unheeded, syscall.SIGPIPE)
+	var asked <-chan struct{}
+	if a.caller != nil {
+		asked = a.caller.Stop
+	}
 	go func() {
 		select {
+		case <-asked:
 		case <-impatient:
 		case <-patient:
 		case <-ctx.Done():
@@ -76,7 +81,7 @@ func (a *app) limit(ctx context.Context, maxTime, grace time.Duration) (context.
 // after --max-time it returns that cause, and leaves the work to end with the program.
 // So the work must write nothing, and the caller must then use none of its results.
 func (a *app) await(label, activity string, maxTime time.Duration, work func() error) error {
-	ctx, restore := interruptible()
+	ctx, restore := a.interruptible()
 	defer restore()
 	ctx, cancel := a.limit(ctx, maxTime, workGrace)
 	defer cancel()

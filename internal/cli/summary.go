@@ -41,6 +41,13 @@ verdicts, and each of the sampler's moves with its acceptance and share of time.
 		if !*asJSON {
 			return out.write(func(w io.Writer) error { return a.writeSummary(w, fit, args[0], room) })
 		}
+		if a.caller != nil {
+			found, err := opaque.Get(fit).Interpret(room)
+			if err != nil {
+				return err
+			}
+			a.sendSummary(found.Sections)
+		}
 		summary, err := fit.Summary()
 		if err != nil {
 			return err

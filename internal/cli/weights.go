@@ -39,7 +39,7 @@ difference is positive.`,
 		if err != nil {
 			return err
 		}
-		return out.table([]string{"group", "cluster", "weight", "lower", "upper", "p_present"}, func(w *table.Writer) error {
+		return out.table([]string{"group", "cluster", "weight", "lower", "upper", "p_present"}, func(w table.Sink) error {
 			for _, g := range groups {
 				row := func(cluster string, weight posterior.Weight) {
 					w.Text(cmp.Or(g.Group, wholeName))
@@ -66,7 +66,7 @@ func writeWeightContrast(out *output, fit *stickbreak.Result, choice *groupChoic
 	if err != nil {
 		return err
 	}
-	return out.table([]string{"group", "cluster", "weight", "lower", "upper", "p_positive"}, func(w *table.Writer) error {
+	return out.table([]string{"group", "cluster", "weight", "lower", "upper", "p_positive"}, func(w table.Sink) error {
 		for k, c := range contrasts {
 			w.Text(contrastName(fit, pair))
 			w.Int(int64(k + 1))

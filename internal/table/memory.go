@@ -39,7 +39,7 @@ func FromColumns(numbers map[string][]float64, texts map[string][]string, name s
 type memoryReader struct {
 	selection
 	kinds []cellKind
-	cells []func(row int) string
+	cells []func(row int) string // nil for a column that is not used
 	rows  int
 }
 
@@ -68,7 +68,9 @@ func (m *memoryReader) read(opt Options) (*Table, error) {
 	rec := record{cells: make([]string, len(m.cells)), kinds: m.kinds}
 	for row := range m.rows {
 		for place, cell := range m.cells {
-			rec.cells[place] = cell(row)
+			if cell != nil {
+				rec.cells[place] = cell(row)
+			}
 		}
 		if err := out.add(rec); err != nil {
 			return nil, err

@@ -53,7 +53,7 @@ func (m missingCodes) inText(cell string, kind cellKind) bool {
 	if cell == "" || slices.Contains(m.texts, cell) {
 		return true
 	}
-	return slices.Contains(usualCodes, cell) && (cell != alsoAName || kind != quoted) && !m.keeps(cell)
+	return kind != verbatim && slices.Contains(usualCodes, cell) && (cell != alsoAName || kind != quoted) && !m.keeps(cell)
 }
 
 // inNumbers reports whether a cell of a numeric column is a missing value.

@@ -87,6 +87,9 @@ func named(t *Table, name string, err error) (*Table, error) {
 
 var errNoSheets = errors.New("Format.Sheet applies to xlsx workbooks, and this is not one; leave it out")
 
+// columnar holds the readers of the formats that store each column apart.
+var columnar = map[string]func(*io.SectionReader, Request, Options) (*Table, error){parquetMagic: readParquet, frameMagic: readFrame}
+
 func readFormat(r io.Reader, req Request, opt Options) (*Table, error) {
 	in := bufio.NewReaderSize(r, 1<<16)
 	start, err := peek(in)
@@ -110,18 +113,21 @@ func readFormat(r io.Reader, req Request, opt Options) (*Table, error) {
 		return readWorkbook(data, req, opt)
 	case opt.Sheet != "":
 		return nil, errNoSheets
-	case strings.HasPrefix(start, parquetMagic):
-		section, err := randomAccess(r, in)
-		if err != nil {
-			return nil, err
+	}
+	for magic, read := range columnar {
+		if strings.HasPrefix(start, magic) {
+			section, err := randomAccess(r, in)
+			if err != nil {
+				return nil, err
+			}
+			return read(section, req, opt)
 		}
-		return readParquet(section, req, opt)
 	}
 	return readText(in, req, opt)
 }
 
 func peek(in *bufio.Reader) (string, error) {
-	start, err := in.Peek(len(parquetMagic))
+	start, err := in.Peek(len(frameMagic))
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}

@@ -13,6 +13,7 @@ type cellKind uint8
 const (
 	typed      cellKind = iota // text as a person typed it, which may be a number or a code
 	quoted                     // text that is marked as such, by quotes or by its column's type
+	verbatim                   // text of a data frame, which no typing or export has changed
 	stored                     // a number that is stored as one, and arrives with a decimal point
 	merged                     // the lower part of a merged cell, with the text of its top
 	uncomputed                 // a formula whose value was never stored
@@ -55,6 +56,14 @@ func cellAt(cells []string, place int) string {
 		return ""
 	}
 	return trim(cells[place])
+}
+
+// text returns a cell of a column of labels, which is trimmed unless it is verbatim.
+func (r record) text(place int) string {
+	if r.kind(place) == verbatim {
+		return r.cells[place]
+	}
+	return cellAt(r.cells, place)
 }
 
 // hasNumber reports whether some cell is a number in digits.

@@ -11,6 +11,17 @@ import (
 	"unicode"
 )
 
+// A Sink takes a table, cell by cell.
+type Sink interface {
+	Header(names ...string)
+	Text(s string)
+	Texts(texts []string)
+	Number(x float64)
+	Int(n int64)
+	EndRow()
+	Flush() error
+}
+
 // A Writer writes CSV in which text cannot run as a spreadsheet formula. The first
 // error is kept, and Flush returns it.
 type Writer struct {

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"io"
-
 	"github.com/stickbreak/stickbreak/internal/table"
 )
 
@@ -13,10 +11,9 @@ type Variable struct {
 	Chains [][]float64
 }
 
-// WriteCSV writes draws in the layout of R's posterior package. Chains are numbered
+// WriteDraws writes draws in the layout of R's posterior package. Chains are numbered
 // from 1 in order, as that package requires.
-func WriteCSV(w io.Writer, variables []Variable) error {
-	out := table.NewWriter(w)
+func WriteDraws(out table.Sink, variables []Variable) error {
 	names := []string{".chain", ".iteration", ".draw"}
 	for _, v := range variables {
 		names = append(names, v.Name)
