@@ -23,6 +23,8 @@ type Quantity struct {
 	BulkESS   Number `json:"ess_bulk"`
 	TailESS   Number `json:"ess_tail"`
 	Converged bool   `json:"converged"`
+	// Group names the group whose density it is, if any. Name gives only that group's number.
+	Group string `json:"group,omitempty"`
 }
 
 // A Move is how one of the sampler's moves has fared, over all sweeps of all chains.
@@ -39,8 +41,12 @@ func (r *Result) Diagnostics() Diagnostics {
 	judged := opaque.Get(r).Diagnostics()
 	d := Diagnostics{Density: judged.Density, Clusters: judged.Clusters}
 	for _, q := range judged.Quantities {
+		group := ""
+		if _, j, ok := r.fit.Model.GroupProbe(q.Name); ok {
+			group = r.fit.Model.Obs.Groups[j]
+		}
 		d.Quantities = append(d.Quantities, Quantity{
-			q.Name, q.Verdict, Number(q.Mean), Number(q.MCSE), Number(q.RHat), Number(q.BulkESS), Number(q.TailESS), q.Converged,
+			q.Name, q.Verdict, Number(q.Mean), Number(q.MCSE), Number(q.RHat), Number(q.BulkESS), Number(q.TailESS), q.Converged, group,
 		})
 	}
 	for _, m := range judged.Moves {

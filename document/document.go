@@ -56,6 +56,22 @@ type Cell struct {
 	Faint bool
 	// Cluster and Group are the numbers, from 1, of what the cell names, or 0.
 	Cluster, Group int
+	// Exact is set where the cell shows numbers.
+	Exact *Exact
+}
+
+// Exact is what a cell of numbers says, in a form for further calculation.
+type Exact struct {
+	Values []Value
+	// Remark is whatever the cell adds to them, in words or by being faint.
+	Remark string
+}
+
+// A Value is a number before it was rounded. A percentage is a share of 1.
+type Value struct {
+	// Name is empty for a cell's main number. Those that qualify it have names such as "lower", "upper" and "sd".
+	Name   string
+	Number float64
 }
 
 // Cells returns a row of plain cells.

@@ -138,7 +138,7 @@ func (f *Findings) labels() document.Section {
 		}
 		row := document.Cells(f.obs.LabelNames[label])
 		for _, n := range sums {
-			row = append(row, document.Cell{Text: words.Int(n)})
+			row = append(row, countCell(n))
 		}
 		s.Table = append(s.Table, row)
 	}
@@ -153,7 +153,7 @@ func (f *Findings) clusterTable(shown []int) [][]document.Cell {
 	table := [][]document.Cell{slices.Concat(document.Cells("cluster", "rows", "weight", "in draws"), columns, document.Cells(first(f.obs.Covariates(), f.room.columns)...))}
 	for _, k := range first(shown, f.room.rows) {
 		cluster := f.partition.Clusters[k]
-		row := []document.Cell{clusterCell(k), {Text: words.Int(cluster.Size)}, weightCell(cluster.Share), {Text: words.Percent(cluster.Support)}}
+		row := []document.Cell{clusterCell(k), countCell(cluster.Size), weightCell(cluster.Share), percentCell(cluster.Support)}
 		if cluster.Transient {
 			row[0].Detail = "fleeting"
 		}
@@ -166,17 +166,4 @@ func (f *Findings) clusterTable(shown []int) [][]document.Cell {
 		table = append(table, row)
 	}
 	return table
-}
-
-func spreadCell(centre, spread, scale float64) document.Cell {
-	size := finer(scale, 10*spread)
-	return document.Cell{Text: words.Beside(centre, size), Detail: "± " + words.Beside(spread, size)}
-}
-
-func clusterCell(k int) document.Cell {
-	return document.Cell{Text: strconv.Itoa(k + 1), Cluster: k + 1}
-}
-
-func weightCell(e posterior.Estimate) document.Cell {
-	return document.Cell{Text: words.Fixed(e.Mean, 2), Detail: words.Fixed(e.Lower, 2) + "–" + words.Fixed(e.Upper, 2)}
 }

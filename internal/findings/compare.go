@@ -3,6 +3,7 @@ package findings
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
@@ -81,19 +82,21 @@ func Comparison(standings []Standing) document.Section {
 	}
 	for place, s := range standings {
 		p, m := s.fit.Posterior(), s.fit.Model
-		row := document.Cells(s.Name, words.Fixed(s.LOO.Value, 1), "best", words.Fixed(s.LPML.Value, 1), words.Fixed(s.WAIC.Value, 1),
-			likeliest(p.ComponentCount()), likeliest(p.Modes().Count), yesOrNo[s.fit.Grade() != Poor])
-		row[0].Detail = m.Spec.Kernel + ", " + string(m.Mixing.Kind()) + given(m.Obs)
+		row := []document.Cell{
+			{Text: s.Name, Detail: m.Spec.Kernel + ", " + string(m.Mixing.Kind()) + given(m.Obs)},
+			fixedCell(s.LOO.Value, 1), numberCell("best", 0), fixedCell(s.LPML.Value, 1), fixedCell(s.WAIC.Value, 1),
+			likeliest(p.ComponentCount()), likeliest(p.Modes().Count), {Text: yesOrNo[s.fit.Grade() != Poor]},
+		}
 		if len(s.Unreliable) > 0 {
-			row[1].Detail = words.Count(len(s.Unreliable), "unreliable row")
+			remark(&row[1], words.Count(len(s.Unreliable), "unreliable row"))
 		}
 		if place > 0 {
-			row[2] = document.Cell{Text: words.Fixed(-s.LOODiff.Value, 1), Detail: "± " + words.Fixed(s.LOODiff.SE, 1)}
+			row[2] = plusOrMinusCell(-s.LOODiff.Value, "se", s.LOODiff.SE, func(x float64) string { return words.Fixed(x, 1) })
 		}
 		if s.Undecided {
-			row[2].Detail += ", unreliable"
+			remark(&row[2], "unreliable")
 		} else if s.WithinNoise {
-			row[2].Detail += ", within noise"
+			remark(&row[2], "within noise")
 		}
 		if s.WithinNoise {
 			section.Claim = fmt.Sprintf("Of %d fits, no one clearly predicts best. %s has the best score.", len(standings), standings[0].Name)
@@ -104,11 +107,12 @@ func Comparison(standings []Standing) document.Section {
 	return section
 }
 
-func likeliest(d posterior.Distribution) string {
+func likeliest(d posterior.Distribution) document.Cell {
 	if len(d) == 0 {
-		return words.NA
+		return numberCell(words.NA, math.NaN())
 	}
-	return fmt.Sprintf("%d (%s)", d.Mode(), words.Percent(d[d.Mode()]))
+	n := d.Mode()
+	return numberCell(fmt.Sprintf("%d (%s)", n, words.Percent(d[n])), float64(n), document.Value{Name: "probability", Number: d[n]})
 }
 
 // CountTable sets named distributions of the number of components side by side.

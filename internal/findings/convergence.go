@@ -31,6 +31,18 @@ func (fit *Fit) Grade() Grade {
 	return Good
 }
 
+// Cautions returns what a figure must say of its fit, since it may travel without the findings.
+// subject names the fit, at the start of a sentence.
+func (fit *Fit) Cautions(subject string, showsClusters bool) []string {
+	switch grade := fit.Grade(); {
+	case grade == Poor:
+		return []string{subject + " has not converged: do not rely on it yet."}
+	case grade == Partial && showsClusters:
+		return []string{subject + " has not converged in its number of clusters, so they are provisional."}
+	}
+	return nil
+}
+
 const resume = "`stickbreak resume` continues it."
 
 func (fit *Fit) convergence() document.Section {
@@ -49,16 +61,8 @@ func (fit *Fit) convergence() document.Section {
 	if chains := fit.Run.Chains; len(chains) == 1 {
 		s.Details = append(s.Details, fmt.Sprintf("Chain %d alone cannot show that different starts agree, so this verdict is weak.", chains[0].Index+1))
 	}
-	s.Notes = append([]string{fit.sampling()}, fit.Verdicts()...)
+	s.Notes = append(fit.sampling(), fit.Verdicts()...)
 	return s
-}
-
-// sampling describes the chains.
-func (fit *Fit) sampling() string {
-	r := fit.Run
-	return fmt.Sprintf("%s: %s each, from up to %s (warm-up %s, thinning %s, seed %d).",
-		words.Count(len(r.Chains), "chain"), words.Count(len(r.Draws()[0]), "draw"), words.Count(r.Sweeps(), "sweep"),
-		words.Int(min(r.Plan.Warmup, r.Sweeps())), words.Int(r.Thin()), r.Plan.Seed)
 }
 
 // Verdicts says whether the density has converged and, for a mixture, the number of components.
@@ -91,8 +95,11 @@ func Evidence(rHat, ess float64) string {
 	return fmt.Sprintf("R-hat %s, effective sample size %s", words.Fixed(rHat, 3), words.Fixed(ess, 0))
 }
 
-// QuantityName returns the name for people of a quantity that the chains record.
-func QuantityName(name string) string {
+// TraceName returns the name for people of a quantity that the chains record.
+func (fit *Fit) TraceName(name string) string {
+	if place, group, ok := fit.Model.GroupProbe(name); ok {
+		return place + " in " + fit.Quoted(group)
+	}
 	return cmp.Or(map[string]string{
 		"log_lik": "log likelihood", "clusters": "occupied components", "major_clusters": "components with 1% of the rows",
 		"M": "concentration M", "alpha": "concentration alpha", "gamma": "concentration gamma",
@@ -111,10 +118,12 @@ func (fit *Fit) diagnostics() []document.Section {
 			"Each mean has its Monte Carlo standard error.", run.MaxRHat, run.MinESS)},
 	}
 	for _, q := range d.Quantities {
-		row := document.Cells(QuantityName(q.Name), yesOrNo[q.Converged], words.Fixed(q.RHat, 3), words.Fixed(q.BulkESS, 0), words.Fixed(q.TailESS, 0), words.Figure(q.Mean))
-		if row[5].Detail = "± " + words.Figure(q.MCSE); q.Constant {
-			row[5].Detail = "constant"
+		mean := plusOrMinusCell(q.Mean, "mcse", q.MCSE, words.Figure)
+		if q.Constant {
+			mean.Detail = ""
+			remark(&mean, "constant")
 		}
+		row := append(document.Cells(fit.TraceName(q.Name), yesOrNo[q.Converged]), fixedCell(q.RHat, 3), fixedCell(q.BulkESS, 0), fixedCell(q.TailESS, 0), mean)
 		if q.Verdict == "" {
 			row[0].Detail = "not part of the verdict"
 		}
@@ -130,7 +139,7 @@ func (fit *Fit) diagnostics() []document.Section {
 			"Time is reckoned from counted work, and not from a clock."},
 	}
 	for _, m := range d.Moves {
-		moves.Table = append(moves.Table, document.Cells(m.Name, words.Percent(m.Acceptance), words.Percent(m.TimeShare)))
+		moves.Table = append(moves.Table, []document.Cell{{Text: m.Name}, percentCell(m.Acceptance), percentCell(m.TimeShare)})
 	}
 	return []document.Section{quantities, moves}
 }

@@ -27,7 +27,7 @@ func (f *Findings) addDensity() error {
 		s.Title, find = "Density of each column", func() ([]posterior.Curve, error) { return f.fit.Posterior().Marginals(posterior.Pooled, sharedSteps) }
 	}
 	if f.obs.Groups != nil {
-		s.Title += ", all groups together"
+		s.Title += ", " + AllGroups + " together"
 	}
 	curves, err := find()
 	for c, curve := range first(curves, mostCurves) {

@@ -107,9 +107,6 @@ func (f *Findings) addDifferences() (err error) {
 	return nil
 }
 
-// quoted returns a group's name as it stands in a sentence.
-func (f *Findings) quoted(group int) string { return "“" + f.obs.Groups[group] + "”" }
-
 func (f *Findings) describeGap(g gap) (string, error) {
 	contrasts, err := f.survey.estimates.Contrast(g.high, g.low)
 	if err != nil {
@@ -127,7 +124,7 @@ func (f *Findings) describeGap(g gap) (string, error) {
 	in := func(group int) string {
 		e, _ := f.survey.Of(group, column, g.name)
 		number, _ := write(e)
-		return number + " in " + f.quoted(group)
+		return number + " in " + f.fit.Quoted(group)
 	}
 	subject := f.fit.QuantityName(g.name) + " of " + column
 	lead := "The " + subject
@@ -156,7 +153,7 @@ func (f *Findings) extremePairs() (far, near [2]int) {
 }
 
 func (f *Findings) describePair(pair [2]int) string {
-	return f.quoted(f.survey.Groups[pair[0]]) + " and " + f.quoted(f.survey.Groups[pair[1]])
+	return f.fit.Quoted(f.survey.Groups[pair[0]]) + " and " + f.fit.Quoted(f.survey.Groups[pair[1]])
 }
 
 func (f *Findings) describeDistance(pair [2]int) string {
@@ -183,7 +180,7 @@ func (f *Findings) estimateTable(clearest gap) (table [][]document.Cell, notes [
 		if !slices.Contains(shown, j) {
 			continue
 		}
-		row := []document.Cell{{Text: f.obs.Groups[j], Group: j + 1}, {Text: words.Int(f.sizes[j])}}
+		row := []document.Cell{{Text: f.obs.Groups[j], Group: j + 1}, countCell(f.sizes[j])}
 		for _, c := range columns {
 			e, _ := f.survey.Of(j, f.obs.Columns[c], posterior.Mean)
 			row = append(row, f.estimateCell(e, c))
@@ -214,8 +211,10 @@ func (f *Findings) shapeCells(group int) (cells []document.Cell) {
 		cells = append(cells, cell)
 	}
 	var peaks []string
+	exact := new(document.Exact)
 	for e, ok := f.survey.Of(group, column, posterior.ModeName(0)); ok; e, ok = f.survey.Of(group, column, posterior.ModeName(len(peaks))) {
+		exact.Values = append(exact.Values, document.Value{Name: posterior.ModeName(len(peaks)), Number: e.Mean})
 		peaks = append(peaks, f.estimateCell(e, 0).Text)
 	}
-	return append(cells, document.Cell{Text: cmp.Or(strings.Join(peaks, ", "), "none")})
+	return append(cells, document.Cell{Text: cmp.Or(strings.Join(peaks, ", "), "none"), Exact: exact})
 }

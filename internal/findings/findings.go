@@ -88,7 +88,7 @@ func (fit *Fit) Interpret(room Room) (*Findings, error) {
 	if err := f.addDensity(); err != nil {
 		return nil, err
 	}
-	f.add(f.modes())
+	f.add(f.Modes(posterior.Pooled, fit.Posterior().Modes()))
 	if err := f.addClusters(); err != nil {
 		return nil, err
 	}
@@ -118,12 +118,6 @@ func finer(scale, own float64) float64 {
 		return min(scale, own)
 	}
 	return scale
-}
-
-// estimateCell writes an estimate in a column, and its interval, to the precision that suits the interval.
-func (f *Findings) estimateCell(e posterior.Estimate, column int) document.Cell {
-	size := finer(f.scale(column), 50*(e.Upper-e.Lower))
-	return document.Cell{Text: words.Beside(e.Mean, size), Detail: words.Beside(e.Lower, size) + " to " + words.Beside(e.Upper, size)}
 }
 
 // withUnit adds a column's unit to a number.

@@ -22,6 +22,14 @@ const (
 
 const groupsAlike = "This model gives every group the same distribution."
 
+// AllGroups names what is true of the rows as a whole, where it could be taken for one group's.
+const AllGroups = "all groups"
+
+func quoted(name string) string { return "“" + name + "”" }
+
+// Quoted returns a group's name as it stands in a sentence.
+func (fit *Fit) Quoted(group int) string { return quoted(fit.Model.Obs.Groups[group]) }
+
 func (f *Findings) groups() document.Section {
 	s := document.Section{Topic: document.Groups, Title: "Weight of each cluster in each group", Names: 1}
 	s.Table, s.Notes = f.weightTable()
@@ -68,7 +76,7 @@ func (f *Findings) whereFound(k int) (where string, everywhere bool) {
 	slices.SortStableFunc(holders, func(a, b posterior.GroupWeights) int { return cmp.Compare(b.Clusters[k].Mean, a.Clusters[k].Mean) })
 	var names []string
 	for _, g := range first(holders, named) {
-		names = append(names, g.Group+" ("+words.Percent(g.Clusters[k].Mean)+")")
+		names = append(names, quoted(g.Group)+" ("+words.Percent(g.Clusters[k].Mean)+")")
 	}
 	switch n := len(holders); {
 	case n == 0:
@@ -79,7 +87,7 @@ func (f *Findings) whereFound(k int) (where string, everywhere bool) {
 		where = "is found only in " + names[0]
 	case n == len(f.weights):
 		least := holders[n-1]
-		where = fmt.Sprintf("is shared by all %s, and weighs most in %s and least in %s (%s)", words.Count(n, "group"), names[0], least.Group, words.Percent(least.Clusters[k].Mean))
+		where = fmt.Sprintf("is shared by all %s, and weighs most in %s and least in %s (%s)", words.Count(n, "group"), names[0], quoted(least.Group), words.Percent(least.Clusters[k].Mean))
 	case n <= named:
 		where = "is shared by " + words.List(names, named)
 	default:
@@ -98,15 +106,18 @@ func (f *Findings) weightTable() (table [][]document.Cell, notes []string) {
 	groups, notes := f.fit.LargestGroups(f.room.groups)
 	for _, j := range f.fit.ByName(groups) {
 		g := f.weights[j]
-		row, other := []document.Cell{{Text: g.Group, Group: j + 1}, {Text: words.Int(g.Size)}}, 1.0
+		row, other := []document.Cell{{Text: g.Group, Group: j + 1}, countCell(g.Size)}, 1.0
 		for _, k := range clusters {
 			cell := weightCell(g.Clusters[k].Estimate)
 			if cell.Faint = lacks[k](g); !f.room.wide {
 				cell.Detail = ""
 			}
+			if cell.Faint {
+				cell.Exact.Remark = "absent or a trace"
+			}
 			row, other = append(row, cell), other-g.Clusters[k].Mean
 		}
-		table = append(table, append(row, document.Cell{Text: words.Fixed(max(other, 0), 2)}))
+		table = append(table, append(row, fixedCell(max(other, 0), 2)))
 	}
 	return table, append(notes, "A weight in brackets means that the cluster probably holds no row of the group, or only a trace of it.",
 		"`stickbreak weights` gives the whole table, with 95% intervals.")
@@ -175,11 +186,11 @@ func nameOrder(names []string) func(g, h int) int {
 
 // Group describes one group in a sentence or two.
 func (f *Findings) Group(j int) string {
+	text := f.fit.Quoted(j) + " has " + words.Count(f.sizes[j], "observation") + "."
 	if !f.fit.Model.Mixing.GroupsDiffer() {
-		return groupsAlike
+		return text + " " + groupsAlike
 	}
 	g := f.weights[j]
-	text := g.Group + " has " + words.Count(g.Size, "observation") + "."
 	if f.survey != nil && len(f.obs.Columns) == 1 {
 		if e, ok := f.survey.Of(j, f.obs.Columns[0], posterior.Mean); ok {
 			cell := f.estimateCell(e, 0)

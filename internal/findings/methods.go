@@ -54,6 +54,25 @@ func (fit *Fit) concentrations() []string {
 	return sentences
 }
 
+// rowMethods says how the rows of the file became the observations.
+func (fit *Fit) rowMethods() (sentences []string) {
+	o := fit.Model.Obs
+	if o.Count != nil {
+		sentences = append(sentences, fmt.Sprintf("They came from %s, each counted as often as the column %s says.", words.Count(o.Len(), "row"), o.CountColumn))
+	}
+	if o.Groups != nil {
+		treatment := "which the model gave one distribution"
+		if fit.Model.Mixing.GroupsDiffer() {
+			treatment = "each with its own weights"
+		}
+		sentences = append(sentences, fmt.Sprintf("The column %s put them in %s, %s.", o.GroupColumn, words.Count(len(o.Groups), "group"), treatment))
+	}
+	if o.Skipped > 0 {
+		sentences = append(sentences, "We left out "+words.Count(o.Skipped, "row")+" with a missing value.")
+	}
+	return sentences
+}
+
 func covariateMethods(o *space.Observations) []string {
 	if o.Given == nil {
 		return nil
@@ -68,10 +87,10 @@ func (fit *Fit) Methods() document.Section {
 	sentences := slices.Concat([]string{
 		fmt.Sprintf("We treated %s as %s, and modelled the %s with %s.",
 			words.List(m.Obs.Columns, 20), kindNames[m.Obs.Kind], words.Count(m.Obs.Total(), "observation"), fit.describe()),
-	}, gapMethods(m.Obs), covariateMethods(m.Obs), []string{
+	}, fit.rowMethods(), gapMethods(m.Obs), covariateMethods(m.Obs), []string{
 		m.Describe(),
-		fmt.Sprintf("We sampled the posterior with stickbreak %s and %s, in %s", fit.Program, samplerNames[m.Spec.Sampler], fit.sampling()),
-	}, fit.Verdicts(), fit.concentrations())
+		fmt.Sprintf("We sampled the posterior with stickbreak %s and %s, in", fit.Program, samplerNames[m.Spec.Sampler]),
+	}, fit.sampling(), fit.stopping(), fit.Verdicts(), fit.concentrations())
 	if m.Mixing.Mixes() {
 		sentences = append(sentences, partitionMethods[fit.Partition().Loss])
 	}

@@ -1,9 +1,7 @@
 package findings
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/stickbreak/stickbreak/document"
 	"github.com/stickbreak/stickbreak/internal/space"
@@ -14,61 +12,84 @@ import (
 // likely is the probability from which the number of peaks or clusters is stated as known.
 const likely = 0.5
 
-func (f *Findings) modes() document.Section {
-	modes := f.fit.Posterior().Modes()
+// PeakName returns the letter of the peak at an index: A to Z, then AA, AB and so on.
+// Clusters have numbers, so that neither can be taken for the other.
+func PeakName(index int) string {
+	const letters = 26
+	name := string(rune('A' + index%letters))
+	if index >= letters {
+		return PeakName(index/letters-1) + name
+	}
+	return name
+}
+
+// Modes describes the peaks of a group, or of posterior.Pooled.
+func (f *Findings) Modes(group int, modes posterior.Modes) document.Section {
 	peaks, count := modes.Peaks, modes.Count
-	s := document.Section{
-		Topic: document.Modes, Title: "Modes (peaks of the density)",
-		Claim: "No peak stands clear of its surroundings.", Notes: []string{"Number of modes: " + describeCount(count) + "."},
+	s := document.Section{Topic: document.Modes, Title: "Modes (peaks of the density)", Claim: "No peak stands clear of its surroundings."}
+	subject := "The distribution"
+	switch {
+	case group != posterior.Pooled:
+		s.Title, subject = s.Title+" in "+f.fit.Quoted(group), "In "+f.fit.Quoted(group)+", the distribution"
+	case f.obs.Groups != nil:
+		s.Title, subject = s.Title+", "+AllGroups+" together", "All groups together, the distribution"
 	}
 	if len(peaks) == 0 {
-		s.Details, s.Notes = []string{"An even spread predicts the data about as well as any shape with a peak."}, nil
+		s.Details = []string{"An even spread predicts the data about as well as any shape with a peak."}
 		if f.obs.Kind.Periodic() {
 			s.Claim = "There is no preferred direction."
 		}
-		if f.obs.Groups != nil {
+		if f.obs.Groups != nil && group == posterior.Pooled {
 			s.Details = append(s.Details, "That is for all groups together. Single groups may have peaks.")
 		}
 		return s
 	}
-	n := words.Count(len(peaks), "peak")
-	if s.Claim = "The distribution has " + n + "."; f.obs.Groups != nil {
-		s.Claim = "All groups together, the distribution has " + n + "."
-	}
-	s.Details = []string{f.locate(peaks)}
-	var weak []string
-	for i, peak := range peaks {
-		if peak.Support >= posterior.FirmMode {
-			continue
-		}
-		if weak = append(weak, strconv.Itoa(i+1)); len(f.obs.Columns) == 1 {
-			weak[len(weak)-1] += " (at " + f.position(peak, 0) + ")"
-		}
-	}
-	if weak != nil {
-		noun := "mode "
-		if len(weak) > 1 {
-			noun = "modes "
-		}
-		s.Details = append(s.Details, "The evidence for "+noun+words.List(weak, listed)+" is weak enough that chance could explain it.")
-	}
-	s.Details = append(s.Details, sureOf(count, len(peaks), "peak"))
+	s.Claim = subject + " has " + words.Count(len(peaks), "peak") + "."
+	s.Details = slices.Concat([]string{f.locate(peaks)}, f.weakPeaks(peaks), []string{sureOf(count, len(peaks), "peak")})
 	s.Table = f.modeTable(peaks)
-	key := `"Share of mass" is the part of the population on the mode's slopes. "In draws" is the share of the posterior that has the mode: a low one may be chance.`
+	key := `"Share of mass" is the part of the population on the peak's slopes. "In draws" is the share of the posterior that has the peak: a low one may be chance.`
 	if f.modeIntervals() {
 		key = "Each position has its 95% interval. " + key
 	}
 	if f.obs.Kind == space.Parts {
 		key += " These are peaks of the density of the log ratios, which the units of the parts do not move."
 	}
-	s.Notes = slices.Concat(f.omitted(len(peaks), "mode"), []string{key}, s.Notes)
+	if group != posterior.Pooled && f.fit.ComparesGroups() {
+		key += " Each group's peaks are lettered afresh."
+	}
+	s.Notes = append(f.omitted(len(peaks), "peak"), key, "Number of modes: "+describeCount(count)+".")
 	return s
+}
+
+// weakPeaks names those that may be chance, with their places where there is one column.
+func (f *Findings) weakPeaks(peaks []posterior.Mode) []string {
+	var weak []string
+	for i, peak := range peaks {
+		if peak.Support >= posterior.FirmMode {
+			continue
+		}
+		if weak = append(weak, PeakName(i)); len(f.obs.Columns) == 1 {
+			weak[len(weak)-1] += " (at " + f.position(peak, 0) + ")"
+		}
+	}
+	switch len(weak) {
+	case 0:
+		return nil
+	case 1:
+		return []string{"The evidence for peak " + weak[0] + " is weak enough that chance could explain it."}
+	}
+	return []string{"The evidence for peaks " + words.List(weak, listed) + " is weak enough that chance could explain them."}
 }
 
 // locate says where the peaks are or, in several columns, where the largest is.
 func (f *Findings) locate(peaks []posterior.Mode) string {
-	largest := slices.MaxFunc(peaks, func(p, q posterior.Mode) int { return cmp.Compare(p.Mass, q.Mass) })
-	share := words.Percent(largest.Mass) + " of the population"
+	top := 0
+	for i, peak := range peaks {
+		if peak.Mass > peaks[top].Mass {
+			top = i
+		}
+	}
+	largest, share := peaks[top], words.Percent(peaks[top].Mass)+" of the population"
 	var places []string
 	if len(f.obs.Columns) == 1 {
 		for _, peak := range peaks {
@@ -76,7 +97,7 @@ func (f *Findings) locate(peaks []posterior.Mode) string {
 		}
 		text := "Values of " + f.obs.Columns[0] + " gather near " + words.List(places, listed) + "."
 		if len(peaks) > 1 {
-			text += " The peak at " + f.position(largest, 0) + " accounts for the most, " + share + "."
+			text += " Peak " + PeakName(top) + ", at " + f.position(largest, 0) + ", accounts for the most, " + share + "."
 		}
 		return text
 	}
@@ -90,7 +111,7 @@ func (f *Findings) locate(peaks []posterior.Mode) string {
 	if len(peaks) == 1 {
 		return "It lies " + where + "."
 	}
-	return "The largest accounts for " + share + ", and lies " + where + "."
+	return "The largest, peak " + PeakName(top) + ", accounts for " + share + ", and lies " + where + "."
 }
 
 // modeEstimate returns where a mode lies in a column.
@@ -107,9 +128,9 @@ func (f *Findings) modeIntervals() bool { return f.room.wide || len(f.obs.Column
 
 func (f *Findings) modeTable(peaks []posterior.Mode) [][]document.Cell {
 	columns := f.dataColumns()
-	table := [][]document.Cell{slices.Concat(document.Cells("mode", "share of mass", "in draws", "density"), columns)}
+	table := [][]document.Cell{slices.Concat(document.Cells("peak", "share of mass", "in draws", "density"), columns)}
 	for i, m := range first(peaks, f.room.rows) {
-		row := document.Cells(strconv.Itoa(i+1), words.Percent(m.Mass), words.Percent(m.Support), words.Figure(m.Density))
+		row := []document.Cell{{Text: PeakName(i)}, percentCell(m.Mass), percentCell(m.Support), numberCell(words.Figure(m.Density), m.Density)}
 		if m.Boundary {
 			row[0].Detail = "on the boundary"
 		}

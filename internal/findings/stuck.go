@@ -37,7 +37,7 @@ func (fit *Fit) Obstacle() []string {
 	if !found || fit.Run.Provisional() {
 		return []string{resume}
 	}
-	sentences := []string{fmt.Sprintf("What is slowest to settle is the %s (%s).", QuantityName(q.Name), Evidence(q.RHat, q.BulkESS))}
+	sentences := []string{fmt.Sprintf("What is slowest to settle is the %s (%s).", fit.TraceName(q.Name), Evidence(q.RHat, q.BulkESS))}
 	if fit.Stuck() {
 		means := q.ChainMeans()
 		lo, hi := slices.Min(means), slices.Max(means)

@@ -139,7 +139,7 @@ func (f *Findings) addTrends() error {
 		key += " This leaves out " + words.Count(more, "more covariate") + "."
 	}
 	s.Notes = []string{key + " `stickbreak estimate --at` answers at any values, and `stickbreak compare` against a fit without " + given + " tells whether prediction gains.",
-		"Any density, modes and groups below are over all the rows, whatever their " + given + ". The clusters are shapes in all the columns together."}
+		"Any density, peaks and groups below are over all the rows, whatever their " + given + ". The clusters are shapes in all the columns together."}
 	f.add(s)
 	return nil
 }
@@ -206,7 +206,7 @@ func (f *Findings) trendTable(trends []*trend) [][]document.Cell {
 	}
 	for _, t := range trends {
 		for i, value := range t.values {
-			row := document.Cells(f.obs.Covariates()[t.covariate], fmt.Sprintf("%.4g", value))
+			row := []document.Cell{{Text: f.obs.Covariates()[t.covariate]}, numberCell(fmt.Sprintf("%.4g", value), value)}
 			for _, c := range columns {
 				for _, name := range names {
 					row = append(row, f.estimateCell(t.at(i, f.obs.Columns[c], name), c))

@@ -39,7 +39,7 @@ func (m *Model) chooseProbes(sample kernel.Sample, logJacobians []float64) []Pro
 	add := func(i, group int) {
 		p := Probe{"density at " + describeRow(m, &b, i), make([]float64, m.Kernel.Dim()), logJacobians[i], group}
 		if group != allGroups {
-			p.Name += fmt.Sprintf(" in group %d", group+1)
+			p.Name += groupSuffix(group)
 		}
 		if !slices.ContainsFunc(probes, func(q Probe) bool { return q.Name == p.Name }) {
 			sample.Points.Row(p.Point, i)
@@ -125,6 +125,19 @@ func (m *Model) ProbeNames() []string {
 		names = append(names, p.Name)
 	}
 	return names
+}
+
+// groupSuffix ends the name of one group's probe. Fit files hold these names.
+func groupSuffix(group int) string { return fmt.Sprintf(" in group %d", group+1) }
+
+// GroupProbe reports whether name is that of one group's probe, and if so splits it into its place and the group.
+func (m *Model) GroupProbe(name string) (place string, group int, ok bool) {
+	for _, p := range m.Resolved.Probes {
+		if p.Name == name && p.Group != allGroups {
+			return strings.TrimSuffix(name, groupSuffix(p.Group)), p.Group, true
+		}
+	}
+	return "", 0, false
 }
 
 // ProbeDensities returns the density at each probe of the components with these atoms and shares.

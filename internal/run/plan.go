@@ -11,8 +11,8 @@ import (
 
 // The schedule of an automatic run.
 const (
-	stageGrowth = 1.4  // each stage multiplies the sweeps after warm-up by this
-	burnShare   = 5    // later stages drop the oldest 1/burnShare of those sweeps
+	StageGrowth = 1.4  // each stage multiplies the sweeps after warm-up by this
+	BurnShare   = 5    // later stages drop the oldest 1/BurnShare of those sweeps
 	maxKept     = 1000 // thinning doubles to keep at most this many draws a chain
 )
 
@@ -57,13 +57,13 @@ func (p Plan) firstStage() stage {
 }
 
 func (s stage) next() stage {
-	end := int(math.Ceil(min(stageGrowth*float64(s.end), math.MaxInt/4)))
+	end := int(math.Ceil(min(StageGrowth*float64(s.end), math.MaxInt/4)))
 	thin := s.thin
-	for (end-end/burnShare)/thin > maxKept {
+	for (end-end/BurnShare)/thin > maxKept {
 		thin *= 2
 	}
 	end = (end + thin - 1) / thin * thin
-	return stage{number: s.number + 1, burn: end / burnShare, end: end, thin: thin}
+	return stage{number: s.number + 1, burn: end / BurnShare, end: end, thin: thin}
 }
 
 func (s stage) keeps(offset int) bool { return offset > s.burn && offset%s.thin == 0 }

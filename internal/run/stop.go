@@ -42,7 +42,7 @@ func decide(d Diagnostics, stage int, work, budgetFrom, densityWork float64) Out
 		return Converged
 	case d.Density:
 		allowed := clusterFactor * densityWork
-		affordable := work*stageGrowth <= allowed && allowed < clusterBudget
+		affordable := work*StageGrowth <= allowed && allowed < clusterBudget
 		if stage < MaxStage && (spent < smallWork || affordable) {
 			return Unfinished
 		}
@@ -52,7 +52,7 @@ func decide(d Diagnostics, stage int, work, budgetFrom, densityWork float64) Out
 	case stage < minStages:
 		return Unfinished
 	}
-	if spent+work*(stageGrowth-1) > budget || spent > trialWork && forecast(d, work)-budgetFrom > hopeless*budget {
+	if spent+work*(StageGrowth-1) > budget || spent > trialWork && forecast(d, work)-budgetFrom > hopeless*budget {
 		return Exhausted
 	}
 	return Unfinished
@@ -63,9 +63,9 @@ func decide(d Diagnostics, stage int, work, budgetFrom, densityWork float64) Out
 func forecast(d Diagnostics, work float64) float64 {
 	_, ess := d.Worst(DensityVerdict)
 	if math.IsNaN(ess) {
-		return work * stageGrowth
+		return work * StageGrowth
 	}
-	return work * max(enoughESS/ess, stageGrowth)
+	return work * max(enoughESS/ess, StageGrowth)
 }
 
 // TimeLeft returns about how much more processor time an unconverged density needs.

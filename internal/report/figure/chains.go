@@ -42,8 +42,8 @@ func chainPaint(chain int) scene.Paint {
 	return scene.Paint{Colour: chainColours[chain%len(chainColours)]}
 }
 
-func diagnosis(q run.Quantity) string {
-	return findings.QuantityName(q.Name) + "\n" + findings.Evidence(q.RHat, q.BulkESS)
+func (f *Fit) diagnosis(q run.Quantity) string {
+	return f.fit.TraceName(q.Name) + "\n" + findings.Evidence(q.RHat, q.BulkESS)
 }
 
 // traces draws each chain's path.
@@ -68,14 +68,14 @@ func (f *Fit) traces() (*chart.Figure, error) {
 	for _, q := range f.watched() {
 		values := slices.DeleteFunc(slices.Concat(q.Chains...), func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) })
 		if len(values) == 0 {
-			figure.Notes = append(figure.Notes, "No draw of the "+findings.QuantityName(q.Name)+" is finite.")
+			figure.Notes = append(figure.Notes, "No draw of the "+f.fit.TraceName(q.Name)+" is finite.")
 			continue
 		}
 		y := chart.Around(slices.Min(values), slices.Max(values), 0.05)
 		if !slices.ContainsFunc(values, func(x float64) bool { return x != math.Round(x) }) {
 			y.Scale = chart.Whole
 		}
-		figure.Panels = append(figure.Panels, chart.Panel{Title: findings.QuantityName(q.Name), Height: chart.Shaped(0.38, 120), Draw: func(s *scene.Scene, box scene.Box) {
+		figure.Panels = append(figure.Panels, chart.Panel{Title: f.fit.TraceName(q.Name), Height: chart.Shaped(0.38, 120), Draw: func(s *scene.Scene, box scene.Box) {
 			p := chart.Frame(s, box, chart.Axis{Hi: float64(draws), Scale: chart.Whole}, y)
 			for c, chain := range q.Chains {
 				var line []scene.Point
@@ -84,7 +84,7 @@ func (f *Fit) traces() (*chart.Figure, error) {
 				}
 				s.Line(scene.Paint{Colour: chainPaint(c).Colour, Width: 0.7, Fade: 0.25}, line...)
 			}
-			s.Tips(p.Box, true, []scene.Tip{{At: p.At(p.X.Hi, q.Mean), Text: diagnosis(q)}})
+			s.Tips(p.Box, true, []scene.Tip{{At: p.At(p.X.Hi, q.Mean), Text: f.diagnosis(q)}})
 		}})
 	}
 	return figure, nil
@@ -130,7 +130,7 @@ func (f *Fit) ranks() (*chart.Figure, error) {
 	for _, q := range f.watched() {
 		shares := rankShares(q.Chains)
 		top := max(slices.Max(slices.Concat(shares...)), 1.5)
-		figure.Panels = append(figure.Panels, chart.Panel{Title: findings.QuantityName(q.Name), Height: height, Draw: func(s *scene.Scene, box scene.Box) {
+		figure.Panels = append(figure.Panels, chart.Panel{Title: f.fit.TraceName(q.Name), Height: height, Draw: func(s *scene.Scene, box scene.Box) {
 			p := chart.Plane{X: chart.Axis{Hi: 100}, Y: chart.Axis{Hi: top}}
 			for c, heights := range shares {
 				p.Box = scene.Box{X: box.X + 20, Y: box.Y + row*float64(c) + 3, W: box.W - 32, H: row - 3}
@@ -139,7 +139,7 @@ func (f *Fit) ranks() (*chart.Figure, error) {
 				s.Text(chart.TickFont.From(scene.End), p.At(0, top/3).Plus(-5, 0), strconv.Itoa(chains[c].Index+1))
 			}
 			p.Below(s, box)
-			s.Tips(box, true, []scene.Tip{{At: p.At(100, 1), Text: diagnosis(q)}})
+			s.Tips(box, true, []scene.Tip{{At: p.At(100, 1), Text: f.diagnosis(q)}})
 		}})
 	}
 	return figure, nil
