@@ -6,6 +6,8 @@
 // section must escape its text.
 package document
 
+import "strings"
+
 // A Topic says what a section is about.
 type Topic string
 
@@ -58,6 +60,14 @@ type Cell struct {
 	Cluster, Group int
 	// Exact is set where the cell shows numbers.
 	Exact *Exact
+}
+
+// Qualifier returns the Detail as it follows the Text on one line: in brackets, unless it starts with ±.
+func (c Cell) Qualifier() string {
+	if c.Detail == "" || strings.HasPrefix(c.Detail, "±") {
+		return c.Detail
+	}
+	return "(" + c.Detail + ")"
 }
 
 // Exact is what a cell of numbers says, in a form for further calculation.

@@ -90,11 +90,8 @@ func (c Cell) line() string {
 	if c.Faint {
 		text = "(" + text + ")"
 	}
-	switch {
-	case c.Detail == "":
+	if c.Detail == "" {
 		return text
-	case strings.HasPrefix(c.Detail, "±"):
-		return text + " " + words.OneLine(c.Detail)
 	}
-	return text + " (" + words.OneLine(c.Detail) + ")"
+	return text + " " + words.OneLine(c.Qualifier())
 }

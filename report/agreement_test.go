@@ -3,6 +3,7 @@ package report_test
 import (
 	"fmt"
 	"html"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -13,8 +14,11 @@ import (
 	"github.com/stickbreak/stickbreak/report"
 )
 
-// plain removes what differs between renderings: line breaks, escapes and the marks round a command.
+var wholeNumber = regexp.MustCompile(`<span class="whole">([^<]*)</span>`)
+
+// plain removes what differs between renderings: line breaks, escapes, and the marks round a command or a number.
 func plain(text string) string {
+	text = wholeNumber.ReplaceAllString(text, "$1")
 	return strings.Join(strings.Fields(strings.NewReplacer("`", "", "“", "", "”", "").Replace(html.UnescapeString(text))), " ")
 }
 

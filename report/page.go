@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"html/template"
 	"io"
@@ -25,26 +26,39 @@ var (
 	//go:embed page.css
 	style string
 	//go:embed page.js
-	script string
+	pageScript string
+	//go:embed charts.js
+	chartScript string
+	//go:embed saving.js
+	savingScript string
+
+	script = pageScript + chartScript + savingScript
 )
 
 // command matches one in a sentence, where it is marked as for a terminal.
 var command = regexp.MustCompile("`(stickbreak [^`]+)`")
 
 var pageTemplate = template.Must(template.New("page").Option("missingkey=zero").Funcs(template.FuncMap{
-	"text": scene.Clean,
-	"prose": func(sentences []string) string {
-		return scene.Clean(command.ReplaceAllString(strings.Join(sentences, " "), "“$1”"))
+	"text":     scene.Clean,
+	"unbroken": unbroken,
+	"prose": func(sentences []string) template.HTML {
+		return unbroken(command.ReplaceAllString(strings.Join(sentences, " "), "“$1”"))
 	},
 	"colour": func(cluster int) string { return fmt.Sprintf("#%06x", figure.ClusterColour(cluster)) },
 	"folded": func(table [][]document.Cell) bool { return len(table) > 1+unfoldedRows },
+	"csv": func(table [][]document.Cell) (string, error) {
+		text, err := csvOf(table)
+		quoted, _ := json.Marshal(text) // a string always can be
+		return string(quoted), err
+	},
+	"formula":   isFormula,
+	"sheets":    sheets,
+	"allGroups": func() string { return findings.AllGroups },
 }).Parse(layout))
 
 const (
 	// phoneWidth is that of the second layout of each figure, for narrow screens.
 	phoneWidth = 340
-	// pickable is the most groups that have a figure of their own on the page.
-	pickable = 150
 	// unfoldedRows is the most rows of a table that starts open.
 	unfoldedRows = 20
 	// listed is the most names that a sentence lists.
@@ -120,29 +134,27 @@ type page struct {
 	Groups []groupView
 	// Unpickable says if some groups have no view of their own.
 	Unpickable []string
+	// Phrases holds the text of every figure's tips.
+	Phrases scene.Phrasebook
 }
 
 // A picture is a figure laid out for wide screens and for narrow ones.
 type picture struct {
 	Title, Caption string
 	Wide, Narrow   template.HTML
+	// Replaced tells that a picked group's own figure takes its place.
+	Replaced bool
+	kind     figure.Kind
 }
 
-// A groupView is what the page shows when a group is picked.
-type groupView struct {
-	Number        int
-	Name, Summary string
-	Picture       *picture
-}
-
-func pictureOf(f *chart.Figure) (*picture, error) {
-	wide, err := f.Draw(DefaultWidth).Inline()
+func (p *page) pictureOf(f *chart.Figure) (*picture, error) {
+	wide, err := f.Draw(DefaultWidth).Inline(&p.Phrases)
 	if err != nil {
 		return nil, err
 	}
-	narrow, err := f.Draw(phoneWidth).Inline()
+	narrow, err := f.Draw(phoneWidth).Inline(&p.Phrases)
 	// A scene escapes all the text in it.
-	return &picture{f.Title, f.Caption, template.HTML(wide), template.HTML(narrow)}, err
+	return &picture{Title: f.Title, Caption: f.Caption, Wide: template.HTML(wide), Narrow: template.HTML(narrow)}, err
 }
 
 func (p *page) addFigures(c comparison) error {
@@ -155,11 +167,13 @@ func (p *page) addFigures(c comparison) error {
 		if err != nil {
 			return err
 		}
-		if p.Figures[string(kind)], err = pictureOf(f); err != nil {
+		drawn, err := p.pictureOf(f)
+		if err != nil {
 			return err
 		}
+		drawn.kind, p.Figures[string(kind)] = kind, drawn
 		if kind == figure.Given || kind == figure.Pairs || figure.ShowsTruth(kind) {
-			p.Views = append(p.Views, p.Figures[string(kind)])
+			p.Views = append(p.Views, drawn)
 		}
 	}
 	if c.standings == nil {
@@ -167,27 +181,7 @@ func (p *page) addFigures(c comparison) error {
 	}
 	f, err := figure.Compare(c.figures)
 	if err == nil {
-		p.Figures["compare"], err = pictureOf(f)
+		p.Figures["compare"], err = p.pictureOf(f)
 	}
 	return err
-}
-
-func (p *page) addGroups(f *figure.Fit, found *findings.Findings) error {
-	groups, unpickable := p.Fit.LargestGroups(pickable)
-	if len(groups) == 0 {
-		return nil
-	}
-	groups, p.Unpickable = p.Fit.ByName(groups), unpickable
-	figures, err := f.ByGroup(f.Kinds()[0], groups)
-	if err != nil {
-		return err
-	}
-	for j, group := range groups {
-		view := groupView{Number: group + 1, Name: p.Fit.Model.Obs.Groups[group], Summary: found.Group(group)}
-		if view.Picture, err = pictureOf(figures[j]); err != nil {
-			return err
-		}
-		p.Groups = append(p.Groups, view)
-	}
-	return nil
 }

@@ -70,8 +70,13 @@ func TestEveryKindInEverySpace(t *testing.T) {
 					continue
 				}
 				for _, width := range []int{340, report.DefaultWidth} {
-					for _, fault := range faults(t, plot(t, report.PlotOptions{Kind: report.Kind(kind), Width: width}, fit)) {
+					svg := plot(t, report.PlotOptions{Kind: report.Kind(kind), Width: width}, fit)
+					for _, fault := range faults(t, svg) {
 						t.Errorf("%s at %d: %s", kind, width, fault)
+					}
+					// So few draws never converge.
+					if !bytes.Contains(svg, []byte("This fit has not converged")) {
+						t.Errorf("%s at %d does not say that the fit has not converged", kind, width)
 					}
 				}
 			}
@@ -131,6 +136,23 @@ func faults(t *testing.T, svg []byte) []string {
 	return faults
 }
 
+func TestLevelsAndAnglesAreLabelled(t *testing.T) {
+	radians := samples["two angles"]
+	radians.top, radians.unit = 1.5, "rad"
+	for labels, svg := range map[string][]byte{
+		"15° 45° 75° 90°":    plot(t, report.PlotOptions{Kind: report.Octant}, samples["three directions"].fit(t)),
+		"π/12 π/4 5π/12 π/2": plot(t, report.PlotOptions{Kind: report.Octant}, radians.fit(t)),
+		"25% 50% 75% 95%":    plot(t, report.PlotOptions{Kind: report.Contour}, samples["two values"].fit(t)),
+	} {
+		for label := range strings.FieldsSeq(labels) {
+			// An angle is on both sides of the octant, and a level is in the legend and on its contour.
+			if n := bytes.Count(svg, []byte(label+"</text>")); n < 2 {
+				t.Errorf("%s is written %d times, want at least twice", label, n)
+			}
+		}
+	}
+}
+
 func TestFormats(t *testing.T) {
 	fit := samples["one angle"].fit(t)
 	for _, format := range []report.Format{report.SVG, report.PNG, report.PDF} {
@@ -154,7 +176,7 @@ func TestPDFKeepsText(t *testing.T) {
 	command := exec.Command(testenv.Program(t, "pdftotext"), "-", "-")
 	command.Stdin = bytes.NewReader(plot(t, report.PlotOptions{Kind: report.Groups, Format: report.PDF}, samples["one angle"].fit(t)))
 	text, err := command.CombinedOutput()
-	if err != nil || !bytes.Contains(text, []byte("Überlänge Ωμέγα")) || bytes.Contains(text, []byte("Error")) {
+	if err != nil || !bytes.Contains(text, []byte("Überlänge Ωμέγα")) || !bytes.Contains(text, []byte("has not converged")) || bytes.Contains(text, []byte("Error")) {
 		t.Errorf("error %v, text:\n%s", err, text)
 	}
 }
@@ -167,10 +189,11 @@ func TestChoices(t *testing.T) {
 	}
 	names := values.Data().Columns
 	for want, svg := range map[string][]byte{
-		"stroke-dasharray":       plot(t, report.PlotOptions{Truth: truth}, angle),
-		"&lt;/script&gt;&lt;img": plot(t, report.PlotOptions{Group: hostile}, angle),
-		"no. 4":                  plot(t, report.PlotOptions{Kind: report.Groups, Columns: []string{names[3], names[0]}}, values),
-		">fit 2<":                plot(t, report.PlotOptions{}, values, values),
+		"stroke-dasharray":         plot(t, report.PlotOptions{Truth: truth}, angle),
+		"&lt;/script&gt;&lt;img":   plot(t, report.PlotOptions{Group: hostile}, angle),
+		"no. 4":                    plot(t, report.PlotOptions{Kind: report.Groups, Columns: []string{names[3], names[0]}}, values),
+		">fit 2 has not converged": plot(t, report.PlotOptions{}, values, values),
+		">fit 2<":                  plot(t, report.PlotOptions{}, values, values),
 	} {
 		if !bytes.Contains(svg, []byte(want)) || bytes.Contains(svg, []byte("<img")) {
 			t.Errorf("a figure lacks %q, or holds markup from the data", want)

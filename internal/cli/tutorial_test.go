@@ -132,7 +132,7 @@ func TestTutorial(t *testing.T) {
 	t.Run("the islands share one cluster", func(t *testing.T) {
 		for _, pattern := range []string{
 			"Skipped 2 rows", `Adjusted Rand index against species: (0\.9[5-9]|1\.0)`,
-			"Cluster 1 is shared by all 3 groups, and weighs most in Torgersen", "Cluster 2 is found only in Biscoe", "Cluster 3 is found only in Dream",
+			"Cluster 1 is shared by all 3 groups, and weighs most in “Torgersen”", "Cluster 2 is found only in “Biscoe”", "Cluster 3 is found only in “Dream”",
 		} {
 			if n := len(regexp.MustCompile(pattern).FindAllString(printed, -1)); n != 2 {
 				t.Errorf("%q was printed %d times, want once by the demo and once by fit", pattern, n)

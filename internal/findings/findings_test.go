@@ -3,6 +3,7 @@ package findings_test
 import (
 	"context"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/run"
+	"github.com/stickbreak/stickbreak/posterior"
 )
 
 func fitSites(t *testing.T, x []float64, site []string, mixing string) *stickbreak.Result {
@@ -57,7 +59,7 @@ func wantText(t *testing.T, fit *findings.Fit, room findings.Room, phrases ...st
 
 func TestSharingIsClaimedOnlyWhereGroupsCanDiffer(t *testing.T) {
 	wantText(t, twoLumps(t, "hdp", run.Diagnostics{}), findings.Terminal,
-		"Not every cluster is found in every group", "Cluster 1 is shared by all 2 groups, and weighs most in north", "Cluster 2 is found only in south")
+		"Not every cluster is found in every group", "Cluster 1 is shared by all 2 groups, and weighs most in “north”", "Cluster 2 is found only in “south”")
 	wantText(t, twoLumps(t, "dp", run.Diagnostics{}), findings.Terminal, "gives every group the same distribution", "!is shared by")
 }
 
@@ -115,7 +117,7 @@ func TestATraceIsNotShared(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantText(t, opaque.Get(result), findings.Terminal, "Cluster 2 is found in south", "with only traces elsewhere", "(0.00)")
+	wantText(t, opaque.Get(result), findings.Terminal, "Cluster 2 is found in “south”", "with only traces elsewhere", "(0.00)")
 }
 
 func TestGroupsThatShareTheirClustersAreNotCalledAlike(t *testing.T) {
@@ -135,5 +137,35 @@ func TestGroupsThatShareTheirClustersAreNotCalledAlike(t *testing.T) {
 			x[i], site[i] = c.draw(i%2, r), []string{"a", "b"}[i%2]
 		}
 		wantText(t, opaque.Get(fitSites(t, x, site, "hdp")), findings.Terminal, c.phrases...)
+	}
+}
+
+func TestPeaksHaveLetters(t *testing.T) {
+	for index, want := range map[int]string{0: "A", 25: "Z", 26: "AA", 52: "BA", 702: "AAA"} {
+		if got := findings.PeakName(index); got != want {
+			t.Errorf("peak %d is %s, want %s", index, got, want)
+		}
+	}
+	found, err := twoLumps(t, "hdp", run.Diagnostics{}).Interpret(findings.Page)
+	if err != nil {
+		t.Fatal(err)
+	}
+	peak := func(at, mass, support float64) posterior.Mode {
+		return posterior.Mode{At: []float64{at}, Lower: []float64{at - 1}, Upper: []float64{at + 1}, Mass: mass, Support: support}
+	}
+	s := found.Modes(1, posterior.Modes{Peaks: []posterior.Mode{peak(2, 0.3, 1), peak(12, 0.1, 0.4), peak(30, 0.6, 1)}, Count: posterior.Distribution{0, 0, 0.6, 0.4}})
+	text := s.Claim + strings.Join(s.Details, " ")
+	for _, want := range []string{"In “south”, the distribution has 3 peaks", "Peak C, at 30.00, accounts for the most", "The evidence for peak B (at 12.00) is weak"} {
+		if !strings.Contains(text, want) || s.Table[2][0].Text != "B" {
+			t.Errorf("want %q, and B in the second row: %s", want, document.Text(s))
+		}
+	}
+}
+
+func TestDiagnosticsNameTheGroups(t *testing.T) {
+	result := fitSites(t, []float64{1.1, 2.3, 2.9, 7.2, 8.4, 9.7}, []string{"7", "7", "7", "1", "1", "1"}, "hdp")
+	wantText(t, opaque.Get(result), findings.Page, "density at 2.3 in “7”", "density at 8.4 in “1”", "!in group")
+	if !slices.ContainsFunc(result.Diagnostics().Quantities, func(q stickbreak.Quantity) bool { return q.Group == "7" && strings.HasPrefix(q.Name, "density at 2.3") }) {
+		t.Errorf("no quantity is of the group 7: %+v", result.Diagnostics().Quantities)
 	}
 }

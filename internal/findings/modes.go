@@ -12,6 +12,9 @@ import (
 // likely is the probability from which the number of peaks or clusters is stated as known.
 const likely = 0.5
 
+// PeaksUnsought stands in for the peaks of a group that is too far down the list to have them found.
+var PeaksUnsought = "In several columns, peaks are sought for only the " + words.Int(posterior.MaxSurfaceGroups) + " largest groups."
+
 // PeakName returns the letter of the peak at an index: A to Z, then AA, AB and so on.
 // Clusters have numbers, so that neither can be taken for the other.
 func PeakName(index int) string {

@@ -17,6 +17,7 @@ const (
 	Muted scene.Colour = 0x59626e
 	Rule  scene.Colour = 0xdcdfe4
 	White scene.Colour = 0xffffff
+	Alarm scene.Colour = 0xc1121f
 )
 
 // The fonts and lines of a figure's furniture.
@@ -61,6 +62,8 @@ type Key struct {
 type Figure struct {
 	// Title and Caption go beside the drawing: they say what it is, and how to read it.
 	Title, Caption string
+	// Cautions are drawn above all else. They say why not to trust the figure.
+	Cautions []string
 	// Notes are drawn below the panels. They say what the figure leaves out.
 	Notes  []string
 	Legend []Key
@@ -85,7 +88,7 @@ func (f *Figure) Draw(width float64) *scene.Scene {
 	}
 	width = max(width, f.LeastWidth)
 	s := &scene.Scene{Width: width, Title: f.Title}
-	y := f.drawPanels(s, f.drawLegend(s))
+	y := f.drawPanels(s, f.drawLegend(s, f.drawCautions(s)))
 	if f.XLabel != "" {
 		s.Text(LabelFont.From(scene.Middle), scene.At(width/2+LineHeight, y), LabelFont.Fit(f.XLabel, width-3*LineHeight))
 		y += LineHeight
@@ -100,13 +103,25 @@ func (f *Figure) Draw(width float64) *scene.Scene {
 	return s
 }
 
-// drawLegend returns the height that it used.
-func (f *Figure) drawLegend(s *scene.Scene) float64 {
+// drawCautions returns where they end.
+func (f *Figure) drawCautions(s *scene.Scene) float64 {
+	font, y := scene.Font{Size: 12, Colour: Alarm, Bold: true}, float64(margin)
+	for _, caution := range f.Cautions {
+		for _, line := range font.Wrap(caution, (s.Width-2*margin)/Slack) {
+			s.Text(font, scene.At(margin, y+LineHeight/2), line)
+			y += LineHeight
+		}
+	}
+	return y
+}
+
+// drawLegend returns where it ends.
+func (f *Figure) drawLegend(s *scene.Scene, top float64) float64 {
 	const symbol, gap = 18, 8
 	if len(f.Legend) == 0 {
-		return margin
+		return top
 	}
-	x, y := float64(margin), margin+LineHeight/2.0
+	x, y := float64(margin), top+LineHeight/2.0
 	for _, key := range f.Legend {
 		label := LabelFont.Fit(key.Label, s.Width-2*margin-symbol-5)
 		width := symbol + 5 + Slack*LabelFont.Width(label)

@@ -7,11 +7,13 @@ import (
 	"slices"
 	"sort"
 	"strconv"
+	"strings"
 
 	"github.com/stickbreak/stickbreak/internal/findings"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/report/scene"
 	"github.com/stickbreak/stickbreak/internal/run"
+	"github.com/stickbreak/stickbreak/internal/words"
 )
 
 // chainColours differ in lightness, and from those of the clusters. They repeat.
@@ -42,13 +44,26 @@ func chainPaint(chain int) scene.Paint {
 	return scene.Paint{Colour: chainColours[chain%len(chainColours)]}
 }
 
-func (f *Fit) diagnosis(q run.Quantity) string {
-	return f.fit.TraceName(q.Name) + "\n" + findings.Evidence(q.RHat, q.BulkESS)
+// quantityTip names a quantity, says something of it, and ends with its diagnostics.
+func (f *Fit) quantityTip(at scene.Point, q run.Quantity, lines ...string) scene.Tip {
+	return scene.Say(at, slices.Concat([]string{f.fit.TraceName(q.Name)}, lines, []string{findings.Evidence(q.RHat, q.BulkESS)})...)
+}
+
+// traceTips gives, at draws a stride apart, the values of the chains that have a colour of their own.
+func (f *Fit) traceTips(p chart.Plane, q run.Quantity, stride int) (tips []scene.Tip) {
+	for i := 0; i < len(q.Chains[0]); i += stride {
+		var values []string
+		for c, chain := range q.Chains[:min(len(q.Chains), len(chainColours))] {
+			values = append(values, fmt.Sprintf("chain %d: %s", f.fit.Run.Chains[c].Index+1, words.Beside(chain[i], p.Y.Hi-p.Y.Lo)))
+		}
+		tips = append(tips, f.quantityTip(p.At(float64(i+1), q.Chains[0][i]), q, "draw "+words.Int(i+1), strings.Join(values, ", ")))
+	}
+	return tips
 }
 
 // traces draws each chain's path.
 func (f *Fit) traces() (*chart.Figure, error) {
-	const mostDraws = 300
+	const mostDraws, mostTips = 300, 40
 	chains, draws := f.fit.Run.Chains, len(f.fit.Run.Draws()[0])
 	stride := (draws + mostDraws - 1) / mostDraws
 	figure := &chart.Figure{
@@ -84,7 +99,7 @@ func (f *Fit) traces() (*chart.Figure, error) {
 				}
 				s.Line(scene.Paint{Colour: chainPaint(c).Colour, Width: 0.7, Fade: 0.25}, line...)
 			}
-			s.Tips(p.Box, true, []scene.Tip{{At: p.At(p.X.Hi, q.Mean), Text: f.diagnosis(q)}})
+			s.Tips(p.Box, scene.AlongX, f.traceTips(p, q, stride*max(draws/stride/mostTips, 1))...)
 		}})
 	}
 	return figure, nil
@@ -137,9 +152,15 @@ func (f *Fit) ranks() (*chart.Figure, error) {
 				s.Paths(scene.Paint{Colour: chainPaint(c).Colour, Fade: 0.25}, bins.blocks(p, nil, heights, 1)...)
 				s.Line(even, p.At(0, 1), p.At(100, 1))
 				s.Text(chart.TickFont.From(scene.End), p.At(0, top/3).Plus(-5, 0), strconv.Itoa(chains[c].Index+1))
+				var tips []scene.Tip
+				for i, share := range heights {
+					from, to := bins.edges[i], bins.edges[i+1]
+					tips = append(tips, f.quantityTip(p.At((from+to)/2, share), q,
+						fmt.Sprintf("chain %d, percentiles %.0f to %.0f", chains[c].Index+1, from, to), words.Fixed(share, 1)+" times its even share"))
+				}
+				s.Tips(p.Box, scene.AlongX, tips...)
 			}
 			p.Below(s, box)
-			s.Tips(box, true, []scene.Tip{{At: p.At(100, 1), Text: f.diagnosis(q)}})
 		}})
 	}
 	return figure, nil

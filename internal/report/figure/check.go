@@ -38,7 +38,7 @@ func (f *Fit) check() (*chart.Figure, error) {
 			{Label: "simulated, 95% range", Paint: bandPaint}, {Label: "data", Paint: inkPaint, Mark: dot},
 			{Label: "data outside the range", Paint: scene.Paint{Colour: truthPaint.Colour}, Mark: diamond},
 		},
-		Notes: slices.Concat(notes, f.scaleNotes(), f.strayNotes()), MinWidth: 210, YLabel: "observations",
+		Notes: slices.Concat(notes, f.scaleNotes(), f.strayNotes(), f.groupNotes(posterior.Pooled)), MinWidth: 210, YLabel: "observations",
 	}
 	if float64(len(rows)) < f.size(posterior.Pooled) {
 		figure.Notes = append(figure.Notes, fmt.Sprintf("A sample of %s of the %s.", words.Int(len(rows)), words.Count(f.obs.Total(), "observation")))
@@ -52,7 +52,7 @@ func (f *Fit) check() (*chart.Figure, error) {
 		for _, row := range rows {
 			e.data.add(c.values[row], 1)
 		}
-		e.setRange(sets, slices.Index(f.obs.Columns, c.name))
+		e.setRange(sets, c.index)
 		figure.Panels = append(figure.Panels, chart.Panel{Height: height, Draw: func(s *scene.Scene, box scene.Box) { e.draw(s, box, c) }})
 	}
 	return figure, nil
@@ -92,9 +92,8 @@ func (e *envelope) draw(s *scene.Scene, box scene.Box, c column) {
 		} else {
 			inside = append(inside, at)
 		}
-		text := fmt.Sprintf("%s %s to %s\nobserved %.0f, simulated %.0f to %.0f", c.name, c.write(edges[i]), c.write(edges[i+1]), count, e.low[i], e.high[i])
-		tips = append(tips, scene.Tip{At: at, Text: text})
+		tips = append(tips, scene.Say(at, c.readBin(edges[i], edges[i+1]), fmt.Sprintf("observed %.0f, simulated %.0f to %.0f", count, e.low[i], e.high[i])))
 	}
 	s.Dots(inkPaint, min(3, p.Box.W/float64(3*len(edges))), inside...)
-	s.Tips(p.Box, true, tips)
+	s.Tips(p.Box, scene.AlongX, tips...)
 }

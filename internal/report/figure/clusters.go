@@ -60,13 +60,13 @@ func countPanel(noun, label string, after, before posterior.Distribution, last i
 		}
 		var tips []scene.Tip
 		for i := range last {
-			text := words.Count(i+1, noun) + "\nposterior " + words.Percent(posteriors[i])
+			text := "posterior " + words.Percent(posteriors[i])
 			if before != nil {
 				text += ", prior " + words.Percent(priors[i])
 			}
-			tips = append(tips, scene.Tip{At: p.At(float64(i+1), posteriors[i]), Text: text})
+			tips = append(tips, scene.Say(p.At(float64(i+1), posteriors[i]), words.Count(i+1, noun), text))
 		}
-		s.Tips(p.Box, true, tips)
+		s.Tips(p.Box, scene.AlongX, tips...)
 	}}
 }
 
@@ -127,7 +127,6 @@ func drawBlocks(s *scene.Scene, p chart.Plane, matrix posterior.CoClustering) {
 		}
 		blocks[len(blocks)-1].to++
 	}
-	var tips []scene.Tip
 	for i, a := range blocks {
 		from, to, paint := float64(a.from), float64(a.to), scene.Paint{Colour: ClusterColour(a.number)}
 		s.Paths(paint, scene.Rect(p.At(from, 0).Plus(0.3, -9), p.At(to, 0).Plus(-0.3, -3)), scene.Rect(p.At(0, from).Plus(-9, 0.3), p.At(0, to).Plus(-3, -0.3)))
@@ -145,9 +144,9 @@ func drawBlocks(s *scene.Scene, p chart.Plane, matrix posterior.CoClustering) {
 					mean += probability / float64((a.to-a.from)*(b.to-b.from))
 				}
 			}
-			text := fmt.Sprintf("rows of clusters %d and %d\ngo together in %s of draws", a.number, b.number, words.Percent(mean))
-			tips = append(tips, scene.Tip{At: p.At(float64(b.from+b.to)/2, (from+to)/2), Text: text})
+			middle, cell := p.At(float64(b.from+b.to)/2, (from+to)/2), p.Box.W/p.X.Hi
+			s.Tips(middle.Around(cell*float64(b.to-b.from), cell*(to-from)), scene.AlongX,
+				scene.Say(middle, fmt.Sprintf("rows of clusters %d and %d", a.number, b.number), "go together in "+words.Percent(mean)+" of draws"))
 		}
 	}
-	s.Tips(p.Box, false, tips)
 }

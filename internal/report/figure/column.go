@@ -13,6 +13,8 @@ const degree = math.Pi / 180
 // A column is one coordinate of the data, as figures show it.
 type column struct {
 	name string
+	// index is its place among the fit's columns.
+	index int
 	chart.Axis
 	values []float64
 	// strays counts the observations that lie beyond the axis.
@@ -101,7 +103,7 @@ func (f *Fit) makeColumns() []column {
 // support returns the label and bounds of a column.
 func (f *Fit) support(i int) column {
 	name := f.obs.Columns[i]
-	c := column{name: name, floor: 0, ceiling: 1, periodic: f.obs.Kind.Periodic()}
+	c := column{name: name, index: i, floor: 0, ceiling: 1, periodic: f.obs.Kind.Periodic()}
 	switch kind := f.obs.Kind; {
 	case kind == space.Values:
 		c.Label, c.floor, c.ceiling = name, math.Inf(-1), math.Inf(1)
@@ -193,6 +195,12 @@ func (c column) write(x float64) string {
 	}
 	return chart.Number(x, (c.Hi-c.Lo)/200)
 }
+
+// read names a value of the column in a tip.
+func (c column) read(x float64) string { return c.name + " " + c.write(x) }
+
+// readBin names the values between two edges in a tip.
+func (c column) readBin(from, to float64) string { return c.read(from) + " to " + c.write(to) }
 
 // bare returns the column's axis without its label.
 func (c column) bare() chart.Axis {

@@ -66,27 +66,26 @@ func (f *Fit) drawDistances(s *scene.Scene, corner scene.Point, side float64, su
 	for i, group := range groups {
 		places[i] = slices.Index(survey.Groups, group)
 	}
-	var tips []scene.Tip
 	var numbers []func()
 	for row, i := range places {
+		var tips []scene.Tip
 		for column, j := range places {
 			e, at := survey.Between[i][j], corner.Plus(side*float64(column), side*float64(row))
 			shade := min(int(e.Mean*float64(len(distanceShades))), len(distanceShades)-1)
+			font, middle := chart.TickFont.From(scene.Middle), at.Plus(side/2, side/2)
 			if cells[shade] = append(cells[shade], scene.Rect(at, at.Plus(side, side))); i == j {
+				tips = append(tips, scene.Say(middle, f.fit.Quoted(groups[row])+" with itself"))
 				continue
 			}
-			font, middle := chart.TickFont.From(scene.Middle), at.Plus(side/2, side/2)
 			if font.Colour = chart.Ink; 2*shade >= len(distanceShades) {
 				font.Colour = chart.White
 			}
 			if side >= numberedCell {
 				numbers = append(numbers, func() { s.Text(font, middle, fmt.Sprintf("%.2f", e.Mean)) })
 			}
-			if len(places) <= surveyedBrief {
-				tips = append(tips, scene.Tip{At: middle, Text: fmt.Sprintf("%s and %s\n%.2f (%.2f to %.2f)",
-					f.obs.Groups[groups[row]], f.obs.Groups[groups[column]], e.Mean, e.Lower, e.Upper)})
-			}
+			tips = append(tips, scene.Say(middle, f.fit.Quoted(groups[row])+" and", f.fit.Quoted(groups[column]), fmt.Sprintf("distance %.2f (%.2f to %.2f)", e.Mean, e.Lower, e.Upper)))
 		}
+		s.Tips(scene.Box{X: corner.X, Y: corner.Y + side*float64(row), W: side * n, H: side}, scene.AlongX, tips...)
 	}
 	for shade, rects := range cells {
 		s.Paths(scene.Paint{Colour: distanceShades[shade]}, rects...)
@@ -94,5 +93,4 @@ func (f *Fit) drawDistances(s *scene.Scene, corner scene.Point, side float64, su
 	for _, write := range numbers {
 		write()
 	}
-	s.Tips(scene.Box{X: corner.X, Y: corner.Y, W: side * n, H: side * n}, false, tips)
 }

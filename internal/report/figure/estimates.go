@@ -127,7 +127,6 @@ func (f *Fit) drawForest(s *scene.Scene, box scene.Box, one forest, groups []int
 	for _, tick := range p.X.Ticks(p.Box.W, true) {
 		s.Line(chart.GridLine, p.At(tick.Value, p.Y.Lo), p.At(tick.Value, p.Y.Hi))
 	}
-	var tips []scene.Tip
 	for i, group := range groups {
 		e, y := one.estimates[group], float64(i)
 		s.Text(chart.TickFont.From(scene.End), p.At(p.X.Lo, y).Plus(-6, 0), chart.TickFont.Fit(f.obs.Groups[group], names))
@@ -139,8 +138,8 @@ func (f *Fit) drawForest(s *scene.Scene, box scene.Box, one forest, groups []int
 			}
 			return chart.Number(x, (one.Hi-one.Lo)/200)
 		}
-		tips = append(tips, scene.Tip{At: p.At(e.Mean, y), Text: fmt.Sprintf("%s\n%s %s (%s to %s)", f.groupTitle(group), one.title, write(e.Mean), write(e.Lower), write(e.Upper))})
+		s.Tips(p.At(p.X.At(0.5), y).Around(p.Box.W, p.Box.H/rows), scene.AlongX,
+			scene.Say(p.At(e.Mean, y), f.groupTitle(group), one.Label, fmt.Sprintf("%s %s (%s to %s)", one.title, write(e.Mean), write(e.Lower), write(e.Upper))))
 	}
-	s.Tips(p.Box, false, tips)
 	p.Below(s, box)
 }

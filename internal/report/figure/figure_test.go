@@ -1,7 +1,10 @@
 package figure
 
 import (
+	"bytes"
 	"context"
+	"encoding/xml"
+	"errors"
 	"math"
 	"slices"
 	"testing"
@@ -11,7 +14,9 @@ import (
 	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
+	"github.com/stickbreak/stickbreak/internal/report/scene"
 	"github.com/stickbreak/stickbreak/internal/rng"
+	"github.com/stickbreak/stickbreak/internal/run"
 	"github.com/stickbreak/stickbreak/internal/testenv"
 	"github.com/stickbreak/stickbreak/posterior"
 )
@@ -68,7 +73,7 @@ func TestCurveMatchesBars(t *testing.T) {
 		stickbreak.Angles: {"a"}, stickbreak.Axial: {"a"}, stickbreak.Values: {"a"}, stickbreak.Parts: {"a", "b"}, stickbreak.Directions: {"a", "b"},
 	} {
 		f := fitted(t, stickbreak.Options{Kind: kind, Columns: columns, Count: "n"}, numbers)
-		profiles, err := f.profiles([]int{posterior.Pooled}, 20)
+		profiles, err := f.profiles([]int{posterior.Pooled}, nil, 20)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -109,5 +114,51 @@ func TestRanksShareTies(t *testing.T) {
 	want := slices.Concat(slices.Repeat([]float64{2}, rankBins/2), make([]float64, rankBins/2))
 	if low := rankShares([][]float64{{1, 2}, {5, 5}})[0]; !slices.EqualFunc(low, want, near) {
 		t.Errorf("the lower chain has the shares %v", low)
+	}
+}
+
+// The middle of a ring is no place for its number.
+func TestClusterNumbersLieOnTheirOwnDots(t *testing.T) {
+	c := cloud{fit: &Fit{partition: &posterior.Partition{Clusters: make([]posterior.Cluster, 2)}}}
+	middle, radii := scene.At(200, 200), []float64{150, 12}
+	var dots []scene.Point
+	for i := range 200 {
+		sin, cos := math.Sincos(float64(i))
+		dots, c.rows = append(dots, middle.Plus(radii[i%2]*sin, radii[i%2]*cos)), append(c.rows, int32(i))
+		c.fit.partition.Labels = append(c.fit.partition.Labels, int32(1+i%2))
+	}
+	s := &scene.Scene{Width: 400, Height: 400}
+	c.number(s, scene.Box{W: 400, H: 400}, dots)
+	var svg bytes.Buffer
+	var drawn struct {
+		Texts []struct {
+			X      float64 `xml:"x,attr"`
+			Y      float64 `xml:"y,attr"`
+			Number int     `xml:",chardata"`
+		} `xml:"text"`
+	}
+	if err := errors.Join(s.WriteSVG(&svg), xml.Unmarshal(svg.Bytes(), &drawn)); err != nil || len(drawn.Texts) != 2 {
+		t.Fatalf("the numbers are %v, error %v", drawn.Texts, err)
+	}
+	for _, text := range drawn.Texts {
+		// A text's y is that of its baseline, a little below its middle.
+		if radius := math.Hypot(text.X-middle.X, text.Y-middle.Y); math.Abs(radius-radii[text.Number-1]) > 4 {
+			t.Errorf("number %d lies %.0f from the middle, and its dots %.0f", text.Number, radius, radii[text.Number-1])
+		}
+	}
+}
+
+func TestCautionsSuitTheFigure(t *testing.T) {
+	f := fitted(t, stickbreak.Options{Kind: stickbreak.Values, Columns: []string{"x"}}, map[string][]float64{"x": {1.1, 2.7, 4.2, 8.9}})
+	for _, c := range []struct {
+		verdicts       run.Diagnostics
+		density, check int
+	}{{run.Diagnostics{}, 1, 1}, {run.Diagnostics{Density: true}, 1, 0}, {run.Diagnostics{Density: true, Clusters: true}, 0, 0}} {
+		f.fit.Diagnostics = func() run.Diagnostics { return c.verdicts }
+		for kind, want := range map[Kind]int{Density: c.density, Check: c.check} {
+			if figure, err := f.Figure(kind); err != nil || len(figure.Cautions) != want {
+				t.Errorf("%s under %+v: want %d cautions; got %+v, error %v", kind, c.verdicts, want, figure, err)
+			}
+		}
 	}
 }

@@ -2,8 +2,6 @@
 package figure
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -47,11 +45,13 @@ type Fit struct {
 	rows map[int][]int32
 	// partition is set for the kinds that show clusters.
 	partition *posterior.Partition
+	// modes holds those that have been found, by group.
+	modes map[int]posterior.Modes
 }
 
 // New prepares a fit, which comparisons call by name.
 func New(name string, fit *findings.Fit, opt Options) (*Fit, error) {
-	f := &Fit{Options: opt, name: name, fit: fit, obs: fit.Model.Obs, post: fit.Posterior(), rows: map[int][]int32{}}
+	f := &Fit{Options: opt, name: name, fit: fit, obs: fit.Model.Obs, post: fit.Posterior(), rows: map[int][]int32{}, modes: map[int]posterior.Modes{}}
 	places, err := table.Locate(f.obs.Columns, opt.Columns)
 	if err != nil {
 		return nil, input.Errorf("in the fit, %w", err)
@@ -91,12 +91,24 @@ func (f *Fit) size(group int) float64 {
 	return total
 }
 
-// groupTitle names a group with its size.
+// groupTitle names a group, or posterior.Pooled, with its size. It is empty if the fit has no groups.
 func (f *Fit) groupTitle(group int) string {
-	if group == posterior.Pooled {
+	if f.obs.Groups == nil {
 		return ""
 	}
-	return f.obs.Groups[group] + " (" + words.Int(int64(f.size(group))) + ")"
+	name := findings.AllGroups + " together"
+	if group != posterior.Pooled {
+		name = f.obs.Groups[group]
+	}
+	return name + " (" + words.Int(int64(f.size(group))) + ")"
+}
+
+// groupNotes says whose rows a figure shows, where no one panel's title could.
+func (f *Fit) groupNotes(group int) []string {
+	if f.obs.Groups == nil {
+		return nil
+	}
+	return []string{f.obs.GroupColumn + ": " + f.groupTitle(group) + "."}
 }
 
 // sample returns n observations of a group, or all if it has no more. A row with a
@@ -132,23 +144,6 @@ func (f *Fit) rowName(row int32) string {
 		name += ", count " + words.Int(f.obs.Count[row])
 	}
 	return name
-}
-
-// modes returns the peaks to mark for a group, with a note if some are left out.
-// They are known only for all rows together.
-func (f *Fit) modes(group int) (peaks []posterior.Mode, notes []string) {
-	const most = 12
-	if group != posterior.Pooled {
-		return nil, nil
-	}
-	peaks = slices.SortedStableFunc(slices.Values(f.post.Modes().Peaks), func(a, b posterior.Mode) int { return cmp.Compare(b.Mass, a.Mass) })
-	for i, c := range f.columns {
-		peaks = slices.DeleteFunc(peaks, func(m posterior.Mode) bool { return c.strays > 0 && (m.At[i] < c.Lo || m.At[i] > c.Hi) })
-	}
-	if len(peaks) <= most {
-		return peaks, nil
-	}
-	return peaks[:most], []string{fmt.Sprintf("The %d largest of %d peaks are marked.", most, len(peaks))}
 }
 
 // truthAt returns the true density at the points, or nil if a group has none to show.

@@ -73,7 +73,7 @@ func (f *Fit) ribbons(covariate int, groups []int, columns []column) ([][]ribbon
 			}
 			sample = f.shown(sample, nil)
 			for c, y := range columns {
-				copy(all[j][c].outside.Values[i*smoothCells:], lessDense(y.Axis, sample[slices.Index(f.obs.Columns, y.name)]))
+				copy(all[j][c].outside.Values[i*smoothCells:], lessDense(y.Axis, sample[y.index]))
 			}
 			if i%meanEvery == 0 || at-2*half < reach[j].Lo || at+2*half > reach[j].Hi {
 				present = append(present, j)
@@ -155,7 +155,7 @@ func (f *Fit) given(groups []int, small bool) ([]*chart.Figure, error) {
 			Title: "How the distribution changes with " + words.List(names, listed),
 			Caption: "Each dot is a row. At each value of the covariate, the shades hold the densest 50%, 75% and 95% of the estimated distribution. " +
 				"The line is its mean, and the band holds the true mean with 95% probability.",
-			Legend: append([]chart.Key{{Label: "densest 50, 75 and 95%", Paint: scene.Paint{Colour: stripPaint.Colour, Fade: 0.7}}, {Label: "mean", Paint: curvePaint}, bandKey}, f.clusterKeys()...),
+			Legend: slices.Concat(levelKeys(stripPaint, ribbonLevels), []chart.Key{{Label: "mean", Paint: curvePaint}, bandKey}, f.clusterKeys()),
 			Notes:  slices.Concat(notes, clouds[j].notes, f.scaleNotes()), MinWidth: 220,
 		}
 	}
@@ -171,7 +171,7 @@ func (f *Fit) given(groups []int, small bool) ([]*chart.Figure, error) {
 				if small {
 					figure.XLabel, figure.YLabel, x.Label, y.Label = x.Label, y.Label, "", ""
 				}
-				figure.Panels = append(figure.Panels, ribbons[j][c].panel(f.groupTitle(groups[j]), clouds[j], x, y))
+				figure.Panels = append(figure.Panels, ribbons[j][c].panel(f.groupTitle(groups[j]), clouds[j], x, y, small))
 			}
 		}
 	}
@@ -181,24 +181,31 @@ func (f *Fit) given(groups []int, small bool) ([]*chart.Figure, error) {
 	return figures, nil
 }
 
-func (r ribbon) panel(title string, dots cloud, x, y column) chart.Panel {
+// ribbonLevels is how many of the shares a ribbon shows.
+const ribbonLevels = 3
+
+func (r ribbon) panel(title string, rows cloud, x, y column, small bool) chart.Panel {
+	var contours relief
+	for _, share := range shares[:ribbonLevels] {
+		contours = append(contours, r.outside.Contours(1-share))
+	}
+	mean := profile{x: r.x, mean: r.mean, lower: r.lower, upper: r.upper}
 	return chart.Panel{Title: title, Height: chart.Shaped(0.72, 110), Draw: func(s *scene.Scene, box scene.Box) {
 		plane := chart.Frame(s, box, x.Axis, y.Axis)
-		for _, share := range shares[:3] {
-			var paths [][]scene.Point
-			for _, outline := range r.outside.Contours(1 - share) {
-				var path []scene.Point
-				for _, at := range outline {
-					path = append(path, plane.At(x.At(at[0]), y.At(at[1])))
-				}
-				paths = append(paths, path)
-			}
-			s.Paths(stripPaint, paths...)
-		}
-		dots.draw(s, plane.Box, func(row int32) scene.Point { return plane.At(x.values[row], y.values[row]) }, x, y)
+		shades := contours.placed(func(u, v float64) scene.Point { return plane.At(x.At(u), y.At(v)) })
+		dots := rows.places(func(row int32) scene.Point { return plane.At(x.values[row], y.values[row]) })
 		curve := func(heights []float64) []scene.Point { return plane.Curve(r.x, heights) }
-		s.Paths(bandPaint, (&profile{lower: r.lower, upper: r.upper}).band(curve))
-		s.Line(curvePaint, curve(r.mean)...)
+		shades.draw(s, stripPaint)
+		rows.draw(s, plane.Box, dots, x, y)
+		mean.drawCurves(s, curve)
+		var tips []scene.Tip
+		for i, at := range curve(r.mean) {
+			tips = append(tips, scene.Say(at, x.read(r.x[i]), "mean of "+y.name+" "+mean.height(i, y.write)))
+		}
+		if s.Tips(plane.Box, scene.Nearest, tips...); !small {
+			rows.number(s, plane.Box, dots)
+			shades.label(s, plane.Box, slices.Concat(dots, along(curve(r.mean), 2)))
+		}
 	}}
 }
 
@@ -213,8 +220,8 @@ func (f *Fit) addSlices(figure *chart.Figure, group int) error {
 			return err
 		}
 		slice := *f
-		slice.post, slice.Truth = given, nil
-		one, err := slice.profiles([]int{group}, 1)
+		slice.post, slice.Truth, slice.modes = given, nil, map[int]posterior.Modes{}
+		one, err := slice.peakedProfiles([]int{group}, 1, true) // no table lists these peaks, so they have no letters
 		if err != nil {
 			return err
 		}
@@ -225,6 +232,7 @@ func (f *Fit) addSlices(figure *chart.Figure, group int) error {
 		p.clustered = false
 		figure.Panels = append(figure.Panels, p.panel(fmt.Sprintf("%s = %.4g", x.name, values[i]), p.column.Axis, "density", chart.Shaped(0.72, 110)))
 	}
+	figure.Legend = append(figure.Legend, peakKey)
 	figure.Caption += " The other panels show the density at one value each, with its band and its peaks."
 	return nil
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/report/scene"
+	"github.com/stickbreak/stickbreak/internal/words"
+	"github.com/stickbreak/stickbreak/posterior"
 )
 
 // A histogram counts values between edges.
@@ -149,5 +151,31 @@ func (t *tally) stack(s *scene.Scene, p chart.Plane, heights []float64) {
 		}
 		s.Paths(scene.Paint{Colour: ClusterColour(shade + 1), Fade: 0.1}, t.blocks(p, low, high, 1)...)
 		low = high
+	}
+}
+
+// tips gives the count of each bin of a column, at the top of its bar.
+func (h *histogram) tips(p chart.Plane, c column) (tips []scene.Tip) {
+	for i, height := range h.densities() {
+		from, to := h.edges[i], h.edges[i+1]
+		tips = append(tips, scene.Say(p.At((from+to)/2, height), c.readBin(from, to), words.Count(int64(h.counts[i]), "observation")))
+	}
+	return tips
+}
+
+// number writes each cluster's number on the strip, on the middle one of the bins in which it has most of the rows.
+func (t *tally) number(s *scene.Scene, strip chart.Plane, clusters []posterior.Cluster) {
+	const radius = 6.5
+	for k, cluster := range clusters[:min(len(clusters), len(palette))] {
+		var places []scene.Point
+		for i, count := range t.shades[k] {
+			if 2*count > t.counts[i] && count >= numberedRows {
+				places = append(places, strip.At((t.edges[i]+t.edges[i+1])/2, 0.5))
+			}
+		}
+		if !cluster.Transient && len(clusters) > 1 {
+			placeBest(places, func(at scene.Point) float64 { return -math.Abs(at.X - places[len(places)/2].X) },
+				func(at scene.Point) bool { return badge(s, k+1, at, radius, strip.Box.Grown(radius)) })
+		}
 	}
 }

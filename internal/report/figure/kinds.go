@@ -139,11 +139,11 @@ func describe(s *space.Space) string {
 	return text + ")"
 }
 
-// draw makes the view, and says on each figure if strays lie beyond its axes.
+// draw makes the view, and says on each figure if strays lie beyond its axes, or the fit has not converged.
 func (r recipe) draw(f *Fit, groups []int, small bool) ([]*chart.Figure, error) {
 	figures, err := r.view(f, groups, small)
 	for _, figure := range figures {
-		figure.Notes = append(figure.Notes, f.strayNotes()...)
+		figure.Notes, figure.Cautions = append(figure.Notes, f.strayNotes()...), f.cautions(thisFit, r.kind)
 	}
 	return figures, err
 }
@@ -175,13 +175,27 @@ func (f *Fit) Figure(kind Kind) (*chart.Figure, error) {
 		return nil, err
 	}
 	if r.whole != nil {
-		return r.whole(f)
+		figure, err := r.whole(f)
+		if err == nil {
+			figure.Cautions = f.cautions(thisFit, kind)
+		}
+		return figure, err
 	}
 	figures, err := r.draw(f, []int{posterior.Pooled}, false)
 	if err != nil {
 		return nil, err
 	}
 	return figures[0], nil
+}
+
+const thisFit = "This fit"
+
+// cautions says whether what a kind of figure shows has yet to converge.
+func (f *Fit) cautions(subject string, kind Kind) []string {
+	if kind == Groups {
+		kind = f.Kinds()[0]
+	}
+	return f.fit.Cautions(subject, slices.Contains([]Kind{Given, Ternary, Contour, Octant, Pairs, Density, Weights, Clusters, CoClustering}, kind))
 }
 
 // ByGroup returns one kind of figure for each of some groups.
@@ -241,6 +255,7 @@ func (f *Fit) groups() (*chart.Figure, error) {
 // Compare sets the densities of fits of the same data side by side, on one scale.
 func Compare(fits []*Fit) (*chart.Figure, error) {
 	var figures []*chart.Figure
+	var cautions []string
 	for _, f := range fits {
 		// Some of the fits may have no covariates.
 		r, err := f.recipe(slices.DeleteFunc(f.Kinds(), func(k Kind) bool { return k == Given })[0])
@@ -257,7 +272,7 @@ func Compare(fits []*Fit) (*chart.Figure, error) {
 			return nil, err
 		}
 		one[0].Panels[0].Title = f.name
-		figures = append(figures, one[0])
+		figures, cautions = append(figures, one[0]), append(cautions, f.cautions(f.name, r.kind)...)
 	}
 	all, top := gather(figures), 0.0
 	for _, panel := range all.Panels {
@@ -270,7 +285,7 @@ func Compare(fits []*Fit) (*chart.Figure, error) {
 			*panel.Top = top
 		}
 	}
-	all.Title, all.MinWidth = "The fits side by side", 280
+	all.Title, all.Cautions, all.MinWidth = "The fits side by side", cautions, 280
 	all.Caption = "One panel for each fit, best first. Each fit numbers its own clusters. " + all.Caption
 	return all, nil
 }

@@ -1,7 +1,6 @@
 package figure
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/report/chart"
@@ -71,7 +70,7 @@ func (f *Fit) overlay() (*chart.Figure, error) {
 // groupCurves returns each group's density of each column that is shown, and says so in the figure.
 func (f *Fit) groupCurves(figure *chart.Figure, groups []int) ([][]profile, error) {
 	if f.obs.Dimension() == 1 {
-		curves, err := f.profiles(groups, 1)
+		curves, err := f.profiles(groups, nil, 1)
 		if len(groups) <= bandedGroups {
 			figure.Caption += " Its band holds the true density at each point with 95% probability."
 			return [][]profile{curves}, err
@@ -91,7 +90,7 @@ func (f *Fit) groupCurves(figure *chart.Figure, groups []int) ([][]profile, erro
 		}
 		sample = f.shown(sample, nil)
 		for i, c := range columns {
-			values := sample[slices.Index(f.obs.Columns, c.name)]
+			values := sample[c.index]
 			byColumn[i] = append(byColumn[i], profile{column: c, x: midpoints(c.Axis, smoothCells), mean: smooth(c.Axis, values)})
 		}
 	}
@@ -100,15 +99,16 @@ func (f *Fit) groupCurves(figure *chart.Figure, groups []int) ([][]profile, erro
 
 func (f *Fit) drawOverlay(s *scene.Scene, plane chart.Plane, curves []profile, groups []int, paints []scene.Paint) {
 	const mostTips = 600
-	var tips []scene.Tip
 	for i, p := range curves {
 		if p.upper != nil {
 			s.Paths(scene.Paint{Colour: paints[i].Colour, Fade: 0.82}, p.band(func(y []float64) []scene.Point { return plane.Curve(p.x, y) }))
 		}
+		var tips []scene.Tip
+		digit := plane.Y.Hi / 100
 		for at := 0; at < len(p.x); at += max(len(p.x)*len(curves)/mostTips, 4) {
-			text := fmt.Sprintf("%s\n%s %s", f.obs.Groups[groups[i]], p.column.name, p.column.write(p.x[at]))
-			tips = append(tips, scene.Tip{At: plane.At(p.x[at], p.mean[at]), Text: text})
+			tips = append(tips, scene.Say(plane.At(p.x[at], p.mean[at]), f.obs.Groups[groups[i]], p.column.read(p.x[at]), p.readDensity(at, digit)))
 		}
+		s.Tips(plane.Box, scene.Nearest, tips...)
 	}
 	for _, named := range []bool{false, true} {
 		for i, p := range curves {
@@ -117,5 +117,4 @@ func (f *Fit) drawOverlay(s *scene.Scene, plane chart.Plane, curves []profile, g
 			}
 		}
 	}
-	s.Tips(plane.Box, false, tips)
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/report/scene"
-	"github.com/stickbreak/stickbreak/posterior"
 )
 
 // The most columns of a pairs plot, when brief and otherwise.
@@ -28,42 +27,47 @@ func (f *Fit) pairs(groups []int, small bool) ([]*chart.Figure, error) {
 	case len(columns) < 2:
 		return nil, input.Errorf("a pairs plot needs at least two columns")
 	}
+	sets, err := f.peakSets(groups)
+	if err != nil {
+		return nil, err
+	}
 	return each(groups, func(group int) (*chart.Figure, error) {
-		c := f.cloud(group, len(groups), 2000)
+		c, peaks := f.cloud(group, len(groups), 2000), sets[slices.Index(groups, group)].in(small)
 		figure := &chart.Figure{
 			Title:   "Each pair of columns",
-			Caption: "Each dot is a row, in the colour of its cluster. On the diagonal are histograms of the columns.",
-			Legend:  f.clusterKeys(), Notes: slices.Concat(notes, c.notes, f.scaleNotes()),
+			Caption: "Each dot is a row, in the colour of its cluster. On the diagonal are histograms of the columns." + peaks.caption(),
+			Legend:  append(peaks.keys(), f.clusterKeys()...), Notes: slices.Concat(notes, c.notes, peaks.notes, f.scaleNotes()),
 		}
 		panel := chart.Panel{Title: f.groupTitle(group), Height: chart.Shaped(0.92, 340)}
 		if small {
 			figure.Caption = "Each dot is a row, in the colour of its cluster."
 			figure.XLabel, figure.YLabel = columns[0].Label, columns[1].Label
 			panel.Height, panel.Draw = chart.Shaped(0.9, 0), func(s *scene.Scene, box scene.Box) {
-				c.scatter(s, chart.Frame(s, box, columns[0].bare(), columns[1].bare()), columns[0], columns[1])
+				c.scatter(s, chart.Frame(s, box, columns[0].bare(), columns[1].bare()), peaks, columns[0], columns[1])
 			}
 		} else {
-			panel.Draw, figure.LeastWidth = f.pairGrid(group, c, columns), 64+68*float64(len(columns))
+			panel.Draw, figure.LeastWidth = f.pairGrid(group, c, peaks, columns), 64+68*float64(len(columns))
 		}
 		figure.Panels = []chart.Panel{panel}
 		return figure, nil
 	})
 }
 
-func (c cloud) scatter(s *scene.Scene, p chart.Plane, x, y column) {
-	place := func(row int32) scene.Point { return p.At(x.values[row], y.values[row]) }
-	c.draw(s, p.Box, place, x, y)
-	if p.Box.W > 130 {
-		c.number(s, p.Box, place, nil)
+// scatter draws the dots and the peaks in two columns. Letters and numbers would hide too much of a narrow panel.
+func (c cloud) scatter(s *scene.Scene, p chart.Plane, peaks peakSet, x, y column) {
+	const labelled = 90
+	dots := c.places(func(row int32) scene.Point { return p.At(x.values[row], y.values[row]) })
+	place := func(one peak) scene.Point { return p.At(one.at[x.index], one.at[y.index]) }
+	c.draw(s, p.Box, dots, x, y)
+	peaks.in(p.Box.W < labelled).mark(s, p.Box, place)
+	if peaks.tips(s, p.Box, place, x, y); p.Box.W >= labelled {
+		c.number(s, p.Box, dots)
 	}
 }
 
-func (f *Fit) pairGrid(group int, c cloud, columns []column) func(*scene.Scene, scene.Box) {
+func (f *Fit) pairGrid(group int, c cloud, peaks peakSet, columns []column) func(*scene.Scene, scene.Box) {
 	const gap = 12
 	n := float64(len(columns))
-	if group != posterior.Pooled {
-		c.tips /= 2
-	}
 	var tallies []tally
 	for _, column := range columns {
 		tallies = append(tallies, f.tally(column, group, 24))
@@ -96,8 +100,9 @@ func (f *Fit) pairGrid(group int, c cloud, columns []column) func(*scene.Scene, 
 					heights := tallies[i].densities()
 					p.Y = chart.Axis{Hi: 1.08 * slices.Max(heights)}
 					tallies[i].stack(s, p, heights)
+					s.Tips(cell, scene.AlongX, tallies[i].tips(p, x)...)
 				} else {
-					c.scatter(s, p, x, y)
+					c.scatter(s, p, peaks, x, y)
 				}
 			}
 		}

@@ -90,29 +90,60 @@ func cornerLabels(s *scene.Scene, box scene.Box, names []string, top, left, righ
 	s.Text(font.From(scene.End), right.Plus(0, drop), font.Fit(names[2], room))
 }
 
+// octantLines is the number of steps of the octant's grid in a right angle.
+const octantLines = 6
+
+// octantAngles labels the lines of the grid where they meet the sides and the foot: all that have room, or every second if small.
+func octantAngles(s *scene.Scene, box scene.Box, angles []string, place placing, small bool) {
+	put := func(anchor scene.Anchor, at scene.Point, text string) {
+		if font := chart.TickFont.From(anchor); s.Vacant(font.Extent(at, text), box.Grown(3)) {
+			s.Text(font, at, text)
+		}
+	}
+	for i := 1; i <= octantLines; i++ {
+		if small && i%2 == 1 {
+			continue
+		}
+		// The sides slope most near the top, where a label must rise to clear them.
+		angle := math.Pi / 2 * float64(i) / octantLines
+		rise := 5 * math.Cos(angle)
+		put(scene.End, place(unitVector(angle, 0)).Plus(-5, -rise), angles[i])
+		put(scene.Start, place(unitVector(angle, math.Pi/2)).Plus(5, -rise), angles[i])
+		if i < octantLines {
+			put(scene.Middle, place(unitVector(math.Pi/2, angle)).Plus(0, 10), angles[i])
+		}
+	}
+}
+
 // octant shows the positive eighth of the unit sphere from above its middle, with the
 // pole of the first angle at the top.
 func octant(f *Fit) projection {
 	names, toRadians := f.obs.Columns, math.Pi/2/f.obs.RightAngle()
 	vector := func(point []float64) []float64 { return point }
-	reading := " A corner is the direction of its column, and grid lines are 15° apart."
+	var reading string
+	angles := []string{"0°", "15°", "30°", "45°", "60°", "75°", "90°"}
 	if f.obs.Kind == space.Angles {
-		right := "90°"
 		if f.obs.Unit == space.Radians {
-			right = "π/2"
+			angles = []string{"0", "π/12", "π/6", "π/4", "π/3", "5π/12", "π/2"}
 		}
-		reading = " " + names[0] + " runs down from the top, and " + names[1] + " from left to right. Grid lines are 15° apart."
-		names = []string{names[0] + " = 0", names[1] + " = 0", names[1] + " = " + right}
+		reading = " " + names[0] + " runs down the sides from the top, and " + names[1] + " along the foot from left to right."
+		names = []string{names[0] + " = 0", names[1] + " = 0", names[1] + " = " + angles[octantLines]}
 		vector = func(point []float64) []float64 { return unitVector(toRadians*point[0], toRadians*point[1]) }
+	} else {
+		reading = " A corner is the direction of its column. The sides give the angle from " + names[0] + ", and the foot that from " + names[1] + " to " + names[2] + "."
 	}
 	frame := func(s *scene.Scene, box scene.Box, small bool) placing {
 		// The outline is sqrt(2) radii wide, and as high from the pole to the foot of the equator.
-		radius := min(box.W-12, box.H-24) / math.Sqrt2
+		// Its angles are written beside it and below it.
+		radius := min(box.W-68, box.H-52) / math.Sqrt2
+		if small {
+			radius = min(box.W-12, box.H-44) / math.Sqrt2
+		}
 		top := scene.At(box.X+box.W/2, box.Y+20)
 		place := func(v []float64) scene.Point {
 			return top.Plus(radius*(v[2]-v[1])/math.Sqrt2, radius*(2-2*v[0]+v[1]+v[2])/math.Sqrt(6))
 		}
-		const lines, steps = 6, 30
+		const lines, steps = octantLines, 30
 		var grid, outline [][]scene.Point
 		for i := 0; i <= lines; i++ {
 			fixed := math.Pi / 2 * float64(i) / lines
@@ -128,11 +159,12 @@ func octant(f *Fit) projection {
 		s.Paths(chart.GridLine, grid...)
 		s.Paths(chart.AxisLine, outline...)
 		// The lower labels go under the bulge of the equator.
-		foot := place(unitVector(math.Pi/2, math.Pi/4)).Y - 20
+		foot := place(unitVector(math.Pi/2, math.Pi/4)).Y - 4
 		if small {
 			foot += 14
 		}
 		cornerLabels(s, box, names, top, scene.At(top.X-radius/math.Sqrt2, foot), scene.At(top.X+radius/math.Sqrt2, foot), small)
+		octantAngles(s, box, angles, place, small)
 		return func(point []float64) scene.Point { return place(vector(point)) }
 	}
 	return projection{where: " on the sphere", reading: reading, frame: frame}

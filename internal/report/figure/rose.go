@@ -16,7 +16,7 @@ func (f *Fit) roses(groups []int, small bool) ([]*chart.Figure, error) {
 	if f.obs.Kind == space.Axial {
 		mostBins /= 2
 	}
-	profiles, err := f.profiles(groups, mostBins)
+	profiles, err := f.peakedProfiles(groups, mostBins, small)
 	if err != nil {
 		return nil, err
 	}
@@ -25,7 +25,7 @@ func (f *Fit) roses(groups []int, small bool) ([]*chart.Figure, error) {
 		figure := &chart.Figure{
 			Title: "Directions of " + p.column.name,
 			Caption: "The area of each petal is in proportion to its number of observations. " +
-				"The line is the estimated density on the same scale, with its 95% band.",
+				"The line is the estimated density on the same scale, with its 95% band." + p.peaks.caption(),
 			Legend: p.legend(), Notes: p.notes, XLabel: p.column.Label, MaxWidth: 480,
 		}
 		if f.obs.Kind == space.Axial {
@@ -92,7 +92,12 @@ func (f *Fit) drawRose(s *scene.Scene, box scene.Box, p *profile, top float64, s
 		}
 		return append(points, points[0])
 	}
-	s.Tips(box, false, p.drawCurves(s, int(c.radius/2), loop, c.at))
+	p.drawCurves(s, loop)
+	var tips []scene.Tip
+	for _, shift := range shifts {
+		tips = append(tips, p.annotate(s, box, int(c.radius/2), func(angle, density float64) scene.Point { return c.at(angle+shift, density) })...)
+	}
+	s.Tips(box, scene.Nearest, tips...)
 	if !small {
 		s.Text(chart.TickFont, scene.At(box.X, box.Y+box.H-chart.LineHeight), "rim: density")
 		s.Text(chart.TickFont, scene.At(box.X, box.Y+box.H-4), words.Figure(top))

@@ -26,7 +26,7 @@ var (
 	barPaint   = scene.Paint{Colour: 0xdfd9cf}
 	bandPaint  = scene.Paint{Colour: 0x3d5f99, Fade: 0.7}
 	curvePaint = scene.Paint{Colour: chart.Ink, Width: 1.6}
-	truthPaint = scene.Paint{Colour: 0xc1121f, Width: 1.6, Dashed: true}
+	truthPaint = scene.Paint{Colour: chart.Alarm, Width: 1.6, Dashed: true}
 	inkPaint   = scene.Paint{Colour: chart.Ink}
 	whitePaint = scene.Paint{Colour: chart.White}
 )
@@ -36,15 +36,20 @@ var (
 	curveKey = chart.Key{Label: "estimate", Paint: curvePaint}
 	bandKey  = chart.Key{Label: "95% band", Paint: bandPaint}
 	truthKey = chart.Key{Label: "true density", Paint: truthPaint}
-	modeKey  = chart.Key{Label: "peak", Paint: inkPaint, Mark: diamond}
 )
 
+const diamondRadius = 4.8
+
 func diamond(s *scene.Scene, paint scene.Paint, at scene.Point) {
+	diamondOf(s, paint, at, diamondRadius)
+}
+
+func diamondOf(s *scene.Scene, paint scene.Paint, at scene.Point, radius float64) {
 	outline := func(r float64) []scene.Point {
 		return []scene.Point{at.Plus(-r, 0), at.Plus(0, -r), at.Plus(r, 0), at.Plus(0, r)}
 	}
-	s.Paths(whitePaint, outline(6.5))
-	s.Paths(paint, outline(4.8))
+	s.Paths(whitePaint, outline(radius+1.7))
+	s.Paths(paint, outline(radius))
 }
 
 func dot(s *scene.Scene, paint scene.Paint, at scene.Point) { s.Dots(paint, 4, at) }

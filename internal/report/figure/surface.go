@@ -2,6 +2,7 @@ package figure
 
 import (
 	"math"
+	"slices"
 
 	"github.com/stickbreak/stickbreak/internal/report/chart"
 	"github.com/stickbreak/stickbreak/internal/report/scene"
@@ -10,11 +11,8 @@ import (
 	"github.com/stickbreak/stickbreak/posterior"
 )
 
-// shares are the probabilities inside the contours, outermost first.
-var shares = []float64{0.95, 0.75, 0.5, 0.25}
-
 var (
-	regionPaint  = scene.Paint{Colour: bandPaint.Colour, Fade: 0.92}
+	regionPaint  = scene.Paint{Colour: bandPaint.Colour, Fade: 0.9}
 	contourPaint = scene.Paint{Colour: chart.Ink, Width: 0.9, Fade: 0.2}
 )
 
@@ -34,9 +32,6 @@ func (f *Fit) pointAt(u, v float64) (point []float64, size float64) {
 func unitVector(theta, phi float64) []float64 {
 	return []float64{math.Cos(theta), math.Sin(theta) * math.Cos(phi), math.Sin(theta) * math.Sin(phi)}
 }
-
-// A relief holds a density's contours, by share, as outlines in the unit square.
-type relief [][][][2]float64
 
 func reliefOf(field chart.Field, sizes []float64) relief {
 	r := make(relief, len(shares))
@@ -84,12 +79,14 @@ func surfaces(project func(f *Fit) projection) view {
 		if err != nil {
 			return nil, err
 		}
+		sets, err := f.peakSets(groups)
+		if err != nil {
+			return nil, err
+		}
 		p := project(f)
 		var figures []*chart.Figure
 		for j, group := range groups {
-			modes, notes := f.modes(group)
-			figure := surface{f.cloud(group, len(groups), 4000), estimates[j], truth, modes}.figure(p, small)
-			figure.Notes = append(figure.Notes, notes...)
+			figure := surface{f.cloud(group, len(groups), 4000), estimates[j], truth, sets[j].in(small)}.figure(p, small)
 			figure.Panels[0].Title = f.groupTitle(group)
 			figures = append(figures, figure)
 		}
@@ -101,7 +98,7 @@ func surfaces(project func(f *Fit) projection) view {
 type surface struct {
 	cloud
 	estimate, truth relief
-	modes           []posterior.Mode
+	peaks           peakSet
 }
 
 func (u surface) figure(p projection, small bool) *chart.Figure {
@@ -109,12 +106,9 @@ func (u surface) figure(p projection, small bool) *chart.Figure {
 	figure := &chart.Figure{
 		Title: "Density of " + words.List(f.obs.Columns, listed) + p.where,
 		Caption: "Each dot is a row. From the inside out, the contours enclose the densest 25%, 50%, 75% and 95% " +
-			"of the estimated distribution." + p.reading,
-		Legend: []chart.Key{{Label: "contours of 25, 50, 75 and 95%", Paint: contourPaint}},
-		Notes:  u.notes, MaxWidth: 600,
-	}
-	if u.modes != nil {
-		figure.Legend = append(figure.Legend, modeKey)
+			"of the estimated distribution." + p.reading + u.peaks.caption(),
+		Legend: append(levelKeys(regionPaint, len(shares)), u.peaks.keys()...),
+		Notes:  slices.Concat(u.notes, u.peaks.notes), MaxWidth: 600,
 	}
 	if u.truth != nil {
 		figure.Legend = append(figure.Legend, truthKey)
@@ -133,43 +127,30 @@ func (u surface) figure(p projection, small bool) *chart.Figure {
 
 func (u surface) drawIn(s *scene.Scene, box scene.Box, place placing, small bool) {
 	f := u.fit
-	paths := func(outlines [][][2]float64) [][]scene.Point {
-		paths := make([][]scene.Point, len(outlines))
-		for i, outline := range outlines {
-			for _, at := range outline {
-				point, _ := f.pointAt(at[0], at[1])
-				paths[i] = append(paths[i], place(point))
-			}
-		}
-		return paths
+	onPage := func(a, b float64) scene.Point {
+		point, _ := f.pointAt(a, b)
+		return place(point)
 	}
 	point := make([]float64, len(f.columns))
-	placeRow := func(row int32) scene.Point {
+	dots := u.places(func(row int32) scene.Point {
 		for c := range point {
 			point[c] = f.columns[c].values[row]
 		}
 		return place(point)
-	}
+	})
 	line, dashed := contourPaint, truthPaint
 	if dashed.Width = 1.1; small {
 		line.Width, line.Fade = 0.6, 0.4
 	}
-	for _, outlines := range u.estimate {
-		s.Paths(regionPaint, paths(outlines)...)
-	}
-	u.draw(s, box, placeRow, f.columns...)
-	for _, outlines := range u.estimate {
-		s.Paths(line, paths(outlines)...)
-	}
-	for _, outlines := range u.truth {
-		s.Paths(dashed, paths(outlines)...)
-	}
-	var peaks []scene.Point
-	for _, mode := range u.modes {
-		peaks = append(peaks, place(f.shownPoint(mode.At)))
-		diamond(s, inkPaint, peaks[len(peaks)-1])
-	}
+	contours, placePeak := u.estimate.placed(onPage), func(p peak) scene.Point { return place(p.at) }
+	contours.draw(s, regionPaint)
+	u.draw(s, box, dots, f.columns...)
+	contours.draw(s, line)
+	u.truth.placed(onPage).draw(s, dashed)
+	u.peaks.mark(s, box, placePeak)
+	u.peaks.tips(s, box, placePeak, f.columns...)
 	if !small {
-		u.number(s, box, placeRow, peaks)
+		u.number(s, box, dots)
+		contours.label(s, box, dots)
 	}
 }

@@ -27,12 +27,12 @@ func (b bar) draw(s *scene.Scene, track scene.Box, full float64) scene.Tip {
 	p := chart.Plane{Box: track, X: chart.Axis{Hi: full}, Y: chart.Axis{Hi: 1}}
 	s.Paths(scene.Paint{Colour: 0xf0f2f5}, scene.Rect(p.At(0, 0), p.At(full, 1)))
 	s.Paths(scene.Paint{Colour: b.colour, Fade: 0.15}, scene.Rect(p.At(0, 0), p.At(b.Mean, 1)))
-	text := b.name + "\nweight " + words.Fixed(b.Mean, 2)
+	text := "weight " + words.Fixed(b.Mean, 2)
 	if b.Upper > b.Lower {
 		s.Line(intervalPaint, p.At(b.Lower, 0.5), p.At(b.Upper, 0.5))
 		text += fmt.Sprintf(" (%.2f to %.2f)", b.Lower, b.Upper)
 	}
-	return scene.Tip{At: p.At(full/2, 0.5), Text: text}
+	return scene.Say(p.At(full/2, 0.5), b.name, text)
 }
 
 // bars returns a group's bars for the first n clusters, and one for all the rest.
@@ -100,7 +100,7 @@ func weightList(all []bar) chart.Panel {
 		for k, b := range all {
 			track := scene.Box{X: p.Box.X, Y: box.Y + weightRow*float64(k), W: p.Box.W, H: weightRow - 5}
 			s.Text(chart.LabelFont.From(scene.End), scene.At(track.X-6, track.Y+track.H/2), barName(k, len(all), "cluster "))
-			s.Tips(track, true, []scene.Tip{b.draw(s, track, p.X.Hi)})
+			s.Tips(track, scene.AlongX, b.draw(s, track, p.X.Hi))
 		}
 		p.Below(s, box)
 	}}
@@ -127,8 +127,8 @@ func (f *Fit) drawWeightTable(s *scene.Scene, box scene.Box, table []posterior.G
 	for k := range shown + 1 {
 		s.Text(chart.TitleFont, scene.At(left+float64(k)*(width+gap), top-10), barName(k, shown+1, ""))
 	}
-	var tips []scene.Tip
 	for i, group := range groups {
+		var tips []scene.Tip
 		y := top + weightRow*float64(i)
 		s.Text(chart.LabelFont.From(scene.End), scene.At(left-8, y+7.5), chart.LabelFont.Fit(f.obs.Groups[group], names))
 		for k, b := range bars(table[group], shown) {
@@ -139,8 +139,8 @@ func (f *Fit) drawWeightTable(s *scene.Scene, box scene.Box, table []posterior.G
 			}
 			tips = append(tips, b.draw(s, track, 1))
 		}
+		s.Tips(scene.Box{X: left, Y: y, W: room, H: weightRow}, scene.AlongX, tips...)
 	}
-	s.Tips(box, false, tips)
 }
 
 func stable(c posterior.Cluster) bool { return !c.Transient }

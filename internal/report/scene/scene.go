@@ -51,19 +51,6 @@ type Paint struct {
 
 var dashes = []float64{5, 4}
 
-// A Tip is what a page says when the pointer is near a point.
-type Tip struct {
-	At   Point
-	Text string
-}
-
-// A region is a part of the scene in which the nearest of some tips answers the pointer.
-type region struct {
-	box    Box
-	alongX bool
-	tips   []Tip
-}
-
 // A device draws in one format.
 type device interface {
 	paths(paths [][]Point, paint Paint)
@@ -78,9 +65,10 @@ type Scene struct {
 	// Title names the drawing for those who cannot see it.
 	Title string
 
-	marks   []func(device)
-	regions []region
-	texts   []string
+	marks    []func(device)
+	series   []series
+	occupied []Box
+	texts    []string
 }
 
 // Paths draws lines or areas.
@@ -132,23 +120,16 @@ func (s *Scene) Text(font Font, at Point, text string) {
 	if text == "" || at.unplaced() {
 		return
 	}
+	text = Clean(text)
+	s.Occupy(font.Extent(at, text))
 	const baseline = 0.35
 	if font.Turned {
 		at.X += baseline * font.Size
 	} else {
 		at.Y += baseline * font.Size
 	}
-	text = Clean(text)
 	s.texts = append(s.texts, text)
 	s.marks = append(s.marks, func(d device) { d.text(at, text, font) })
-}
-
-// Tips makes the nearest of the tips answer a pointer in box. With alongX, only the
-// horizontal distance counts.
-func (s *Scene) Tips(box Box, alongX bool, tips []Tip) {
-	if tips = slices.DeleteFunc(tips, func(t Tip) bool { return t.At.unplaced() }); len(tips) > 0 {
-		s.regions = append(s.regions, region{box, alongX, tips})
-	}
 }
 
 func (s *Scene) play(d device) {

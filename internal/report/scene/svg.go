@@ -1,7 +1,6 @@
 package scene
 
 import (
-	"encoding/json"
 	"fmt"
 	"html"
 	"io"
@@ -12,29 +11,21 @@ import (
 
 // WriteSVG writes the scene as an SVG document.
 func (s *Scene) WriteSVG(w io.Writer) error {
-	_, err := io.WriteString(w, s.element(new(svg), `xmlns="http://www.w3.org/2000/svg"`, `<rect width="100%" height="100%" fill="#fff"/>`)+"\n")
+	_, err := io.WriteString(w, s.element(new(svg), `xmlns="http://www.w3.org/2000/svg"`, "")+"\n")
 	return err
 }
 
-// Inline returns the scene as an element for an HTML page. Its metadata hold the
-// tips as JSON: a list of regions, each with a box and its [x, y, text] triples.
-func (s *Scene) Inline() (string, error) {
-	regions := []map[string]any{}
-	for _, r := range s.regions {
-		tips := make([][3]any, len(r.tips))
-		for i, tip := range r.tips {
-			tips[i] = [3]any{math.Round(tip.At.X), math.Round(tip.At.Y), tip.Text}
-		}
-		regions = append(regions, map[string]any{"box": [4]int{int(r.box.X), int(r.box.Y), int(r.box.W), int(r.box.H)}, "alongX": r.alongX, "tips": tips})
-	}
-	tips, err := json.Marshal(regions) // it escapes <, > and &
+// Inline returns the scene as an element for an HTML page. Its metadata hold the tips, whose lines go in the page's book.
+func (s *Scene) Inline(book *Phrasebook) (string, error) {
+	tips, err := s.tipsJSON(book)
 	return s.element(&svg{pinned: true}, `role="img"`, "<metadata>"+string(tips)+"</metadata>"), err
 }
 
-func (s *Scene) element(d *svg, attribute, first string) string {
+func (s *Scene) element(d *svg, attribute, metadata string) string {
 	fmt.Fprintf(d, `<svg %s aria-label="%s" width="%[3]s" height="%[4]s" viewBox="0 0 %[3]s %[4]s" `+
 		`font-family="'Liberation Sans',Arial,Helvetica,sans-serif" fill-rule="evenodd" stroke-linejoin="round">%s`,
-		attribute, html.EscapeString(Clean(s.Title)), short(s.Width), short(s.Height), first)
+		attribute, html.EscapeString(Clean(s.Title)), short(s.Width), short(s.Height), metadata)
+	d.WriteString(`<rect width="100%" height="100%" fill="#fff"/>`)
 	s.play(d)
 	return d.String() + "</svg>"
 }
@@ -46,7 +37,10 @@ type svg struct {
 	pinned bool
 }
 
-func short(x float64) string { return strconv.FormatFloat(math.Round(10*x)/10, 'f', -1, 64) }
+// tenths rounds a length to the precision of an SVG.
+func tenths(x float64) float64 { return math.Round(10*x) / 10 }
+
+func short(x float64) string { return strconv.FormatFloat(tenths(x), 'f', -1, 64) }
 
 // step writes a move between two points. Both are rounded first, so that errors do not add up.
 func (d *svg) step(command string, from, to Point) {
