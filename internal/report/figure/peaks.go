@@ -31,7 +31,7 @@ type peak struct {
 // so only the largest groups have an entry.
 func (f *Fit) Modes(groups []int) (map[int]posterior.Modes, error) {
 	if f.fit.ComparesGroups() && !f.post.SeeksModes(posterior.Question{Groups: groups}) {
-		groups = slices.SortedStableFunc(slices.Values(groups), func(g, h int) int { return cmp.Compare(f.size(h), f.size(g)) })[:posterior.MaxSurfaceGroups]
+		groups = slices.SortedFunc(slices.Values(groups), func(g, h int) int { return cmp.Or(cmp.Compare(f.size(h), f.size(g)), g-h) })[:posterior.MaxSurfaceGroups]
 	}
 	unknown := slices.DeleteFunc(slices.Clone(groups), func(group int) bool { _, known := f.modes[group]; return known })
 	found, err := f.post.GroupModes(unknown)
