@@ -3,6 +3,7 @@ package posterior_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stickbreak/stickbreak/internal/space"
@@ -124,6 +125,14 @@ func TestPredict(t *testing.T) {
 		Groups: []string{"group1", "group0"}, Group: []int32{1, 1, 1, 0, -1, 0}, Unseen: map[int]string{4: "elsewhere"},
 	}
 	got := must(must(p.Partition("")).Predict(posterior.View(rows)))
+	again, memberships, err := must(p.Partition("")).PredictAll(posterior.View(rows))
+	if err != nil || !slices.Equal(again, got) {
+		t.Fatalf("PredictAll gives %+v, %v; Predict %+v", again, err, got)
+	}
+	for i, row := range memberships {
+		near(t, "the chance of some cluster or none", row[0]+row[1]+got[i].PNew, 1, 1e-9)
+		near(t, "the chance of the likeliest", row[got[i].Cluster-1], got[i].Probability, 0)
+	}
 	for i, e := range must(p.DensityAt(posterior.Points(posterior.View(rows)), p.GroupsOf(posterior.View(rows)), 0.9)) {
 		near(t, "the log density", got[i].LogDensity, math.Log(e.Mean), 1e-9)
 	}

@@ -95,7 +95,7 @@ func (s standpoint) writeGroups(w table.Sink, grid *posterior.Grid, groups []int
 			}
 		}
 		// A full disk is found here, and not after all the batches.
-		if err := w.Flush(); err != nil {
+		if err := w.Err(); err != nil {
 			return 0, err
 		}
 	}

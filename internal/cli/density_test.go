@@ -75,7 +75,9 @@ func TestBatchesOfGroupsMakeTheSameTable(t *testing.T) {
 	}
 	write := func(held int) string {
 		var out strings.Builder
-		mass, err := standpoint{Posterior: fit.Posterior()}.writeGroups(table.NewWriter(&out), grid, []int{0, 1, 2, 3, 4}, posterior.DefaultLevel, held)
+		w := table.NewWriter(&out)
+		mass, err := standpoint{Posterior: fit.Posterior()}.writeGroups(w, grid, []int{0, 1, 2, 3, 4}, posterior.DefaultLevel, held)
+		check(t, w.Flush())
 		return fmt.Sprint(&out, mass, err)
 	}
 	if whole := write(linesHeld); strings.Count(whole, "\n") != 5*8*8 || write(150) != whole || write(1) != whole {

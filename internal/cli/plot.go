@@ -87,7 +87,7 @@ func (a *app) plot(paths []string, pictures *pictureFlags, opt report.PlotOption
 	}
 	for i, fit := range fits {
 		if !fit.Diagnostics().Density {
-			a.warn("Warning: %s has not converged, so the figure is rough.", paths[i])
+			a.warnUnconverged("Warning: %s has not converged, so the figure is rough.", paths[i])
 		}
 	}
 	return nil

@@ -51,7 +51,7 @@ func (a *app) writeReport(out *output, opt report.Options, fits ...report.Fit) e
 
 func (a *app) writePicture(out *output, content func(io.Writer) error) error {
 	err := out.write(content)
-	if err == nil && !out.toStdout() {
+	if err == nil && !out.toStdout() && a.caller == nil {
 		a.note("Wrote %s", out.path)
 	}
 	return err

@@ -142,6 +142,9 @@ func (f *FrameWriter) Number(x float64) {
 // EndRow ends the current row.
 func (f *FrameWriter) EndRow() { f.head.Rows, f.next = f.head.Rows+1, 0 }
 
+// Err returns nil, since nothing is written before Flush.
+func (f *FrameWriter) Err() error { return nil }
+
 // Flush writes the whole frame.
 func (f *FrameWriter) Flush() error {
 	header, err := json.Marshal(f.head)

@@ -190,7 +190,9 @@ func (s selection) used() []int {
 func (s selection) spelt(places []int) []string {
 	names := make([]string, len(places))
 	for k, place := range places {
-		names[k] = cellAt(s.names, place)
+		if place >= 0 {
+			names[k] = s.names[place]
+		}
 	}
 	return names
 }

@@ -19,6 +19,9 @@ type Sink interface {
 	Number(x float64)
 	Int(n int64)
 	EndRow()
+	// Err returns the first error so far, so that a long table can be abandoned.
+	Err() error
+	// Flush ends the table.
 	Flush() error
 }
 
@@ -105,6 +108,12 @@ func (w *Writer) Int(n int64) { w.write(strconv.AppendInt(w.cell(), n, 10)) }
 func (w *Writer) EndRow() {
 	w.write(append(w.w.AvailableBuffer(), '\n'))
 	w.started = false
+}
+
+// Err returns the first error of any call so far.
+func (w *Writer) Err() error {
+	_, err := w.w.Write(nil)
+	return err
 }
 
 // Flush writes what is buffered and returns the first error of any call.

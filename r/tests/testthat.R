@@ -1,0 +1,4 @@
+library(testthat)
+library(stickbreak)
+
+test_check("stickbreak")
