@@ -76,7 +76,7 @@ func (s *session) blank(name, path string) {
 	mean := func(x []float64) float64 { return stat.Mean(x, nil) }
 	fmt.Printf("%s: index %.3f against %.3f; coverage %.3f; error %.3f sd, the mean's %.3f, the neighbours' %.3f; a median of %.2f CPU s against %.2f, and at most %.1f against %.1f\n",
 		name, mean(holed), mean(whole), mean(covered), math.Sqrt(mean(ours)), math.Sqrt(mean(means)), math.Sqrt(mean(neighbours)),
-		rates(holedCPU).median(), rates(wholeCPU).median(), slices.Max(holedCPU), slices.Max(wholeCPU))
+		median(holedCPU), median(wholeCPU), slices.Max(holedCPU), slices.Max(wholeCPU))
 }
 
 // measured returns the mean and standard deviation of the numbers in a column.

@@ -34,6 +34,7 @@ var sections = []section{
 	{"tails", (*session).tails},
 	{"groups", (*session).groups},
 	{"gaps", (*session).gaps},
+	{"packages", (*session).packages},
 	{"heldout", (*session).heldOut},
 }
 

@@ -11,13 +11,13 @@ import (
 // rates holds effective draws per CPU second, one for each seed.
 type rates []float64
 
-func (r rates) median() float64 {
-	sorted := slices.Sorted(slices.Values(r))
-	return (sorted[(len(r)-1)/2] + sorted[len(r)/2]) / 2
+func median(x []float64) float64 {
+	sorted := slices.Sorted(slices.Values(x))
+	return (sorted[(len(x)-1)/2] + sorted[len(x)/2]) / 2
 }
 
 func (r rates) String() string {
-	return fmt.Sprintf("%.4g ESS/s (%.4g to %.4g)", r.median(), slices.Min(r), slices.Max(r))
+	return fmt.Sprintf("%.4g ESS/s (%.4g to %.4g)", median(r), slices.Min(r), slices.Max(r))
 }
 
 func (s *session) posteriorR() peer { return rPeer("R's posterior", s.rscript, "posterior", "ess.R") }
@@ -46,7 +46,7 @@ func printRatio(name string, ours rates, results []peerResult) {
 		}
 		theirs = append(theirs, worst)
 	}
-	fmt.Printf("%s: %v; ratio %.0f\n", name, theirs, ours.median()/theirs.median())
+	fmt.Printf("%s: %v; ratio %.0f\n", name, theirs, median(ours)/median(theirs))
 }
 
 // angles races the samplers on the paper's Example 4.1, under its priors.

@@ -5,7 +5,10 @@
 # Needs: BNPmix, r-cran-mclust, r-cran-posterior.
 source(file.path(dirname(sub("--file=", "", grep("--file=", commandArgs(), value = TRUE))), "common.R"))
 suppressMessages(library(BNPmix))
-d <- read_gaussian(arg(1, "")); method <- arg(2, "MAR"); seed <- arg(3, 1); iters <- arg(4, 1000)
+d <- read_gaussian(arg(1, ""))
+method <- arg(2, "MAR")
+seed <- arg(3, 1)
+iters <- arg(4, 1000)
 p <- ncol(d$x)
 set.seed(seed)
 start <- cpu()

@@ -7,7 +7,9 @@
 source(file.path(dirname(sub("--file=", "", grep("--file=", commandArgs(), value = TRUE))), "common.R"))
 suppressMessages(library(mclust))
 set.seed(1)
-train <- read.csv(arg(1, ""))[[1]]; test <- read.csv(arg(2, ""))[[1]]; step <- arg(3, 1)
+train <- read.csv(arg(1, ""))[[1]]
+test <- read.csv(arg(2, ""))[[1]]
+step <- arg(3, 1)
 low <- function(x) pmax(x - step / 2, 0)
 high <- function(x) pmin(x + step / 2, 90)
 score <- function(cdf, x) {
@@ -16,7 +18,8 @@ score <- function(cdf, x) {
 }
 
 reflected <- function(x, h) {
-  u <- unique(x); w <- tabulate(match(x, u)) / length(x)
+  u <- unique(x)
+  w <- tabulate(match(x, u)) / length(x)
   function(q) sapply(q, function(t) sum(w * (pnorm(t, u, h) + pnorm(t, -u, h) + pnorm(t, 180 - u, h))))
 }
 check <- seq_along(train) %% 5 == 0

@@ -6,13 +6,18 @@ source(file.path(dirname(sub("--file=", "", grep("--file=", commandArgs(), value
 suppressMessages(library(nimble))
 nimbleOptions(verbose = FALSE, MCMCprogressBar = FALSE)
 theta <- read.csv(arg(1, ""))$theta
-form <- arg(2, "crp"); first <- arg(3, 1); budget <- arg(4, 50); chains <- arg(5, 1)
-n <- length(theta); L <- if (form == "crp") 15 else 10
+form <- arg(2, "crp")
+first <- arg(3, 1)
+budget <- arg(4, 50)
+chains <- arg(5, 1)
+n <- length(theta)
+L <- if (form == "crp") 15 else 10
 
 dPG <- nimbleFunction(run = function(x = double(0), a1 = double(0), a2 = double(0), b = double(0),
                                      log = integer(0, default = 0)) {
   returnType(double(0))
-  co <- cos(x); si <- sin(x)
+  co <- cos(x)
+  si <- sin(x)
   lp <- lgamma(a1 + a2) - lgamma(a1) - lgamma(a2) + a2 * log(b) +
     (a1 - 1) * log(co) + (a2 - 1) * log(si) - (a1 + a2) * log(co + b * si)
   if (log) return(lp) else return(exp(lp))
@@ -25,7 +30,9 @@ crp <- form == "crp"
 code <- nimbleCode({
   for (i in 1:n) theta[i] ~ dPG(a1[z[i]], a2[z[i]], b[z[i]])
   for (h in 1:L) {
-    a1[h] ~ dgamma(1, 0.05); a2[h] ~ dgamma(1, 0.05); b[h] ~ dgamma(1, 0.05)
+    a1[h] ~ dgamma(1, 0.05)
+    a2[h] ~ dgamma(1, 0.05)
+    b[h] ~ dgamma(1, 0.05)
   }
   M ~ dgamma(2, 8)
   if (crp) {
@@ -33,7 +40,10 @@ code <- nimbleCode({
   } else {
     for (i in 1:n) z[i] ~ dcat(w[1:L])
     # e = -log(1 - v) ~ Exp(M) is v ~ Beta(1, M) without an infinite density when v rounds to 1.
-    for (h in 1:(L - 1)) { e[h] ~ dexp(M); v[h] <- 1 - exp(-e[h]) }
+    for (h in 1:(L - 1)) {
+      e[h] ~ dexp(M)
+      v[h] <- 1 - exp(-e[h])
+    }
     w[1:L] <- stick_breaking(v[1:(L - 1)])
   }
 })
@@ -50,7 +60,8 @@ message("samplers: ", toString(unique(sapply(conf$getSamplers(), `[[`, "name")))
 
 for (seed in first + seq_len(chains) - 1) {
   set.seed(seed)
-  built$model$setInits(inits()); built$model$calculate()
+  built$model$setInits(inits())
+  built$model$calculate()
   built$mcmc$run(1)
   step <- function() {
     built$mcmc$run(500, reset = FALSE, resetMV = TRUE)

@@ -111,18 +111,13 @@ func (c *Call) CommandLine(flags *pflag.FlagSet) []string {
 	line := append([]string{c.Command}, c.Arguments...)
 	for _, name := range slices.Sorted(maps.Keys(c.Options)) {
 		flag := flags.Lookup(flagName(name))
-		var list strings.Builder
-		if _, ok := flag.Value.(pflag.SliceValue); ok {
-			w := csv.NewWriter(&list)
-			_ = w.WriteAll([][]string{c.Options[name]}) // a Builder cannot fail
-		} else {
-			list.WriteString(flag.Value.String())
-		}
-		switch value := strings.TrimSuffix(list.String(), "\n"); {
-		case value == flag.NoOptDefVal:
-			line = append(line, "--"+flag.Name)
-		default:
-			line = append(line, "--"+flag.Name, value)
+		line = append(line, "--"+flag.Name)
+		if _, isList := flag.Value.(pflag.SliceValue); isList {
+			var list strings.Builder
+			_ = csv.NewWriter(&list).WriteAll([][]string{c.Options[name]}) // a Builder cannot fail
+			line = append(line, strings.TrimSuffix(list.String(), "\n"))
+		} else if flag.Value.Type() != "bool" {
+			line = append(line, flag.Value.String())
 		}
 	}
 	for i, word := range line {

@@ -5,7 +5,7 @@
 label <- function(x) {
   if (inherits(x, "POSIXt")) {
     # The offset from UTC tells apart the two hours that read alike when clocks go back.
-    return(gsub("( 00:00:00)?\\.000000| \\+0000$", "", format(x, "%Y-%m-%d %H:%M:%OS6 %z")))
+    return(gsub("( 00:00:00)?\\.000000| \\+0000$", "", format(x, "%Y-%m-%d %H:%M:%OS6 %z"), perl = TRUE))
   }
   if (is.object(x) || !is.double(x)) {
     return(enc2utf8(as.character(x)))
@@ -17,7 +17,7 @@ label <- function(x) {
 # Returns the distinct values that are not missing.
 distinct <- function(x) {
   x <- x[!duplicated(x) & !is.na(x)]
-  x[!is.na(label(x))] # a factor can have NA as a level
+  if (is.factor(x)) x[!is.na(as.character(x))] else x # NA can be a level
 }
 
 to_json <- function(x) {
