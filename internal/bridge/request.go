@@ -74,6 +74,9 @@ func (r *Request) SetFlags(flags *pflag.FlagSet) error {
 		if flag == nil {
 			return fmt.Errorf("%w: %s has no option %s", ErrMismatch, r.Command, name)
 		}
+		if len(values) > 1 && flag.Value.Type() == "string" && flag.Name != "resolution" {
+			return input.Errorf("--%s takes one name, but was given %d values", flag.Name, len(values))
+		}
 		if err := set(flag, values); err != nil {
 			return input.Errorf("--%s cannot be %q: %w", flag.Name, strings.Join(values, ","), err)
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/stickbreak/stickbreak"
 	"github.com/stickbreak/stickbreak/document"
 	"github.com/stickbreak/stickbreak/internal/bridge"
+	"github.com/stickbreak/stickbreak/internal/input"
 	"github.com/stickbreak/stickbreak/internal/opaque"
 	"github.com/stickbreak/stickbreak/internal/store"
 	"github.com/stickbreak/stickbreak/internal/words"
@@ -50,7 +51,7 @@ func (a *app) answer() error {
 		return err
 	}
 	if err := command.ValidateArgs(a.caller.Arguments); err != nil {
-		return err
+		return input.Errorf("%w", err)
 	}
 	a.args = a.caller.CommandLine(command.Flags())
 	err = command.RunE(command, a.caller.Arguments)

@@ -60,8 +60,11 @@ def test_a_file_or_an_array_gives_what_its_frame_does(birds, fit, files):
     from_file = stickbreak.fit(files[0], values="bill:mass", group="site", seed=3)
     assert from_file.clusters()["probability"].to_dict() == dict(enumerate(fit.clusters()["probability"]))
     array = birds[["bill", "mass"]].to_numpy()
-    from_frame = stickbreak.fit(birds, values="bill:mass").predict(birds)
-    assert_frame_equal(stickbreak.fit(array).predict(array), from_frame.reset_index(drop=True))
+    from_frame = stickbreak.fit(birds, values="bill:mass")
+    for either in stickbreak.fit(array), from_frame:
+        assert_frame_equal(either.predict(array), from_frame.predict(birds).reset_index(drop=True))
+    with pytest.raises(stickbreak.InputError, match="`new` has no column names, and its width is 1"):
+        fit.predict([1, 2])
 
 
 def test_a_fit_is_saved_and_pickled_whole(birds, fit, files, tmp_path):

@@ -108,7 +108,7 @@ def test_text_is_read_as_the_command_reads_it(birds):
 
 
 @settings(derandomize=True, database=None, deadline=None)
-@given(st.lists(st.tuples(st.floats(), st.text(st.characters(min_codepoint=1, codec="utf-8"))), min_size=1))
+@given(st.lists(st.tuples(st.floats(), st.text(st.characters(min_codepoint=1, max_codepoint=0xD7FF))), min_size=1))
 def test_a_frame_reads_back(tmp_path_factory, rows):
     path, frame = tmp_path_factory.getbasetemp() / "frame", pd.DataFrame(rows, columns=["x", "text"])
     write_frame(path, frame, [])

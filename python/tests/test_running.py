@@ -23,6 +23,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="it needs signals and scri
         ({"values": "large"}, r'"False" is a logical value.* \(row 1 has the index \'bird \d+\'\)$'),
         ({"circular": "mass"}, '`unit="deg"`'),
         ({"values": "bill", "parts": "mass"}, "^`parts` and `values` each"),
+        ({"values": "bill", "group": ["a", "b"] * 60}, "^`group` takes one name"),
         ({"values": "bill", "chains": 0}, "^`chains` cannot be"),
         ({"values": "bill", "expect_components": 0}, "^`expect_components=0`"),
     ],

@@ -24,6 +24,7 @@ clusters <- function(fit, by = NULL, loss = NULL, all = FALSE) {
 #'
 #' @param object A fit, from [stickbreak()].
 #' @param newdata Rows that have the fit's columns: a data frame, a matrix, or the path of a file.
+#'   Columns without names are taken in the fit's order.
 #' @param ... How those are read: `na`, `keep`, `complete_rows`, `sheet`, `encoding`, `decimal` and
 #'   `no_header`, as for [stickbreak()].
 #' @inheritParams clusters
@@ -66,8 +67,20 @@ reading <- function(...) {
 send_rows <- function(call, fit, name, data) {
   table <- as_table(data, name)
   about <- fit$about
+  if (is.data.frame(table) && is.atomic(data) && is.null(colnames(data)) && !all(about$columns %in% names(table))) {
+    names(table) <- names_in_order(about, ncol(table), name)
+  }
   path <- send_table(call, name, table, c(about$columns, about$given), c(about$id, about$group))
   list(path = path, rows = rows_of(table, about))
+}
+
+# Returns the names for columns that have none: those of the fit's data and covariates, or of the covariates alone.
+names_in_order <- function(about, count, name) {
+  every <- c(about$columns, about$given)
+  if (count != length(every) && count != length(about$given)) {
+    fail("input", "`", name, "` has no column names, and its width is ", count, ", but the fit has ", toString(every))
+  }
+  if (count == length(every)) every else about$given
 }
 
 # Runs a command that may be asked `at` some rows.

@@ -14,7 +14,7 @@ new_call <- function(frame = parent.frame()) {
 # Returns the path for a temporary file, which messages call `name`.
 call_path <- function(call, file, name) {
   path <- file.path(call$folder, file)
-  call$names[[enc2utf8(path)]] <- enc2utf8(name)
+  call$names[[label(path)]] <- label(name)
   path
 }
 

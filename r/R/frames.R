@@ -8,10 +8,18 @@ label <- function(x) {
     return(gsub("( 00:00:00)?\\.000000| \\+0000$", "", format(x, "%Y-%m-%d %H:%M:%OS6 %z"), perl = TRUE))
   }
   if (is.object(x) || !is.double(x)) {
-    return(enc2utf8(as.character(x)))
+    return(as_utf8(as.character(x)))
   }
   short <- sprintf("%.15g", x)
   ifelse(is.finite(x) & suppressWarnings(as.double(short)) != x, sprintf("%.17g", x), short)
+}
+
+# In the C locale, which batch jobs often have, R holds UTF-8 text unmarked, and enc2utf8() would spoil it.
+as_utf8 <- function(text) {
+  if (Sys.getlocale("LC_CTYPE") == "C" && length(text) > 0) {
+    Encoding(text) <- ifelse(Encoding(text) == "unknown" & validUTF8(text), "UTF-8", Encoding(text))
+  }
+  enc2utf8(text)
 }
 
 # Returns the distinct values that are not missing.

@@ -9,7 +9,8 @@
 \arguments{
 \item{object}{A fit, from \code{\link[=stickbreak]{stickbreak()}}.}
 
-\item{newdata}{Rows that have the fit's columns: a data frame, a matrix, or the path of a file.}
+\item{newdata}{Rows that have the fit's columns: a data frame, a matrix, or the path of a file.
+Columns without names are taken in the fit's order.}
 
 \item{by}{\code{"cluster"}, the default, or \code{"component"} to divide the rows by single components.}
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self, Unpack
 
 import pandas as pd
 
-from ._call import Call, as_table, local
+from ._call import Call, as_table, local, texts
 from ._errors import InputError
 from ._program import Run
 from ._rows import Rows
@@ -83,7 +83,7 @@ class Fit:
         """Return the log density and cluster of new rows, under their index.
 
         `p_new` is the probability that a row is in none of the clusters. A small `p_tail` marks
-        an atypical row.
+        an atypical row. Columns without names are taken in the fit's order.
         """
         with Call() as call:
             path, rows = self._send(call, "new", new, reading)
@@ -269,12 +269,25 @@ class Fit:
     def _send(self, call: Call, name: str, data: Data, reading: Reading) -> tuple[Path, Rows]:
         _check(reading)
         table, about = as_table(data), self._about
-        tags = [about[role] for role in ("id", "group") if role in about]
-        path = call.send_table(name, table, about["columns"] + about.get("given", []), tags)
+        given = about.get("given", [])
+        columns, tags = about["columns"] + given, [about[role] for role in ("id", "group") if role in about]
+        if isinstance(table, pd.DataFrame) and isinstance(table.columns, pd.RangeIndex):
+            table = _named(name, table, columns, given)
+        path = call.send_table(name, table, columns, tags)
         return path, self._rows_of(table)
 
     def _rows_of(self, table: pd.DataFrame | Path) -> Rows:
         return Rows.of(table, self._about.get("id"), self._about.get("group"))
+
+
+def _named(name: str, table: pd.DataFrame, columns: list[str], given: list[str]) -> pd.DataFrame:
+    """Name an array's columns after the fit's data and covariates, or after the covariates alone."""
+    if set(columns) <= set(texts(table.columns)):  # the fit was made from an array too
+        return table
+    for names in columns, given:
+        if len(names) == table.shape[1]:
+            return table.set_axis(names, axis=1)
+    raise InputError(f"`{name}` has no column names, and its width is {table.shape[1]}, but the fit has {columns}")
 
 
 def _check(reading: Reading) -> None:

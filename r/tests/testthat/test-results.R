@@ -53,6 +53,8 @@ test_that("a file or a matrix gives what its data frame does", {
   from_file <- stickbreak(data, values = "bill:mass", group = "site", seed = 3, quiet = TRUE)
   expect_identical(clusters(from_file)$probability, clusters(fit)$probability)
   matrix <- as.matrix(birds[1:2])
+  expect_identical(suppressWarnings(predict(fit, unname(matrix)))$p_new, suppressWarnings(predict(fit, matrix))$p_new)
+  expect_error(predict(fit, 1:3), "`newdata` has no column names, and its width is 1, but the fit has bill, mass")
   expect_identical(roughly(predict(brief(matrix), matrix)), roughly(predict(brief(birds, values = 1:2), birds)))
 })
 

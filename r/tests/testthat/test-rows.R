@@ -59,6 +59,14 @@ test_that("any group comes back as it was", {
   }
 })
 
+test_that("text that R has not marked survives the C locale", {
+  withr::local_locale(LC_CTYPE = "C")
+  name <- rawToChar(charToRaw("gr\u00f6\u00dfe"))
+  fit <- brief(stats::setNames(birds[1], name), values = name)
+  expect_identical(charToRaw(roughly(estimate(fit))$column[[1]]), charToRaw(name))
+  expect_true(file.exists(save_fit(fit, file.path(withr::local_tempdir(), name))))
+})
+
 test_that("a group is known in another type", {
   years <- transform(birds, year = rep(c(2007L, 100000L), 60))
   fit <- brief(years, values = "bill", group = "year")
