@@ -69,6 +69,8 @@ class Run:
                 self._follow(process, resumable)
             except BaseException:
                 process.kill()
+                assert process.stdin
+                process.stdin.close()  # stops the program even if what was killed was a script around it
                 raise
             finally:
                 self._draw("")
