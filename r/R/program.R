@@ -70,7 +70,8 @@ run_program <- function(folder, resumable) {
       lines <- process$read_output_lines()
       for (event in lapply(lines[startsWith(lines, "{\"kind\":")], jsonlite::fromJSON)) {
         events[[event$kind]] <- event
-        show(event)
+        # While one of the caller's handlers takes a message, R would pass an interrupt over ours.
+        suspendInterrupts(show(event))
       }
     }
     process$wait()

@@ -36,6 +36,7 @@ test_that("an interrupt keeps the fit", {
   skip_on_os("windows")
   interrupt <- function(message) {
     if (grepl("sweep", conditionMessage(message))) tools::pskill(Sys.getpid(), tools::SIGINT)
+    for (i in seq_len(1e5)) identity(i) # so that R notices it while this handler runs
     invokeRestart("muffleMessage")
   }
   expect_warning(
