@@ -95,14 +95,4 @@ func remarkOf(cell document.Cell) string {
 }
 
 // isFormula reports whether a cell, pasted as the page shows it, could run in a spreadsheet.
-// It asks the writer of CSV, which gives such text an apostrophe, so that there is one rule.
-func isFormula(cell document.Cell) (bool, error) {
-	if cell.Exact != nil {
-		return false, nil
-	}
-	var written strings.Builder
-	w := table.NewWriter(&written)
-	w.Text(cell.Text)
-	err := w.Flush()
-	return strings.Count(written.String(), "'") > strings.Count(cell.Text, "'"), err
-}
+func isFormula(cell document.Cell) bool { return cell.Exact == nil && table.NeedsGuard(cell.Text) }

@@ -23,8 +23,8 @@ func TestCSVKeepsNumbersAndTextApart(t *testing.T) {
 
 func TestOnlyFormulasAreGuarded(t *testing.T) {
 	for text, want := range map[string]bool{"=1": true, "+a": true, "-a": true, "@a": true, "\ta": true, "\ra": true, "-1": false, "it's": false, "''a": false, "a=1": false} {
-		if got, err := isFormula(document.Cell{Text: text}); got != want || err != nil {
-			t.Errorf("%q: got %v, error %v", text, got, err)
+		if got := isFormula(document.Cell{Text: text}); got != want {
+			t.Errorf("%q: got %v", text, got)
 		}
 	}
 }

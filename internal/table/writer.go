@@ -69,7 +69,7 @@ func Apart(names []string, own ...string) []string {
 // Text writes a cell of text, behind an apostrophe if a spreadsheet would run it. The
 // readers of this package take that apostrophe off again.
 func (w *Writer) Text(s string) {
-	if needsGuard(s) {
+	if NeedsGuard(s) {
 		s = "'" + s
 	}
 	// Semicolons and tabs are quoted too: some spreadsheets split cells at them.
@@ -135,13 +135,13 @@ func (w *Writer) write(b []byte) {
 
 var signedNumber = regexp.MustCompile(`^[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$`)
 
-// needsGuard reports whether text needs an apostrophe before it. A formula that has one
+// NeedsGuard reports whether text needs an apostrophe before it. A formula that has one
 // already gets another, so that unguard restores any text exactly.
-func needsGuard(s string) bool { return isFormula(strings.TrimLeft(s, "'")) }
+func NeedsGuard(s string) bool { return isFormula(strings.TrimLeft(s, "'")) }
 
 // unguard removes the apostrophe that Writer.Text adds.
 func unguard(s string) string {
-	if s != "" && s[0] == '\'' && needsGuard(s) {
+	if s != "" && s[0] == '\'' && NeedsGuard(s) {
 		return s[1:]
 	}
 	return s

@@ -85,8 +85,9 @@ class Fit:
         `p_new` is the probability that a row is in none of the clusters. A small `p_tail` marks
         an atypical row. Columns without names are taken in the fit's order.
         """
+        _check(reading)
         with Call() as call:
-            path, rows = self._send(call, "new", new, reading)
+            path, rows = self._send(call, "new", new)
             self._run(call, "predict", path, by=by, loss=loss, all=all, **reading)
             return rows.aligned(call.table())
 
@@ -105,10 +106,7 @@ class Fit:
         Rows that hold only covariates each get a grid. `pooled` puts the groups together.
         """
         options = {"grid": grid, "level": level, "pooled": pooled, "draws": draws}
-        table, rows = self._table_at("density", at, reading, options)
-        if rows and table["row"].is_unique:
-            return rows.aligned(table, has_ids=False)
-        return self._rows.with_groups(rows.indexed(table) if rows else table, "group")
+        return self._table_at("density", at, reading, options)
 
     def estimate(
         self,
@@ -134,8 +132,7 @@ class Fit:
         projection function and `leaf_types` de Wit's types. `at` holds the covariates to answer at.
         """
         options = {name: value for name, value in locals().items() if name not in ("self", "at", "reading")}
-        table, rows = self._table_at("estimate", at, reading, options)
-        return self._rows.with_groups(rows.indexed(table) if rows else table, "group")
+        return self._table_at("estimate", at, reading, options)
 
     def weights(
         self,
@@ -257,17 +254,19 @@ class Fit:
             self._run(call, command, **options)
             return call.table()
 
-    def _table_at(
-        self, command: str, at: Data | None, reading: Reading, options: Mapping[str, object]
-    ) -> tuple[pd.DataFrame, Rows | None]:
+    def _table_at(self, command: str, at: Data | None, reading: Reading, options: Mapping[str, object]) -> pd.DataFrame:
         _check(reading)
+        if at is None:
+            return self._rows.with_groups(self._table(command, **options, **reading), "group")
         with Call() as call:
-            path, rows = (None, None) if at is None else self._send(call, "at", at, reading)
+            path, rows = self._send(call, "at", at)
             self._run(call, command, at=path, **options, **reading)
-            return call.table(), rows
+            table = call.table()
+        if command == "density" and table["row"].is_unique:  # they are points, with one line each
+            return rows.aligned(table, has_ids=False)
+        return self._rows.with_groups(rows.indexed(table), "group")
 
-    def _send(self, call: Call, name: str, data: Data, reading: Reading) -> tuple[Path, Rows]:
-        _check(reading)
+    def _send(self, call: Call, name: str, data: Data) -> tuple[Path, Rows]:
         table, about = as_table(data), self._about
         given = about.get("given", [])
         columns, tags = about["columns"] + given, [about[role] for role in ("id", "group") if role in about]
