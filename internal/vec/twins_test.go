@@ -212,12 +212,16 @@ func TestNothingAllocates(t *testing.T) {
 func BenchmarkRoutines(b *testing.B) {
 	for _, r := range routines {
 		for _, rows := range []int{7, 32, 512} {
-			b.Run(fmt.Sprint(r.name, "/", rows), func(b *testing.B) {
-				o := layout{rows: rows, dim: 2, values: []float64{0.7, 1.1, 1.9}}.build()
-				for b.Loop() {
-					r.call(o)
-				}
-			})
+			for _, path := range []string{"vector", "portable"} {
+				b.Run(fmt.Sprint(r.name, "/", rows, "/", path), func(b *testing.B) {
+					UsePortable(path == "portable")
+					defer UsePortable(false)
+					o := layout{rows: rows, dim: 4, values: []float64{0.7, 1.1, 1.9}}.build()
+					for b.Loop() {
+						r.call(o)
+					}
+				})
+			}
 		}
 	}
 }

@@ -1,7 +1,7 @@
 package vec
 
-// In every routine, dst may be one of the input slices or columns, but must not
-// overlap one at an offset. Inputs may be longer than needed. The bounds are checked
+// In every routine, dst may be one of the input slices, but must not overlap one at an
+// offset, nor a matrix. Inputs may be longer than needed. The bounds are checked
 // here, since the assembly checks nothing.
 
 // span returns the part of a matrix's data that holds so many rows and columns. It
@@ -120,7 +120,13 @@ func DotLog(w, x []float64) float64 {
 	return dotLogPortable(w, x)
 }
 
-// Affine sets dst to c plus the sum of coef[k]*m.Col(k).
+// Scale sets dst to a*x.
+func Scale(dst []float64, a float64, x []float64) {
+	coef := [...]float64{a}
+	Affine(dst, 0, coef[:], Matrix{Data: x})
+}
+
+// Affine sets dst to c plus the sum of coef[k]*m.Col(k). dst may be the first column.
 func Affine(dst []float64, c float64, coef []float64, m Matrix) {
 	data := span(m.Data, m.Stride, len(dst), len(coef))
 	if accelerated {

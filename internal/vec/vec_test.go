@@ -123,6 +123,14 @@ func chosen(t *rapid.T, m Matrix, cols int, u []float64) (labels []int32, total 
 	return labels[:m.Rows], total[:m.Rows]
 }
 
+// inOrder adds from the left, as Choose must.
+func inOrder(x []float64) (sum float64) {
+	for _, v := range x {
+		sum += v
+	}
+	return sum
+}
+
 func TestChoose(t *testing.T) {
 	weights := rapid.OneOf(rapid.Float64Range(0, 1), rapid.SampledFrom([]float64{0, 0, 0, 1, 5e-324, math.Inf(1), math.NaN()}))
 	uniforms := rapid.OneOf(rapid.Float64Range(0, 0.999), rapid.SampledFrom([]float64{0, 0.5, 1 - 0x1p-53}))
@@ -135,13 +143,13 @@ func TestChoose(t *testing.T) {
 			labels, total := chosen(t, m, cols, u)
 			for i, label := range labels {
 				m.Row(row, i)
-				if label < 0 || int(label) >= cols || !agree(total[i], sumPortable(row), 0) {
+				if label < 0 || int(label) >= cols || !agree(total[i], inOrder(row), 0) {
 					t.Fatalf("row %v: label %d, total %v", row, label, total[i])
 				}
 				if !(total[i] > 0) || math.IsInf(total[i], 1) {
 					continue
 				}
-				before, through, target := sumPortable(row[:label]), sumPortable(row[:label+1]), u[i]*total[i]
+				before, through, target := inOrder(row[:label]), inOrder(row[:label+1]), u[i]*total[i]
 				if row[label] == 0 || before > target || through <= target && through < total[i] {
 					t.Fatalf("row %v, u %v: label %d", row, u[i], label)
 				}
