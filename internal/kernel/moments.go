@@ -1,6 +1,9 @@
 package kernel
 
-import "github.com/stickbreak/stickbreak/internal/vec"
+import (
+	"github.com/stickbreak/stickbreak/internal/tri"
+	"github.com/stickbreak/stickbreak/internal/vec"
+)
 
 // Moments holds the count, sums and sums of products of some rows.
 type Moments struct {
@@ -36,16 +39,17 @@ func (m *Moments) Add(x []float64, w float64) {
 	m.N += w
 	for i, u := range x[:d] {
 		m.Sum[i] += w * u
-		for j, v := range x[:i+1] {
-			m.Outer[i*d+j] += w * u * v
-		}
+		tri.AddRow(m.Outer[i*d:][:i+1], w*u, x)
 	}
 }
+
+// Fewer than fewRows do not repay the vector calls.
+const fewRows = 6
 
 // AddRows adds every row of x.
 func (m *Moments) AddRows(x vec.Matrix) {
 	d := len(m.Sum)
-	if x.Rows < 6 { // too few to repay the vector calls
+	if x.Rows < fewRows {
 		for i := range x.Rows {
 			x.Row(m.dots, i)
 			m.Add(m.dots, 1)
@@ -56,15 +60,22 @@ func (m *Moments) AddRows(x vec.Matrix) {
 	for i := range d {
 		m.Sum[i] += vec.Sum(x.Col(i))
 		vec.Dots(m.dots[:i+1], x.Col(i), x)
-		for j, v := range m.dots[:i+1] {
-			m.Outer[i*d+j] += v
-		}
+		tri.AddRow(m.Outer[i*d:][:i+1], 1, m.dots)
 	}
 }
 
 // AddWeighted adds each row of x with its weight.
 func (m *Moments) AddWeighted(x vec.Matrix, weights []float64) {
 	d := len(m.Sum)
+	if len(weights) < fewRows {
+		for i, w := range weights {
+			if w != 0 {
+				x.Row(m.dots, i)
+				m.Add(m.dots, w)
+			}
+		}
+		return
+	}
 	m.N += vec.Sum(weights)
 	for lo := 0; lo < len(weights); lo += Block {
 		hi := min(lo+Block, len(weights))
@@ -73,9 +84,7 @@ func (m *Moments) AddWeighted(x vec.Matrix, weights []float64) {
 			vec.Mul(weighted, weights[lo:hi], block.Col(i))
 			m.Sum[i] += vec.Sum(weighted)
 			vec.Dots(m.dots[:i+1], weighted, block)
-			for j, v := range m.dots[:i+1] {
-				m.Outer[i*d+j] += v
-			}
+			tri.AddRow(m.Outer[i*d:][:i+1], 1, m.dots)
 		}
 	}
 }

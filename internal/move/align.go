@@ -46,11 +46,12 @@ func (g *aligner) align(a, b *state.Component, towards bool) float64 {
 	if g.moved = nil; g.Rand.Float64() > alignChance || !g.findRoom(b) {
 		return 0
 	}
-	g.fit.measure(b)
-	for i := range g.fit.moments.Sum {
-		g.fit.moments.Sum[i] /= g.fit.moments.N
+	if !towards { // a is new, and has no atom yet
+		g.fit.update(a, &g.Rand)
 	}
-	g.Kernel.Centre(g.mean.Point, g.fit.moments.Sum) // an atom begins with its mean
+	mean := g.Lead().Box.Features[:len(g.Spread)]
+	vec.Scale(mean, 1/float64(b.Size), g.Lead().Moments(b).Sum)
+	g.Kernel.Centre(g.mean.Point, mean) // an atom begins with its mean
 	g.mean.Wide = g.room.Wide
 	for side, x := range g.mean.Point {
 		g.mean.Lo[side], g.mean.Hi[side], g.room.Point[side] = x+g.room.Lo[side], x+g.room.Hi[side], -x
@@ -66,6 +67,7 @@ func (g *aligner) align(a, b *state.Component, towards bool) float64 {
 		g.saved = append(append(g.saved, g.LatentOf(g.RoundedIndex(point))...), g.Lead().Box.Features...)
 	}
 	g.shiftRows(b)
+	b.SetPoints(b.Points) // in a split no label names b yet, so its moments would not know
 	return ratio
 }
 
@@ -87,7 +89,7 @@ func (g *aligner) undo() {
 	saved := g.saved
 	for _, point := range g.moved.Points {
 		saved = saved[copy(g.LatentOf(g.RoundedIndex(point)), saved):]
-		g.Features.SetRow(int(point), saved[:g.Kernel.Features()])
+		g.SetFeatures(int(point), saved[:g.Kernel.Features()])
 		saved = saved[g.Kernel.Features():]
 	}
 }

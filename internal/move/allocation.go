@@ -1,9 +1,9 @@
 package move
 
 import (
+	"math"
 	"slices"
 
-	"github.com/stickbreak/stickbreak/internal/halt"
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/special"
 	"github.com/stickbreak/stickbreak/internal/state"
@@ -15,6 +15,10 @@ import (
 // It works in batches that grow by a fixed ratio. A batch takes every row that is left with
 // the same chance, so the rows of a cell are counted and never listed. Each of its rows
 // picks a side by that side's count, and by a Student t fitted to that side's earlier rows.
+//
+// Most splits of a large component are hopeless, and a few hundred rows show it. So before each later batch, an
+// allocation whose sides look like one Gaussian may be given up. The chance of going on is part of the allocation's
+// own, which keeps the move exact. A hopeless split then costs about the root of what it would.
 type allocation struct {
 	*state.State
 	// points and lots hold the rows that are left. The last component to be added has
@@ -23,8 +27,10 @@ type allocation struct {
 	lots               []lot
 	left, lastRows     int64
 	lastPoint, lastLot int
-	anchors, batch     []piece
-	sides              [2]side
+	// shuffled counts the last points that are already in random order.
+	shuffled       int
+	anchors, batch []piece
+	sides          [2]side
 
 	// first is the first of the features in the kernel's embedding, in which the sides are fitted.
 	first int
@@ -33,6 +39,7 @@ type allocation struct {
 	whole                    *kernel.Moments
 	wholeCov, mean, cov, row []float64
 	block                    vec.Matrix
+	gathered                 [kernel.Block]int32
 }
 
 // A lot is the rows of one cell that one component holds.
@@ -68,9 +75,16 @@ const (
 	// prior expects far wider components than the rows form, as beside a gross outlier or
 	// among tied rows, it cannot tell the sides apart. So points use it with this chance.
 	predictorChance = 0.85
+	// batchRows is how many rows cost as much as a batch's calls of vector routines.
+	batchRows = 30
+	// goOnChance is that with which an allocation that shows no promise takes its next batch.
+	goOnChance = 0.8
 	// atRandom asks for a new allocation, and not the chance of a given one.
 	atRandom = -1
 )
+
+// patience returns the rows that can show whether two Gaussians of d dimensions are better than one.
+func patience(d int) int64 { return int64(200 + 4*(d+tri.Packed(d))) }
 
 func newAllocation(s *state.State) *allocation {
 	first, d := s.Kernel.Embedding()
@@ -149,13 +163,9 @@ func (a *allocation) firstAnchor() []float64 { return a.features(&a.anchors[0]) 
 
 // allocate gives the rows to two empty components, whose top-level weights add up to weight,
 // and returns the log probability of doing so. Unless replay is atRandom, the second gets
-// the rows that now have that label.
-func (a *allocation) allocate(first, second *state.Component, weight float64, replay int32) (logChance float64) {
-	a.Spend(state.Row, 2*len(a.points))
-	for i := range a.points {
-		j := a.Rand.IntN(i + 1)
-		a.points[i], a.points[j] = a.points[j], a.points[i]
-	}
+// the rows that now have that label. If it gives up, some rows are left.
+func (a *allocation) allocate(first, second *state.Component, weight float64, replay int32, patience int64) (logChance float64) {
+	a.shuffled = 0
 	a.begin(first, second)
 	// Where groups differ, each borrows some rows' worth from the others, so that it can join
 	// a side on which it has no row yet.
@@ -164,15 +174,55 @@ func (a *allocation) allocate(first, second *state.Component, weight float64, re
 	if a.Groups() > 1 {
 		borrowed = max(a.Process.LocalShape(weight), leastBorrowed)
 	}
+	logGoingOn := 0.0
 	for a.left > 0 {
-		a.takeBatch(min(batchGrowth*float64(first.Size+second.Size)/float64(a.left), 1))
-		for block := range slices.Chunk(a.batch, kernel.Block) {
-			logChance += a.choose(block, borrowed, replay)
+		if rows := first.Size + second.Size; rows >= patience && int64(len(a.points)) > rows && !a.promising(logChance) {
+			if logGoingOn += logGoOnChance(); replay == atRandom && a.Rand.Float64() > goOnChance {
+				return math.Inf(-1)
+			}
 		}
-		a.give(a.batch)
+		a.takeBatch(min(batchGrowth*float64(first.Size+second.Size)/float64(a.left), 1))
+		for i := 0; i < len(a.sides) && len(a.batch) > 0; i++ {
+			a.refit(&a.sides[i])
+		}
+		for block := range slices.Chunk(a.batch, kernel.Block) {
+			x := a.load(block)
+			logChance += a.choose(block, x, borrowed, replay)
+			a.give(block, x)
+		}
 	}
 	first.Points, second.Points = a.sides[0].points, a.sides[1].points
-	return logChance
+	return logChance + logGoingOn
+}
+
+func logGoOnChance() float64 { return math.Log(goOnChance) }
+
+// promising reports whether a Gaussian for each side explains the rows so far better than one for both, by Akaike's rule.
+func (a *allocation) promising(logChance float64) bool {
+	d := len(a.mean)
+	if min(a.sides[0].Size, a.sides[1].Size) <= int64(2*d) { // so few would fit far too well
+		return false
+	}
+	a.Spend(state.Factor, 3)
+	a.whole.Reset()
+	a.whole.Merge(a.sides[0].moments)
+	a.whole.Merge(a.sides[1].moments)
+	gain := -logChance - a.logFit(a.whole)
+	for i := range a.sides {
+		m := a.sides[i].moments
+		gain += a.logFit(m) + m.N*math.Log(m.N/a.whole.N)
+	}
+	return !(gain < float64(d+tri.Packed(d)))
+}
+
+// logFit returns the greatest log likelihood of some rows under a Gaussian, up to a constant for each
+// row. It is +Inf where they are too alike to fix one.
+func (a *allocation) logFit(m *kernel.Moments) float64 {
+	d := len(a.mean)
+	if m.Scatter(a.mean, a.cov); !tri.Cholesky(a.cov, d) {
+		return math.Inf(1)
+	}
+	return m.N * (float64(d)/2*math.Log(m.N) - tri.LogDet(a.cov, d))
 }
 
 // begin gives the sides their anchors, and decides how their densities will be fitted.
@@ -182,7 +232,7 @@ func (a *allocation) begin(first, second *state.Component) {
 		s.Component, s.points, s.fitted = c, s.points[:0], 0
 		s.moments.Reset()
 	}
-	if a.give(a.anchors); a.left == 0 {
+	if a.give(a.anchors, a.load(a.anchors)); a.left == 0 {
 		return
 	}
 	a.predictor, _ = a.Base.(kernel.Conjugate)
@@ -202,10 +252,22 @@ func (a *allocation) begin(first, second *state.Component) {
 	}
 }
 
-// measureWhole sets wholeCov. The points are shuffled, so the first few hundred stand for all.
+// shuffle makes the last n points a random sample of them all, and returns those.
+func (a *allocation) shuffle(n int) []int32 {
+	a.Spend(state.Row, 2*max(n-a.shuffled, 0))
+	for ; a.shuffled < n; a.shuffled++ {
+		i := len(a.points) - 1 - a.shuffled
+		j := a.Rand.IntN(i + 1)
+		a.points[i], a.points[j] = a.points[j], a.points[i]
+	}
+	return a.points[len(a.points)-n:]
+}
+
+// measureWhole sets wholeCov, for which a few hundred points stand for all.
 func (a *allocation) measureWhole() {
-	d, sample := len(a.mean), a.points[:min(len(a.points), kernel.Block)]
-	a.Spend(state.Moment, len(sample)/vectorGain+len(a.lots))
+	d, sample := len(a.mean), a.shuffle(min(len(a.points), kernel.Block))
+	a.Spend(state.BlockMoment, len(sample))
+	a.Spend(state.Moment, len(a.lots))
 	a.whole.Reset()
 	a.whole.AddRows(a.Lead().Gather(a.Features.From(a.first), d, sample))
 	sampled := float64(len(sample)+1) / float64(len(a.points)+1)
@@ -223,12 +285,12 @@ func (a *allocation) measureWhole() {
 	}
 }
 
-// takeBatch takes each row that is left with the given chance. The points are shuffled, so any run of them will do.
+// takeBatch takes each row that is left with the given chance.
 func (a *allocation) takeBatch(chance float64) {
 	a.Spend(state.Variate, len(a.lots))
 	a.batch = a.batch[:0]
-	for range min(int(chance*float64(len(a.points))+a.Rand.Float64()), len(a.points)) {
-		a.batch = append(a.batch, a.takePoint())
+	for range a.shuffle(min(int(chance*float64(len(a.points))+a.Rand.Float64()), len(a.points))) {
+		a.batch, a.shuffled = append(a.batch, a.takePoint()), a.shuffled-1
 	}
 	for i, l := range a.lots {
 		if rows := a.Rand.Binomial(l.Count, chance); rows > 0 {
@@ -242,7 +304,7 @@ func (a *allocation) refit(s *side) {
 	if s.fitted == s.moments.N {
 		return
 	}
-	a.Spend(state.Atom, 1)
+	a.Spend(state.Factor, 2)
 	if s.fitted = s.moments.N; a.predictor != nil {
 		a.predictor.Predictive(s.density, s.moments)
 		return
@@ -255,19 +317,31 @@ func (a *allocation) refit(s *side) {
 	s.density.Set(a.mean, a.cov, n*(n+priorRows-1)/((n+1)*(n+3)), n+3)
 }
 
-// odds returns the ratio of the second side's density to the first's at each piece.
-func (a *allocation) odds(block []piece) []float64 {
-	const logRange = 30
-	a.Spend(state.Density, 2*len(block))
-	x := a.block.Slice(0, len(block))
-	for i := range block {
+// load returns the pieces' embedding, which lasts until the next call.
+func (a *allocation) load(block []piece) vec.Matrix {
+	x, points := a.block.Slice(0, len(block)), a.gathered[:0]
+	a.Spend(state.Row, len(block)*(2+len(a.mean)/2))
+	for _, p := range block {
+		if p.inLot {
+			break
+		}
+		points = append(points, p.index)
+	}
+	x.Gather(a.Features.From(a.first), len(a.mean), points)
+	for i := len(points); i < len(block); i++ {
 		x.SetRow(i, a.embedding(&block[i]))
 	}
+	return x
+}
+
+// odds returns the ratio of the second side's density to the first's at each row of x.
+func (a *allocation) odds(x vec.Matrix) []float64 {
+	const logRange = 30
+	a.Spend(state.Density, 2*(x.Rows+batchRows))
 	for i := range a.sides {
-		a.refit(&a.sides[i])
-		a.sides[i].density.LogDensity(a.sides[i].chances[:len(block)], x)
+		a.sides[i].density.LogDensity(a.sides[i].chances[:x.Rows], x)
 	}
-	odds := a.sides[1].chances[:len(block)]
+	odds := a.sides[1].chances[:x.Rows]
 	for i := range odds {
 		if odds[i] = min(odds[i]-a.sides[0].chances[i], logRange); !(odds[i] > -logRange) { // also catches not-a-number
 			odds[i] = -logRange
@@ -278,19 +352,21 @@ func (a *allocation) odds(block []piece) []float64 {
 }
 
 // choose divides each piece between the sides, and returns the log probability of doing so.
-func (a *allocation) choose(block []piece, borrowed float64, replay int32) float64 {
+func (a *allocation) choose(block []piece, x vec.Matrix, borrowed float64, replay int32) float64 {
 	first, second := &a.sides[0], &a.sides[1]
 	borrowed /= float64(first.Size + second.Size)
-	for i, odds := range a.odds(block) {
+	for i, odds := range a.odds(x) {
 		p := &block[i]
 		toFirst := float64(first.Counts[p.group]) + borrowed*float64(first.Size)
 		toSecond := (float64(second.Counts[p.group]) + borrowed*float64(second.Size)) * odds
-		first.chances[i], second.chances[i] = toFirst/(toFirst+toSecond), toSecond/(toFirst+toSecond)
+		share := 1 / (toFirst + toSecond)
+		first.chances[i], second.chances[i] = toFirst*share, toSecond*share
 		switch {
 		case replay == atRandom && p.inLot:
 			p.second = a.Rand.Binomial(p.rows, second.chances[i])
-		case replay == atRandom && a.Rand.Float64() < second.chances[i],
-			p.inLot && a.lots[p.index].Component == replay, !p.inLot && a.Labels[p.index] == replay:
+		case replay == atRandom: // the sign bit saves a branch that could not be predicted
+			p.second = int64(math.Float64bits(a.Rand.Float64()-second.chances[i]) >> 63)
+		case p.inLot && a.lots[p.index].Component == replay, !p.inLot && a.Labels[p.index] == replay:
 			p.second = p.rows
 		}
 		first.taken[i], second.taken[i] = float64(p.rows-p.second), float64(p.second)
@@ -298,30 +374,29 @@ func (a *allocation) choose(block []piece, borrowed float64, replay int32) float
 	return vec.DotLog(first.taken[:len(block)], first.chances[:]) + vec.DotLog(second.taken[:len(block)], second.chances[:])
 }
 
-// give adds the pieces' rows to their sides.
-func (a *allocation) give(pieces []piece) {
+// give adds the pieces' rows, whose embedding is x, to their sides.
+func (a *allocation) give(pieces []piece, x vec.Matrix) {
+	a.Spend(state.Row, 8*len(pieces))
 	for i := range pieces {
-		halt.Every(a.Stop, i)
 		p := &pieces[i]
+		a.sides[0].taken[i], a.sides[1].taken[i] = float64(p.rows-p.second), float64(p.second)
+		if !p.inLot {
+			s := &a.sides[p.second]
+			s.points = append(s.points, p.index)
+			s.Seat(int(p.group), 1)
+			continue
+		}
+		l := &a.lots[p.index]
 		for to, rows := range [2]int64{p.rows - p.second, p.second} {
-			if rows == 0 {
-				continue
-			}
-			s := &a.sides[to]
-			if a.left > 0 { // no fit follows the last batch
-				s.moments.Add(a.embedding(p), float64(rows))
-			}
-			s.Seat(int(p.group), rows)
-			if !p.inLot {
-				s.points = append(s.points, p.index)
-				continue
-			}
-			l := &a.lots[p.index]
 			l.given[to] += rows
-			s.Pooled[a.Cells[l.Cell].Value] += float64(rows)
+			a.sides[to].Seat(int(p.group), rows)
+			a.sides[to].Pooled[a.Cells[l.Cell].Value] += float64(rows)
 		}
 	}
-	a.Spend(state.Moment, len(pieces))
+	for i := 0; i < len(a.sides) && a.left > 0; i++ { // no fit follows the last batch
+		a.Spend(state.BlockMoment, len(pieces)+batchRows)
+		a.sides[i].moments.AddWeighted(x, a.sides[i].taken[:len(pieces)])
+	}
 }
 
 // appendCounts appends the cell counts of the two sides, under the given labels.

@@ -29,6 +29,7 @@ func (m *Atoms) Step() Stats {
 	for len(m.fitters) < len(m.Workers()) {
 		m.fitters = append(m.fitters, newFitter(m.State, m.Workers()[len(m.fitters)]))
 	}
+	m.fitters[0].survey()
 	// Threads finish together if they take the largest first.
 	m.bySize = append(m.bySize[:0], m.Components...)
 	slices.SortStableFunc(m.bySize, func(a, b *state.Component) int { return cmp.Compare(b.Size, a.Size) })

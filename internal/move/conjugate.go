@@ -1,8 +1,6 @@
 package move
 
 import (
-	"slices"
-
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/state"
@@ -11,39 +9,24 @@ import (
 // conjugate is the fitter that proposes from the exact posterior, so its evidence is the marginal likelihood.
 type conjugate struct {
 	*state.State
-	worker  *state.Worker
-	prior   kernel.Conjugate
-	moments *kernel.Moments
+	worker *state.Worker
+	prior  kernel.Conjugate
 }
 
-func (f *conjugate) measure(c *state.Component) {
-	f.moments.Reset()
-	f.worker.Spend(state.Atom, 1)
-	for block := range slices.Chunk(c.Points, kernel.Block) {
-		f.worker.Spend(state.Moment, len(block)/vectorGain)
-		f.moments.AddRows(f.worker.Gather(f.Features, len(f.moments.Sum), block))
-	}
-	for value, count := range c.Pooled {
-		if count > 0 {
-			f.worker.Spend(state.Moment, 1)
-			f.Values.Row(f.worker.Box.Features, value)
-			f.moments.Add(f.worker.Box.Features, count)
-		}
-	}
+func (f *conjugate) survey() { f.Measure() }
+
+func (f *conjugate) join(whole, a, b *state.Component) { f.worker.JoinMoments(whole, a, b) }
+
+// evidence does not depend on the atom, so the draw waits for settle.
+func (f *conjugate) evidence(c *state.Component, _ *rng.Rand) float64 {
+	f.worker.Spend(state.Factor, 1)
+	return f.prior.LogMarginal(f.worker.Moments(c))
 }
 
-// vectorGain is how many times quicker moments are found by blocks than row by row.
-const vectorGain = 12
-
-func (f *conjugate) evidence(c *state.Component, r *rng.Rand) float64 {
-	if f.measure(c); r != nil {
-		f.prior.DrawPosterior(c.Atom, f.moments, r)
-	}
-	return f.prior.LogMarginal(f.moments)
-}
+func (f *conjugate) settle(c *state.Component, r *rng.Rand) { f.update(c, r) }
 
 func (f *conjugate) update(c *state.Component, r *rng.Rand) Stats {
-	f.measure(c)
-	f.prior.DrawPosterior(c.Atom, f.moments, r)
+	f.worker.Spend(state.Atom, 1)
+	f.prior.DrawPosterior(c.Atom, f.worker.Moments(c), r)
 	return Stats{}
 }

@@ -24,7 +24,7 @@ type laplace struct {
 	// those of the cells' values that it holds, with their counts. The first inIntervals are intervals.
 	loaded         *state.Component
 	points, values vec.Matrix
-	held           []int32
+	held, union    []int32
 	counts         []float64
 	inIntervals    int
 
@@ -49,6 +49,14 @@ func newLaplace(s *state.State, w *state.Worker) *laplace {
 	}
 	vec.Fill(f.ones[:], 1)
 	return f
+}
+
+func (*laplace) survey()                            {}
+func (*laplace) settle(*state.Component, *rng.Rand) {}
+
+func (f *laplace) join(whole, a, b *state.Component) {
+	f.union = append(append(f.union[:0], a.Points...), b.Points...)
+	whole.Points = f.union
 }
 
 // load gathers the features of a component's rows.
@@ -120,7 +128,8 @@ func (f *laplace) curvature(dst []float64, a kernel.Atom, share float64) bool {
 func (f *laplace) guess() {
 	const borrowed, least = 0.3, 1e-10
 	first, d := f.Kernel.Embedding()
-	f.worker.Spend(state.Moment, f.points.Rows/vectorGain+f.values.Rows)
+	f.worker.Spend(state.BlockMoment, f.points.Rows)
+	f.worker.Spend(state.Moment, f.values.Rows)
 	f.moments.Reset()
 	f.moments.AddRows(f.points.From(first))
 	for i, count := range f.counts {

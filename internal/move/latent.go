@@ -128,7 +128,7 @@ func (m *Latent) movePoint(w *state.Worker, i int, inside bool) (stats Stats) {
 		if proposed := logDensityOfPlace(m.State, w, point, b.T); w.Rand.Accept(proposed - current + logProposalOdds) {
 			stats.Accepted, current = stats.Accepted+1, proposed
 			copy(t, b.T)
-			m.Features.SetRow(point, b.Features)
+			m.SetFeatures(point, b.Features)
 		}
 	}
 	if inside {

@@ -19,7 +19,7 @@ import (
 // A point that is alone stays, so that no component is born or dies. Atoms must come next.
 type Reseat struct {
 	*state.State
-	fit *conjugate
+	prior kernel.Conjugate
 	// moments and densities follow each component's rows, and its predictive density, as points come and go.
 	moments   []*kernel.Moments
 	densities []*kernel.Student
@@ -40,7 +40,7 @@ func NewReseat(s *state.State) Move {
 	if !ok || !s.Mixing.Mixes() || s.Points() == 0 || s.OneDimensional() {
 		return nil
 	}
-	return &Reseat{State: s, fit: fit, block: vec.NewMatrix(reseatRows, len(fit.moments.Sum))}
+	return &Reseat{State: s, prior: fit.prior, block: vec.NewMatrix(reseatRows, len(s.Spread))}
 }
 
 // Step implements Move.
@@ -52,7 +52,7 @@ func (m *Reseat) Step() (stats Stats) {
 		for range reseatRows {
 			m.points = append(m.points, int32(m.Rand.IntN(m.Points())))
 		}
-		m.block.Gather(m.Features, len(m.fit.moments.Sum), m.points)
+		m.block.Gather(m.Features, len(m.Spread), m.points)
 		for k := range m.Components {
 			m.evaluate(k)
 		}
@@ -60,25 +60,26 @@ func (m *Reseat) Step() (stats Stats) {
 			stats.Add(m.reseat(row, point))
 		}
 	}
-	m.Regroup()
+	if stats.Accepted > 0 {
+		m.Regroup()
+	}
 	return stats
 }
 
 func (m *Reseat) measure() {
 	for k, c := range m.Components {
 		if k == len(m.moments) {
-			m.moments, m.densities = append(m.moments, kernel.MomentsFor(m.Kernel)), append(m.densities, kernel.NewStudent(len(m.fit.moments.Sum)))
+			m.moments, m.densities = append(m.moments, kernel.MomentsFor(m.Kernel)), append(m.densities, kernel.NewStudent(len(m.Spread)))
 		}
-		m.fit.measure(c)
 		m.moments[k].Reset()
-		m.moments[k].Merge(m.fit.moments)
+		m.moments[k].Merge(m.Lead().Moments(c))
 		m.refit(k)
 	}
 }
 
 func (m *Reseat) refit(k int) {
 	m.Spend(state.Atom, 1)
-	m.fit.prior.Predictive(m.densities[k], m.moments[k])
+	m.prior.Predictive(m.densities[k], m.moments[k])
 }
 
 // count adds a point to the density of component k, or takes it away if rows is −1.

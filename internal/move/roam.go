@@ -69,7 +69,7 @@ func (m *Roam) roam(i int) Stats {
 	if m.Rand.Accept(m.logTarget(&m.chances[1], group) - before) {
 		outcome = accepted
 		copy(t, b.T)
-		m.Features.SetRow(point, b.Features)
+		m.SetFeatures(point, b.Features)
 	}
 	if chances := m.chances[outcome.Accepted]; vec.Sum(chances) > 0 {
 		m.Labels[point] = int32(m.Rand.Categorical(chances))

@@ -213,7 +213,7 @@ func (m *Small) updateAtoms() {
 				m.members = append(m.members, m.rows[i])
 			}
 		}
-		if c.Points, c.Size = m.members, int64(len(m.members)); c.Size == 0 {
+		if c.SetPoints(m.members); c.Size == 0 {
 			m.Base.Draw(c.Atom, &m.Rand)
 		} else {
 			m.fit.update(c, &m.Rand)

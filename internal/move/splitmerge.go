@@ -22,10 +22,12 @@ import (
 // Where rows have zeros, either move may also slide the second side, as align.go describes.
 type SplitMerge struct {
 	*state.State
+	// Patience is the number of rows after which an allocation may be given up.
+	Patience int64
+
 	fit        fitter
 	allocation *allocation
 	aligner    *aligner
-	union      []int32
 	chances    []float64
 }
 
@@ -35,11 +37,12 @@ func NewSplitMerge(s *state.State) Move {
 		return nil
 	}
 	fit := newFitter(s, s.Lead())
-	return &SplitMerge{State: s, fit: fit, allocation: newAllocation(s), aligner: newAligner(s, fit)}
+	return &SplitMerge{State: s, Patience: patience(len(s.Spread)), fit: fit, allocation: newAllocation(s), aligner: newAligner(s, fit)}
 }
 
 // Step implements Move.
 func (m *SplitMerge) Step() Stats {
+	m.fit.survey()
 	k := m.Rand.IntN(len(m.Components))
 	switch splitting := m.Rand.Float64() < 0.5; {
 	case splitting && m.Components[k].Size > 1:
@@ -57,7 +60,11 @@ func (m *SplitMerge) split(k int) Stats {
 	rows.pickAnchor()
 	rows.pickAnchor()
 	a, b := m.NewComponent(), m.NewComponent()
-	logAllocation := rows.allocate(a, b, whole.Weight, atRandom)
+	logAllocation := rows.allocate(a, b, whole.Weight, atRandom, m.Patience)
+	if rows.left > 0 {
+		m.Release(a, b)
+		return rejected
+	}
 	m.Process.ProposeWeights(&a.Share, &b.Share, whole.Weight, &m.Rand)
 	ratio := m.fit.evidence(a, &m.Rand) - m.evidence(whole) - logAllocation
 	ratio += m.aligner.align(a, b, false)
@@ -65,12 +72,18 @@ func (m *SplitMerge) split(k int) Stats {
 	last := len(m.Components)
 	m.Components = append(m.Components, b)
 	// The chance of the partner can only lower the ratio, so most splits are refused without it.
-	if margin := m.Rand.Exp() + ratio + m.logSplitOdds(a, b, 1); !(margin > 0 && margin+math.Log(m.partnerChances(k)[last]) > 0) {
+	margin := m.Rand.Exp() + ratio + m.logSplitOdds(a, b, 1)
+	if margin > 0 {
+		m.fit.settle(b, &m.Rand)
+		margin += math.Log(m.partnerChances(k)[last])
+	}
+	if !(margin > 0) {
 		m.Components = m.Components[:last]
 		m.aligner.undo()
 		m.Release(a, b)
 		return rejected
 	}
+	m.fit.settle(a, &m.Rand)
 	for _, i := range b.Points {
 		m.Labels[i] = int32(last)
 	}
@@ -88,19 +101,19 @@ func (m *SplitMerge) merge(k int) Stats {
 	chances := m.partnerChances(k)
 	l := m.Rand.Categorical(chances)
 	a, b, whole := m.Components[k], m.Components[l], m.NewComponent()
-	m.union = append(append(m.union[:0], a.Points...), b.Points...)
-	whole.Points, whole.Size, whole.Weight = m.union, a.Size+b.Size, a.Weight+b.Weight
+	whole.Size, whole.Weight = a.Size+b.Size, a.Weight+b.Weight
 	copy(whole.Pooled, a.Pooled)
 	vec.Axpy(whole.Pooled, 1, b.Pooled)
 	// The allocation's chance can only lower the ratio, so most merges are refused without it.
 	margin := m.Rand.Exp() - m.evidence(a) - m.evidence(b) - m.logSplitOdds(a, b, chances[l])
 	margin += m.aligner.align(a, b, true)
+	m.fit.join(whole, a, b)
 	margin += m.fit.evidence(whole, &m.Rand)
 	if margin > 0 {
 		rows.add(l)
 		rows.pickAnchor()
 		first, second := m.NewComponent(), m.NewComponent()
-		margin += rows.allocate(first, second, whole.Weight, int32(l))
+		margin += rows.allocate(first, second, whole.Weight, int32(l), m.Patience)
 		m.Release(first, second)
 	}
 	if !(margin > 0) {
@@ -117,6 +130,7 @@ func (m *SplitMerge) merge(k int) Stats {
 		}
 	}
 	b.Weight = 0
+	m.fit.settle(whole, &m.Rand)
 	m.replace(k, whole)
 	return accepted
 }

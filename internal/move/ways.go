@@ -97,7 +97,7 @@ func (m Restep) Step() (stats Stats) {
 		if stats.Proposed++; m.Rand.Accept(m.logTarget(point, doubt.Column, way) - current) {
 			stats.Accepted++
 			*m.StepOf(doubt), t[doubt.Column] = b.Step[doubt.Column], b.T[doubt.Column]
-			m.Features.SetRow(point, b.Features)
+			m.SetFeatures(point, b.Features)
 		}
 	}
 	return stats

@@ -46,6 +46,7 @@ var faults = []fault{
 	{"a split ignores the choice of anchors", "move/splitmerge.go logSplitOdds", "logAnchorOdds", dropped, joint + "splitmerge$"},
 	{"a merge ignores the allocation", "move/splitmerge.go merge", "allocate", dropped, joint + "splitmerge-groups$"},
 	{"a split of intervals ignores the allocation", "move/splitmerge.go split", "allocate", dropped, joint + "splitmerge-intervals$"},
+	{"a split forgets that it might have given up", "move/allocation.go allocate", "logGoOnChance", dropped, joint + "splitmerge-patience$"},
 	{"an HDP's split ignores its weights", "mixing/hdp.go LogSplitOdds", "logBeta", dropped, joint + "splitmerge-groups$"},
 
 	{"an atom's proposal is taken as flat", "move/laplace.go student", "logStudent", dropped, joint + "atoms$"},
@@ -96,7 +97,7 @@ var faults = []fault{
 	{"an imputation ignores the row's other cells", "../posterior/complete.go weigh", "Log", "(-c.logMasses[k]+{call})", answers + "TestAnImputation"},
 
 	// Counted rows.
-	{"a conjugate atom ignores the counts", "move/conjugate.go measure", "Add", "{f}({1}, 1)", counted + "plane$"},
+	{"a conjugate atom ignores the counts", "state/moments.go startMoments", "Add", "{f}({1}, 1)", counted + "plane$"},
 	{"a smooth atom ignores the counts", "move/laplace.go logPosterior", "Dot", "vec.Sum({2}[:len({1})])", counted + "angle-atoms$"},
 	{"the moves without labels double the counts", "state/bins.go exactBins", "float64", "2*{call}", counted + "line-without-labels$"},
 	{"points are missing from among the values", "state/marginal.go setNodes", "Col", "{call}[:0]", joint + "values-and-boxes$"},

@@ -70,6 +70,7 @@ func jointCases() []jointCase {
 		{name: "splitmerge", columns: 1, rows: 20, rates: splits},
 		{name: "splitmerge-funnel", columns: 3, rows: 10, rates: splits},
 		{name: "splitmerge-doubted", kernel: kernel.GaussianName, columns: 2, rows: 50, rates: splits},
+		{name: "splitmerge-patience", kernel: kernel.GaussianName, columns: 2, rows: 80, rates: splits, replicates: 600},
 		{name: "splitmerge-groups", kernel: kernel.GaussianName, columns: 2, rows: 20, mixing: mixing.HDP, rates: splits},
 		{name: "splitmerge-intervals", columns: 1, rows: 20, step: sixth, prior: gammas, rates: splits},
 		{name: "splitmerge-intervals-and-points", columns: 1, rows: 20, step: sixth, mixed: true, mixing: mixing.HDP, rates: splits},

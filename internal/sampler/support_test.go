@@ -155,6 +155,9 @@ func (c *Chain) freeze(r rates) {
 		if r == nil {
 			m.stats.Rate = m.worth(c.problem())
 		}
+		if split, ok := m.Move.(*move.SplitMerge); ok {
+			split.Patience = 4 // to suit a few dozen rows
+		}
 		if small, ok := m.Move.(*move.Small); ok {
 			small.Limit, small.Chance = 6, 0.6 // to suit a few dozen rows
 		}

@@ -3,6 +3,7 @@ package state
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/stickbreak/stickbreak/internal/kernel"
 	"github.com/stickbreak/stickbreak/internal/mixing"
@@ -21,6 +22,9 @@ type Component struct {
 	// Stick is its place among the ordered sticks of the paper's slice sampler.
 	Stick int
 
+	// moments are those of its rows while measured is set. Threads that move its rows' true values may clear that at once.
+	moments  *kernel.Moments
+	measured atomic.Bool
 	// dealt is the storage of Points while neighbourhoods deal them.
 	dealt []int32
 	// logMass caches LogMass, for the atom massAtom.
@@ -37,8 +41,15 @@ func (s *State) NewComponent() *Component {
 	s.spare = s.spare[:len(s.spare)-1]
 	clear(c.Counts)
 	clear(c.Pooled)
-	c.Size, c.Points, c.Stick, c.Evidence = 0, nil, 0, math.NaN()
+	c.SetPoints(nil)
+	c.Stick, c.Evidence = 0, math.NaN()
 	return c
+}
+
+// SetPoints gives a component these points, and counts no other rows in its Size.
+func (c *Component) SetPoints(points []int32) {
+	c.Points, c.Size = points, int64(len(points))
+	c.measured.Store(false)
 }
 
 // Release recycles components that are no longer in use.

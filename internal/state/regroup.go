@@ -29,7 +29,7 @@ func (s *State) Regroup() {
 			cursor := &g.cursors[chunk*g.stride+k]
 			*cursor, at = at, at+*cursor
 		}
-		c.Points, c.Size = g.order[first:at], int64(at-first)
+		c.SetPoints(g.order[first:at])
 		clear(c.Counts)
 		clear(c.Pooled)
 	}

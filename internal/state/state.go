@@ -45,6 +45,7 @@ type State struct {
 
 	team     team
 	grouping grouping
+	census   census
 	pass     pass
 	spare    []*Component
 	shares   []*mixing.Share
@@ -128,7 +129,15 @@ func (w *Worker) Settle(i int) {
 	w.Box.Close(&s.Obs.Space, t)
 	w.Spend(Variate, 1+len(t))
 	s.Place(&w.Box, t)
-	s.Features.SetRow(int(s.Rounded[i]), w.Box.Features)
+	s.SetFeatures(int(s.Rounded[i]), w.Box.Features)
+}
+
+// SetFeatures gives a point the features of a new true value.
+func (s *State) SetFeatures(point int, features []float64) {
+	s.Features.SetRow(point, features)
+	if c := s.Components[s.Labels[point]]; c.measured.Load() {
+		c.measured.Store(false)
+	}
 }
 
 // ScatterLatents starts the latent values at random.

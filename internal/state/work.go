@@ -11,13 +11,15 @@ type Operation int
 
 // The operations.
 const (
-	Entry    Operation = iota // arithmetic on one entry of a vector
-	Row                       // indexing, copying or labelling one row
-	Variate                   // a Gamma variate, or a few logs and exponentials
-	Density                   // one atom's density or gradient at one row
-	Moment                    // fetching one row alone, and adding it to sums of products
-	Interval                  // one atom's probability of one interval
-	Atom                      // drawing an atom, or factorising a matrix of its size
+	Entry       Operation = iota // arithmetic on one entry of a vector
+	Row                          // indexing, copying or labelling one row
+	Variate                      // a Gamma variate, or a few logs and exponentials
+	Density                      // one atom's density or gradient at one row
+	Moment                       // fetching one row alone, and adding it to sums of products
+	BlockMoment                  // the same for one row of a block
+	Factor                       // factorising a matrix of the embedding's size, or inverting its factor
+	Interval                     // one atom's probability of one interval
+	Atom                         // drawing an atom, or a gradient or a proposal of one
 	operations
 )
 
@@ -30,7 +32,10 @@ func costsOf(k kernel.Kernel) [operations]float64 {
 	if _, smooth := k.(kernel.Smooth); smooth {
 		atom = 170 * p // each coordinate needs special functions
 	}
-	return [...]float64{Entry: 0.17, Row: 2, Variate: 55, Density: 2.2 + p/20, Moment: 45 + d*d/6, Interval: 210, Atom: atom + 1.2*d*d*d}
+	return [...]float64{
+		Entry: 0.17, Row: 2, Variate: 55, Density: 2.2 + p/20, Moment: 45 + d*d/6, BlockMoment: 0.5*d + d*d/20,
+		Factor: 80 + 3*d*d + d*d*d/40, Interval: 210, Atom: atom + 10*d*d + d*d*d/10,
+	}
 }
 
 // Spend counts n operations. It is also where a chain that has been stopped is abandoned.

@@ -17,7 +17,7 @@ func randomLower(n int, r *rng.Rand) *mat.Dense {
 	c := mat.NewDense(n, n, nil)
 	for i := range n {
 		for j := range i {
-			c.Set(i, j, r.Normal()/2)
+			c.Set(i, j, r.Normal()/math.Sqrt(float64(4+n)))
 		}
 		c.Set(i, i, 0.5+2*r.Float64())
 	}
@@ -51,7 +51,7 @@ func product(a, b mat.Matrix) *mat.Dense {
 
 func TestRoutinesAgreeWithGonum(t *testing.T) {
 	testenv.Property(t, func(t *rapid.T) {
-		n, r := rapid.IntRange(1, 9).Draw(t, "n"), rng.New(rapid.Uint64().Draw(t, "seed"))
+		n, r := rapid.OneOf(rapid.IntRange(1, 20), rapid.IntRange(21, 90)).Draw(t, "n"), rng.New(rapid.Uint64().Draw(t, "seed"))
 		c, b, x := randomLower(n, r), randomLower(n, r), make([]float64, n)
 		r.Fill(x)
 		var inverse, sum mat.Dense

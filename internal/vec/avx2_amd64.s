@@ -962,9 +962,9 @@ TEXT ·fillAVX2(SB), NOSPLIT, $0-32
 
 rows1:
 	VBROADCASTSD c+24(FP), Y0
-	VBROADCASTSD c+24(FP), Y1
-	VBROADCASTSD c+24(FP), Y2
-	VBROADCASTSD c+24(FP), Y3
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y2
+	VMOVAPD      Y0, Y3
 	VMOVUPD      Y0, (AX)(DX*8)
 	VMOVUPD      Y1, 32(AX)(DX*8)
 	VMOVUPD      Y2, 64(AX)(DX*8)
@@ -1309,11 +1309,106 @@ TEXT ·dotLogAVX2(SB), NOSPLIT, $0-56
 	MOVQ   w_len+8(FP), DX
 	VXORPD Y0, Y0, Y0
 	XORQ   BX, BX
-	LEAQ   -12(DX), SI
+	LEAQ   -24(DX), SI
 	CMPQ   BX, SI
 	JG     done2
 
 rows1:
+	VMOVUPD (AX)(BX*8), Y1
+	VMOVUPD 32(AX)(BX*8), Y2
+	VMOVUPD 64(AX)(BX*8), Y3
+	VMOVUPD 96(AX)(BX*8), Y4
+	VMOVUPD 128(AX)(BX*8), Y5
+	VMOVUPD 160(AX)(BX*8), Y6
+	VXORPD  one<>+0(SB), Y1, Y1
+	VXORPD  one<>+0(SB), Y2, Y2
+	VXORPD  one<>+0(SB), Y3, Y3
+	VXORPD  one<>+0(SB), Y4, Y4
+	VXORPD  one<>+0(SB), Y5, Y5
+	VXORPD  one<>+0(SB), Y6, Y6
+	VPOR    Y2, Y1, Y1
+	VPOR    Y3, Y1, Y1
+	VPOR    Y4, Y1, Y1
+	VPOR    Y5, Y1, Y1
+	VPOR    Y6, Y1, Y1
+	VPTEST  allOnes<>+0(SB), Y1
+	JNE     apart3
+	VMOVUPD (CX)(BX*8), Y1
+	VMOVUPD 32(CX)(BX*8), Y2
+	VMOVUPD 64(CX)(BX*8), Y3
+	VMOVUPD 96(CX)(BX*8), Y4
+	VMOVUPD 128(CX)(BX*8), Y5
+	VMOVUPD 160(CX)(BX*8), Y6
+	VPSUBQ  tame<>+0(SB), Y1, Y7
+	VPSUBQ  tame<>+0(SB), Y2, Y8
+	VPSUBQ  tame<>+0(SB), Y3, Y9
+	VPSUBQ  tame<>+0(SB), Y4, Y10
+	VPSUBQ  tame<>+0(SB), Y5, Y11
+	VPSUBQ  tame<>+0(SB), Y6, Y12
+	VPOR    Y8, Y7, Y7
+	VPOR    Y9, Y7, Y7
+	VPOR    Y10, Y7, Y7
+	VPOR    Y11, Y7, Y7
+	VPOR    Y12, Y7, Y7
+	VPTEST  wild<>+0(SB), Y7
+	JNE     apart3
+	VMULPD  Y2, Y1, Y1
+	VMULPD  Y4, Y3, Y3
+	VMULPD  Y6, Y5, Y5
+	VMULPD  Y3, Y1, Y1
+	VMULPD  Y1, Y5, Y5
+	VPSUBD  smallestNormal<>+0(SB), Y5, Y1
+	VPADDD  smallestNormal<>+0(SB), Y5, Y2
+	VPOR    Y5, Y1, Y1
+	VPOR    Y2, Y1, Y1
+	VTESTPD Y1, Y1
+	JNE     unusual5
+	VPADDQ  logCarry<>+0(SB), Y5, Y5
+	VPSRLQ  $0x34, Y5, Y1
+	VANDPD  mantissa<>+0(SB), Y5, Y5
+	VPADDQ  rootHalf<>+0(SB), Y5, Y5
+	VORPD   twoTo52<>+0(SB), Y1, Y1
+	VSUBPD  logBias<>+0(SB), Y1, Y1
+	JMP     split6
+
+unusual5:
+	VCMPPD    $0x11, smallestNormal<>+0(SB), Y5, Y1
+	VANDPD    minus52<>+0(SB), Y1, Y2
+	VCMPPD    $0x00, zero<>+0(SB), Y5, Y3
+	VBLENDVPD Y3, minusInfinity<>+0(SB), Y2, Y2
+	VCMPPD    $0x00, infinity<>+0(SB), Y5, Y3
+	VBLENDVPD Y3, infinity<>+0(SB), Y2, Y2
+	VCMPPD    $0x19, zero<>+0(SB), Y5, Y3
+	VBLENDVPD Y3, nan<>+0(SB), Y2, Y2
+	VMULPD    twoTo52<>+0(SB), Y5, Y3
+	VBLENDVPD Y1, Y3, Y5, Y5
+	VPADDQ    logCarry<>+0(SB), Y5, Y5
+	VPSRLQ    $0x34, Y5, Y1
+	VANDPD    mantissa<>+0(SB), Y5, Y5
+	VPADDQ    rootHalf<>+0(SB), Y5, Y5
+	VORPD     twoTo52<>+0(SB), Y1, Y1
+	VSUBPD    logBias<>+0(SB), Y1, Y1
+	VADDPD    Y2, Y1, Y1
+
+split6:
+	VADDPD       one<>+0(SB), Y5, Y2
+	VSUBPD       one<>+0(SB), Y5, Y5
+	VDIVPD       Y2, Y5, Y2
+	VMULPD       Y2, Y2, Y3
+	VMOVUPD      log6<>+0(SB), Y4
+	VFMADD213PD  log5<>+0(SB), Y3, Y4
+	VFMADD213PD  log4<>+0(SB), Y3, Y4
+	VFMADD213PD  log3<>+0(SB), Y3, Y4
+	VFMADD213PD  log2<>+0(SB), Y3, Y4
+	VFMADD213PD  log1<>+0(SB), Y3, Y4
+	VFMADD213PD  log0<>+0(SB), Y3, Y4
+	VFNMADD213PD Y5, Y3, Y4
+	VFNMADD213PD Y5, Y2, Y4
+	VFMADD231PD  ln2<>+0(SB), Y1, Y4
+	VADDPD       Y4, Y0, Y0
+	JMP          done4
+
+apart3:
 	VMOVUPD (CX)(BX*8), Y1
 	VMOVUPD 32(CX)(BX*8), Y2
 	VMOVUPD 64(CX)(BX*8), Y3
@@ -1326,7 +1421,7 @@ rows1:
 	VPOR    Y5, Y4, Y4
 	VPOR    Y6, Y4, Y4
 	VTESTPD Y4, Y4
-	JNE     unusual3
+	JNE     unusual7
 	VPADDQ  logCarry<>+0(SB), Y1, Y1
 	VPADDQ  logCarry<>+0(SB), Y2, Y2
 	VPADDQ  logCarry<>+0(SB), Y3, Y3
@@ -1345,9 +1440,9 @@ rows1:
 	VSUBPD  logBias<>+0(SB), Y4, Y4
 	VSUBPD  logBias<>+0(SB), Y5, Y5
 	VSUBPD  logBias<>+0(SB), Y6, Y6
-	JMP     split4
+	JMP     split8
 
-unusual3:
+unusual7:
 	VCMPPD    $0x11, smallestNormal<>+0(SB), Y1, Y4
 	VANDPD    minus52<>+0(SB), Y4, Y5
 	VCMPPD    $0x00, zero<>+0(SB), Y1, Y6
@@ -1400,7 +1495,7 @@ unusual3:
 	VSUBPD    logBias<>+0(SB), Y6, Y6
 	VADDPD    Y7, Y6, Y6
 
-split4:
+split8:
 	VADDPD       one<>+0(SB), Y1, Y7
 	VSUBPD       one<>+0(SB), Y1, Y1
 	VDIVPD       Y7, Y1, Y7
@@ -1455,32 +1550,175 @@ split4:
 	VCMPPD       $0x04, zero<>+0(SB), Y3, Y1
 	VANDPD       Y1, Y15, Y15
 	VFMADD231PD  Y3, Y15, Y0
-	ADDQ         $0x0c, BX
-	CMPQ         BX, SI
-	JLE          rows1
+	VMOVUPD      96(CX)(BX*8), Y1
+	VMOVUPD      128(CX)(BX*8), Y2
+	VMOVUPD      160(CX)(BX*8), Y3
+	VPMINUD      Y2, Y1, Y4
+	VPMAXUD      Y2, Y1, Y5
+	VPMINUD      Y3, Y4, Y4
+	VPMAXUD      Y3, Y5, Y5
+	VPSUBD       smallestNormal<>+0(SB), Y4, Y4
+	VPADDD       smallestNormal<>+0(SB), Y5, Y6
+	VPOR         Y5, Y4, Y4
+	VPOR         Y6, Y4, Y4
+	VTESTPD      Y4, Y4
+	JNE          unusual9
+	VPADDQ       logCarry<>+0(SB), Y1, Y1
+	VPADDQ       logCarry<>+0(SB), Y2, Y2
+	VPADDQ       logCarry<>+0(SB), Y3, Y3
+	VPSRLQ       $0x34, Y1, Y4
+	VPSRLQ       $0x34, Y2, Y5
+	VPSRLQ       $0x34, Y3, Y6
+	VANDPD       mantissa<>+0(SB), Y1, Y1
+	VANDPD       mantissa<>+0(SB), Y2, Y2
+	VANDPD       mantissa<>+0(SB), Y3, Y3
+	VPADDQ       rootHalf<>+0(SB), Y1, Y1
+	VPADDQ       rootHalf<>+0(SB), Y2, Y2
+	VPADDQ       rootHalf<>+0(SB), Y3, Y3
+	VORPD        twoTo52<>+0(SB), Y4, Y4
+	VORPD        twoTo52<>+0(SB), Y5, Y5
+	VORPD        twoTo52<>+0(SB), Y6, Y6
+	VSUBPD       logBias<>+0(SB), Y4, Y4
+	VSUBPD       logBias<>+0(SB), Y5, Y5
+	VSUBPD       logBias<>+0(SB), Y6, Y6
+	JMP          split10
+
+unusual9:
+	VCMPPD    $0x11, smallestNormal<>+0(SB), Y1, Y4
+	VANDPD    minus52<>+0(SB), Y4, Y5
+	VCMPPD    $0x00, zero<>+0(SB), Y1, Y6
+	VBLENDVPD Y6, minusInfinity<>+0(SB), Y5, Y5
+	VCMPPD    $0x00, infinity<>+0(SB), Y1, Y6
+	VBLENDVPD Y6, infinity<>+0(SB), Y5, Y5
+	VCMPPD    $0x19, zero<>+0(SB), Y1, Y6
+	VBLENDVPD Y6, nan<>+0(SB), Y5, Y5
+	VMULPD    twoTo52<>+0(SB), Y1, Y6
+	VBLENDVPD Y4, Y6, Y1, Y1
+	VPADDQ    logCarry<>+0(SB), Y1, Y1
+	VPSRLQ    $0x34, Y1, Y4
+	VANDPD    mantissa<>+0(SB), Y1, Y1
+	VPADDQ    rootHalf<>+0(SB), Y1, Y1
+	VORPD     twoTo52<>+0(SB), Y4, Y4
+	VSUBPD    logBias<>+0(SB), Y4, Y4
+	VADDPD    Y5, Y4, Y4
+	VCMPPD    $0x11, smallestNormal<>+0(SB), Y2, Y5
+	VANDPD    minus52<>+0(SB), Y5, Y6
+	VCMPPD    $0x00, zero<>+0(SB), Y2, Y7
+	VBLENDVPD Y7, minusInfinity<>+0(SB), Y6, Y6
+	VCMPPD    $0x00, infinity<>+0(SB), Y2, Y7
+	VBLENDVPD Y7, infinity<>+0(SB), Y6, Y6
+	VCMPPD    $0x19, zero<>+0(SB), Y2, Y7
+	VBLENDVPD Y7, nan<>+0(SB), Y6, Y6
+	VMULPD    twoTo52<>+0(SB), Y2, Y7
+	VBLENDVPD Y5, Y7, Y2, Y2
+	VPADDQ    logCarry<>+0(SB), Y2, Y2
+	VPSRLQ    $0x34, Y2, Y5
+	VANDPD    mantissa<>+0(SB), Y2, Y2
+	VPADDQ    rootHalf<>+0(SB), Y2, Y2
+	VORPD     twoTo52<>+0(SB), Y5, Y5
+	VSUBPD    logBias<>+0(SB), Y5, Y5
+	VADDPD    Y6, Y5, Y5
+	VCMPPD    $0x11, smallestNormal<>+0(SB), Y3, Y6
+	VANDPD    minus52<>+0(SB), Y6, Y7
+	VCMPPD    $0x00, zero<>+0(SB), Y3, Y8
+	VBLENDVPD Y8, minusInfinity<>+0(SB), Y7, Y7
+	VCMPPD    $0x00, infinity<>+0(SB), Y3, Y8
+	VBLENDVPD Y8, infinity<>+0(SB), Y7, Y7
+	VCMPPD    $0x19, zero<>+0(SB), Y3, Y8
+	VBLENDVPD Y8, nan<>+0(SB), Y7, Y7
+	VMULPD    twoTo52<>+0(SB), Y3, Y8
+	VBLENDVPD Y6, Y8, Y3, Y3
+	VPADDQ    logCarry<>+0(SB), Y3, Y3
+	VPSRLQ    $0x34, Y3, Y6
+	VANDPD    mantissa<>+0(SB), Y3, Y3
+	VPADDQ    rootHalf<>+0(SB), Y3, Y3
+	VORPD     twoTo52<>+0(SB), Y6, Y6
+	VSUBPD    logBias<>+0(SB), Y6, Y6
+	VADDPD    Y7, Y6, Y6
+
+split10:
+	VADDPD       one<>+0(SB), Y1, Y7
+	VSUBPD       one<>+0(SB), Y1, Y1
+	VDIVPD       Y7, Y1, Y7
+	VADDPD       one<>+0(SB), Y2, Y8
+	VSUBPD       one<>+0(SB), Y2, Y2
+	VDIVPD       Y8, Y2, Y8
+	VADDPD       one<>+0(SB), Y3, Y9
+	VSUBPD       one<>+0(SB), Y3, Y3
+	VDIVPD       Y9, Y3, Y9
+	VMULPD       Y7, Y7, Y10
+	VMULPD       Y8, Y8, Y11
+	VMULPD       Y9, Y9, Y12
+	VMOVUPD      log6<>+0(SB), Y13
+	VMOVUPD      log6<>+0(SB), Y14
+	VMOVUPD      log6<>+0(SB), Y15
+	VFMADD213PD  log5<>+0(SB), Y10, Y13
+	VFMADD213PD  log5<>+0(SB), Y11, Y14
+	VFMADD213PD  log5<>+0(SB), Y12, Y15
+	VFMADD213PD  log4<>+0(SB), Y10, Y13
+	VFMADD213PD  log4<>+0(SB), Y11, Y14
+	VFMADD213PD  log4<>+0(SB), Y12, Y15
+	VFMADD213PD  log3<>+0(SB), Y10, Y13
+	VFMADD213PD  log3<>+0(SB), Y11, Y14
+	VFMADD213PD  log3<>+0(SB), Y12, Y15
+	VFMADD213PD  log2<>+0(SB), Y10, Y13
+	VFMADD213PD  log2<>+0(SB), Y11, Y14
+	VFMADD213PD  log2<>+0(SB), Y12, Y15
+	VFMADD213PD  log1<>+0(SB), Y10, Y13
+	VFMADD213PD  log1<>+0(SB), Y11, Y14
+	VFMADD213PD  log1<>+0(SB), Y12, Y15
+	VFMADD213PD  log0<>+0(SB), Y10, Y13
+	VFMADD213PD  log0<>+0(SB), Y11, Y14
+	VFMADD213PD  log0<>+0(SB), Y12, Y15
+	VFNMADD213PD Y1, Y10, Y13
+	VFNMADD213PD Y2, Y11, Y14
+	VFNMADD213PD Y3, Y12, Y15
+	VFNMADD213PD Y1, Y7, Y13
+	VFNMADD213PD Y2, Y8, Y14
+	VFNMADD213PD Y3, Y9, Y15
+	VFMADD231PD  ln2<>+0(SB), Y4, Y13
+	VFMADD231PD  ln2<>+0(SB), Y5, Y14
+	VFMADD231PD  ln2<>+0(SB), Y6, Y15
+	VMOVUPD      96(AX)(BX*8), Y1
+	VMOVUPD      128(AX)(BX*8), Y2
+	VMOVUPD      160(AX)(BX*8), Y3
+	VCMPPD       $0x04, zero<>+0(SB), Y1, Y4
+	VANDPD       Y4, Y13, Y13
+	VFMADD231PD  Y1, Y13, Y0
+	VCMPPD       $0x04, zero<>+0(SB), Y2, Y1
+	VANDPD       Y1, Y14, Y14
+	VFMADD231PD  Y2, Y14, Y0
+	VCMPPD       $0x04, zero<>+0(SB), Y3, Y1
+	VANDPD       Y1, Y15, Y15
+	VFMADD231PD  Y3, Y15, Y0
+
+done4:
+	ADDQ $0x18, BX
+	CMPQ BX, SI
+	JLE  rows1
 
 done2:
 	LEAQ -4(DX), SI
 	CMPQ BX, SI
-	JG   done6
+	JG   done12
 
-rows5:
+rows11:
 	VMOVUPD (CX)(BX*8), Y1
 	VPSUBD  smallestNormal<>+0(SB), Y1, Y2
 	VPADDD  smallestNormal<>+0(SB), Y1, Y3
 	VPOR    Y1, Y2, Y2
 	VPOR    Y3, Y2, Y2
 	VTESTPD Y2, Y2
-	JNE     unusual7
+	JNE     unusual13
 	VPADDQ  logCarry<>+0(SB), Y1, Y1
 	VPSRLQ  $0x34, Y1, Y2
 	VANDPD  mantissa<>+0(SB), Y1, Y1
 	VPADDQ  rootHalf<>+0(SB), Y1, Y1
 	VORPD   twoTo52<>+0(SB), Y2, Y2
 	VSUBPD  logBias<>+0(SB), Y2, Y2
-	JMP     split8
+	JMP     split14
 
-unusual7:
+unusual13:
 	VCMPPD    $0x11, smallestNormal<>+0(SB), Y1, Y2
 	VANDPD    minus52<>+0(SB), Y2, Y3
 	VCMPPD    $0x00, zero<>+0(SB), Y1, Y4
@@ -1499,7 +1737,7 @@ unusual7:
 	VSUBPD    logBias<>+0(SB), Y2, Y2
 	VADDPD    Y3, Y2, Y2
 
-split8:
+split14:
 	VADDPD       one<>+0(SB), Y1, Y3
 	VSUBPD       one<>+0(SB), Y1, Y1
 	VDIVPD       Y3, Y1, Y3
@@ -1520,12 +1758,12 @@ split8:
 	VFMADD231PD  Y1, Y5, Y0
 	ADDQ         $0x04, BX
 	CMPQ         BX, SI
-	JLE          rows5
+	JLE          rows11
 
-done6:
+done12:
 	MOVQ BX, SI
 	SUBQ DX, SI
-	JGE  end9
+	JGE  end15
 
 	// The last one to three rows.
 	LEAQ         tailMask<>+0(SB), DX
@@ -1567,7 +1805,7 @@ done6:
 	VANDPD       Y2, Y6, Y6
 	VFMADD231PD  Y1, Y6, Y0
 
-end9:
+end15:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
@@ -1575,6 +1813,24 @@ end9:
 	VMOVSD       X0, ret+48(FP)
 	VZEROUPPER
 	RET
+
+DATA allOnes<>+0(SB)/8, $0xffffffffffffffff
+DATA allOnes<>+8(SB)/8, $0xffffffffffffffff
+DATA allOnes<>+16(SB)/8, $0xffffffffffffffff
+DATA allOnes<>+24(SB)/8, $0xffffffffffffffff
+GLOBL allOnes<>(SB), RODATA|NOPTR, $32
+
+DATA tame<>+0(SB)/8, $0x3bf0000000000000
+DATA tame<>+8(SB)/8, $0x3bf0000000000000
+DATA tame<>+16(SB)/8, $0x3bf0000000000000
+DATA tame<>+24(SB)/8, $0x3bf0000000000000
+GLOBL tame<>(SB), RODATA|NOPTR, $32
+
+DATA wild<>+0(SB)/8, $0xf800000000000000
+DATA wild<>+8(SB)/8, $0xf800000000000000
+DATA wild<>+16(SB)/8, $0xf800000000000000
+DATA wild<>+24(SB)/8, $0xf800000000000000
+GLOBL wild<>(SB), RODATA|NOPTR, $32
 
 // func affineAVX2(dst []float64, c float64, coef []float64, data []float64, stride int)
 // Requires: AVX, FMA3
@@ -1593,9 +1849,9 @@ TEXT ·affineAVX2(SB), NOSPLIT, $0-88
 
 rows1:
 	VBROADCASTSD c+24(FP), Y0
-	VBROADCASTSD c+24(FP), Y1
-	VBROADCASTSD c+24(FP), Y2
-	VBROADCASTSD c+24(FP), Y3
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y2
+	VMOVAPD      Y0, Y3
 	LEAQ         (BX)(R8*8), R10
 	XORQ         R11, R11
 	CMPQ         R11, DX
@@ -1679,7 +1935,7 @@ end9:
 
 // func dotsAVX2(dst []float64, x []float64, data []float64, stride int)
 // Requires: AVX, FMA3
-TEXT ·dotsAVX2(SB), NOSPLIT, $0-80
+TEXT ·dotsAVX2(SB), NOSPLIT, $8-80
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
@@ -1687,11 +1943,105 @@ TEXT ·dotsAVX2(SB), NOSPLIT, $0-80
 	MOVQ stride+72(FP), SI
 	SHLQ $0x03, SI
 	MOVQ dst_len+8(FP), DI
-	XORQ R8, R8
-	CMPQ R8, DI
+	MOVQ dst_len+8(FP), R8
+	SHRQ $0x02, DI
+	ANDQ $0x03, R8
+	XORQ R9, R9
+	CMPQ R9, DI
 	JGE  done2
 
 each1:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   BX, R10
+	ADDQ   SI, BX
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   BX, R11
+	ADDQ   SI, BX
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ   BX, R12
+	ADDQ   SI, BX
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   BX, R13
+	ADDQ   SI, BX
+	XORQ   R14, R14
+	LEAQ   -8(DX), R15
+	CMPQ   R14, R15
+	JG     done4
+
+rows3:
+	VMOVUPD     (CX)(R14*8), Y8
+	VMOVUPD     32(CX)(R14*8), Y9
+	VFMADD231PD (R10)(R14*8), Y8, Y0
+	VFMADD231PD (R11)(R14*8), Y8, Y2
+	VFMADD231PD (R12)(R14*8), Y8, Y4
+	VFMADD231PD (R13)(R14*8), Y8, Y6
+	VFMADD231PD 32(R10)(R14*8), Y9, Y1
+	VFMADD231PD 32(R11)(R14*8), Y9, Y3
+	VFMADD231PD 32(R12)(R14*8), Y9, Y5
+	VFMADD231PD 32(R13)(R14*8), Y9, Y7
+	ADDQ        $0x08, R14
+	CMPQ        R14, R15
+	JLE         rows3
+
+done4:
+	LEAQ -4(DX), R15
+	CMPQ R14, R15
+	JG   done6
+
+rows5:
+	VMOVUPD     (CX)(R14*8), Y8
+	VFMADD231PD (R10)(R14*8), Y8, Y0
+	VFMADD231PD (R11)(R14*8), Y8, Y2
+	VFMADD231PD (R12)(R14*8), Y8, Y4
+	VFMADD231PD (R13)(R14*8), Y8, Y6
+	ADDQ        $0x04, R14
+	CMPQ        R14, R15
+	JLE         rows5
+
+done6:
+	MOVQ R14, R15
+	SUBQ DX, R15
+	JGE  end7
+
+	// The last one to three rows.
+	LEAQ        tailMask<>+0(SB), BP
+	VMOVDQU     32(BP)(R15*8), Y8
+	VMASKMOVPD  (CX)(R14*8), Y8, Y9
+	VMASKMOVPD  (R10)(R14*8), Y8, Y10
+	VFMADD231PD Y10, Y9, Y0
+	VMASKMOVPD  (R11)(R14*8), Y8, Y10
+	VFMADD231PD Y10, Y9, Y2
+	VMASKMOVPD  (R12)(R14*8), Y8, Y10
+	VFMADD231PD Y10, Y9, Y4
+	VMASKMOVPD  (R13)(R14*8), Y8, Y8
+	VFMADD231PD Y8, Y9, Y6
+
+end7:
+	VADDPD     Y1, Y0, Y0
+	VADDPD     Y3, Y2, Y2
+	VADDPD     Y5, Y4, Y4
+	VADDPD     Y7, Y6, Y6
+	VHADDPD    Y2, Y0, Y0
+	VHADDPD    Y6, Y4, Y4
+	VPERM2F128 $0x20, Y4, Y0, Y1
+	VPERM2F128 $0x31, Y4, Y0, Y0
+	VADDPD     Y0, Y1, Y1
+	VMOVUPD    Y1, (AX)
+	ADDQ       $0x20, AX
+	INCQ       R9
+	CMPQ       R9, DI
+	JL         each1
+
+done2:
+	XORQ DI, DI
+	CMPQ DI, R8
+	JGE  done9
+
+each8:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1699,9 +2049,9 @@ each1:
 	XORQ   R9, R9
 	LEAQ   -16(DX), R10
 	CMPQ   R9, R10
-	JG     done4
+	JG     done11
 
-rows3:
+rows10:
 	VMOVUPD     (CX)(R9*8), Y4
 	VMOVUPD     32(CX)(R9*8), Y5
 	VMOVUPD     64(CX)(R9*8), Y6
@@ -1712,24 +2062,24 @@ rows3:
 	VFMADD231PD 96(BX)(R9*8), Y7, Y3
 	ADDQ        $0x10, R9
 	CMPQ        R9, R10
-	JLE         rows3
+	JLE         rows10
 
-done4:
+done11:
 	LEAQ -4(DX), R10
 	CMPQ R9, R10
-	JG   done6
+	JG   done13
 
-rows5:
+rows12:
 	VMOVUPD     (CX)(R9*8), Y4
 	VFMADD231PD (BX)(R9*8), Y4, Y0
 	ADDQ        $0x04, R9
 	CMPQ        R9, R10
-	JLE         rows5
+	JLE         rows12
 
-done6:
+done13:
 	MOVQ R9, R10
 	SUBQ DX, R10
-	JGE  end7
+	JGE  end14
 
 	// The last one to three rows.
 	LEAQ        tailMask<>+0(SB), R11
@@ -1738,7 +2088,7 @@ done6:
 	VMASKMOVPD  (BX)(R9*8), Y4, Y4
 	VFMADD231PD Y4, Y5, Y0
 
-end7:
+end14:
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y1, Y1
 	VADDPD       Y1, Y0, Y0
@@ -1746,13 +2096,13 @@ end7:
 	VADDPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
-	VMOVSD       X0, (AX)(R8*8)
+	VMOVSD       X0, (AX)(DI*8)
 	ADDQ         SI, BX
-	INCQ         R8
-	CMPQ         R8, DI
-	JL           each1
+	INCQ         DI
+	CMPQ         DI, R8
+	JL           each8
 
-done2:
+done9:
 	VZEROUPPER
 	RET
 
@@ -1923,8 +2273,8 @@ split6:
 	VFMADD231PD  ln2<>+0(SB), Y4, Y13
 	VFMADD231PD  ln2<>+0(SB), Y5, Y14
 	VBROADCASTSD c+24(FP), Y0
-	VBROADCASTSD c+24(FP), Y1
-	VBROADCASTSD c+24(FP), Y2
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y2
 	LEAQ         (CX)(R11*8), R13
 	XORQ         R14, R14
 	CMPQ         R14, SI
@@ -2125,178 +2475,235 @@ end17:
 // func quadraticAVX2(dst []float64, c float64, scale float64, shift []float64, lower []float64, data []float64, stride int)
 // Requires: AVX, FMA3
 TEXT ·quadraticAVX2(SB), NOSPLIT, $0-120
-	MOVQ dst_base+0(FP), AX
-	MOVQ shift_base+40(FP), CX
-	MOVQ shift_len+48(FP), DX
-	MOVQ data_base+88(FP), BX
-	MOVQ stride+112(FP), SI
-	SHLQ $0x03, SI
-	MOVQ dst_len+8(FP), DI
-	XORQ R8, R8
-	LEAQ -16(DI), R9
-	CMPQ R8, R9
+	MOVQ shift_base+40(FP), AX
+	MOVQ shift_len+48(FP), CX
+	MOVQ data_base+88(FP), DX
+	MOVQ stride+112(FP), BX
+	SHLQ $0x03, BX
+	MOVQ dst_len+8(FP), SI
+	XORQ DI, DI
+	LEAQ -12(SI), R8
+	CMPQ DI, R8
 	JG   done2
 
 rows1:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	MOVQ   lower_base+64(FP), R10
-	XORQ   R11, R11
-	CMPQ   R11, DX
-	JGE    done4
+	MOVQ   lower_base+64(FP), R9
+	MOVQ   shift_len+48(FP), R10
+	ANDQ   $0x01, R10
+	JE     pairs3
 
-each3:
-	VBROADCASTSD (CX)(R11*8), Y4
-	VBROADCASTSD (CX)(R11*8), Y5
-	VBROADCASTSD (CX)(R11*8), Y6
-	VBROADCASTSD (CX)(R11*8), Y7
-	VXORPD       sign<>+0(SB), Y4, Y4
-	VXORPD       sign<>+0(SB), Y5, Y5
-	VXORPD       sign<>+0(SB), Y6, Y6
-	VXORPD       sign<>+0(SB), Y7, Y7
-	LEAQ         1(R11), R12
-	LEAQ         (BX)(R8*8), R13
-	XORQ         R14, R14
-	CMPQ         R14, R12
+	// With an odd number of rows, the first is taken alone.
+	VBROADCASTSD (AX), Y3
+	VMOVAPD      Y3, Y4
+	VMOVAPD      Y3, Y5
+	VMOVUPD      (DX)(DI*8), Y6
+	VMOVUPD      32(DX)(DI*8), Y7
+	VMOVUPD      64(DX)(DI*8), Y8
+	VBROADCASTSD (R9), Y9
+	VFNMADD231PD Y6, Y9, Y3
+	VFNMADD231PD Y7, Y9, Y4
+	VFNMADD231PD Y8, Y9, Y5
+	VFMADD231PD  Y3, Y3, Y0
+	VFMADD231PD  Y4, Y4, Y1
+	VFMADD231PD  Y5, Y5, Y2
+	ADDQ         $0x08, R9
+
+pairs3:
+	CMPQ         R10, CX
+	JGE          done4
+	VBROADCASTSD (AX)(R10*8), Y3
+	VMOVAPD      Y3, Y4
+	VMOVAPD      Y3, Y5
+	VBROADCASTSD 8(AX)(R10*8), Y6
+	VMOVAPD      Y6, Y7
+	VMOVAPD      Y6, Y8
+	INCQ         R10
+	LEAQ         (R9)(R10*8), R11
+	LEAQ         (DX)(DI*8), R12
+	XORQ         R13, R13
+	CMPQ         R13, R10
 	JGE          done6
 
 each5:
-	VBROADCASTSD (R10)(R14*8), Y8
-	VFMADD231PD  (R13), Y8, Y4
-	VFMADD231PD  32(R13), Y8, Y5
-	VFMADD231PD  64(R13), Y8, Y6
-	VFMADD231PD  96(R13), Y8, Y7
-	ADDQ         SI, R13
-	INCQ         R14
-	CMPQ         R14, R12
+	VMOVUPD      (R12), Y9
+	VMOVUPD      32(R12), Y10
+	VMOVUPD      64(R12), Y11
+	VBROADCASTSD (R9)(R13*8), Y12
+	VFNMADD231PD Y9, Y12, Y3
+	VFNMADD231PD Y10, Y12, Y4
+	VFNMADD231PD Y11, Y12, Y5
+	VBROADCASTSD (R11)(R13*8), Y12
+	VFNMADD231PD Y9, Y12, Y6
+	VFNMADD231PD Y10, Y12, Y7
+	VFNMADD231PD Y11, Y12, Y8
+	ADDQ         BX, R12
+	INCQ         R13
+	CMPQ         R13, R10
 	JL           each5
 
 done6:
-	LEAQ        (R10)(R12*8), R10
-	VFMADD231PD Y4, Y4, Y0
-	VFMADD231PD Y5, Y5, Y1
-	VFMADD231PD Y6, Y6, Y2
-	VFMADD231PD Y7, Y7, Y3
-	INCQ        R11
-	CMPQ        R11, DX
-	JL          each3
+	VMOVUPD      (R12), Y9
+	VMOVUPD      32(R12), Y10
+	VMOVUPD      64(R12), Y11
+	VBROADCASTSD (R11)(R10*8), Y12
+	VFNMADD231PD Y9, Y12, Y6
+	VFNMADD231PD Y10, Y12, Y7
+	VFNMADD231PD Y11, Y12, Y8
+	VFMADD231PD  Y3, Y3, Y0
+	VFMADD231PD  Y4, Y4, Y1
+	VFMADD231PD  Y5, Y5, Y2
+	VFMADD231PD  Y6, Y6, Y0
+	VFMADD231PD  Y7, Y7, Y1
+	VFMADD231PD  Y8, Y8, Y2
+	INCQ         R10
+	LEAQ         (R11)(R10*8), R9
+	JMP          pairs3
 
 done4:
-	VBROADCASTSD c+24(FP), Y4
-	VBROADCASTSD scale+32(FP), Y5
-	VFMADD213PD  Y4, Y5, Y0
-	VFMADD213PD  Y4, Y5, Y1
-	VFMADD213PD  Y4, Y5, Y2
-	VFMADD213PD  Y4, Y5, Y3
-	VMOVUPD      Y0, (AX)(R8*8)
-	VMOVUPD      Y1, 32(AX)(R8*8)
-	VMOVUPD      Y2, 64(AX)(R8*8)
-	VMOVUPD      Y3, 96(AX)(R8*8)
-	ADDQ         $0x10, R8
-	CMPQ         R8, R9
+	VBROADCASTSD c+24(FP), Y3
+	VBROADCASTSD scale+32(FP), Y4
+	VFMADD213PD  Y3, Y4, Y0
+	VFMADD213PD  Y3, Y4, Y1
+	VFMADD213PD  Y3, Y4, Y2
+	MOVQ         dst_base+0(FP), R9
+	VMOVUPD      Y0, (R9)(DI*8)
+	VMOVUPD      Y1, 32(R9)(DI*8)
+	VMOVUPD      Y2, 64(R9)(DI*8)
+	ADDQ         $0x0c, DI
+	CMPQ         DI, R8
 	JLE          rows1
 
 done2:
-	LEAQ -4(DI), R9
-	CMPQ R8, R9
+	LEAQ -4(SI), R8
+	CMPQ DI, R8
 	JG   done8
 
 rows7:
 	VXORPD Y0, Y0, Y0
-	MOVQ   lower_base+64(FP), R10
-	XORQ   R11, R11
-	CMPQ   R11, DX
-	JGE    done10
+	MOVQ   lower_base+64(FP), R9
+	MOVQ   shift_len+48(FP), R10
+	ANDQ   $0x01, R10
+	JE     pairs9
 
-each9:
-	VBROADCASTSD (CX)(R11*8), Y1
-	VXORPD       sign<>+0(SB), Y1, Y1
-	LEAQ         1(R11), R12
-	LEAQ         (BX)(R8*8), R13
-	XORQ         R14, R14
-	CMPQ         R14, R12
+	// With an odd number of rows, the first is taken alone.
+	VBROADCASTSD (AX), Y1
+	VMOVUPD      (DX)(DI*8), Y2
+	VBROADCASTSD (R9), Y3
+	VFNMADD231PD Y2, Y3, Y1
+	VFMADD231PD  Y1, Y1, Y0
+	ADDQ         $0x08, R9
+
+pairs9:
+	CMPQ         R10, CX
+	JGE          done10
+	VBROADCASTSD (AX)(R10*8), Y1
+	VBROADCASTSD 8(AX)(R10*8), Y2
+	INCQ         R10
+	LEAQ         (R9)(R10*8), R11
+	LEAQ         (DX)(DI*8), R12
+	XORQ         R13, R13
+	CMPQ         R13, R10
 	JGE          done12
 
 each11:
-	VBROADCASTSD (R10)(R14*8), Y2
-	VFMADD231PD  (R13), Y2, Y1
-	ADDQ         SI, R13
-	INCQ         R14
-	CMPQ         R14, R12
+	VMOVUPD      (R12), Y3
+	VBROADCASTSD (R9)(R13*8), Y4
+	VFNMADD231PD Y3, Y4, Y1
+	VBROADCASTSD (R11)(R13*8), Y4
+	VFNMADD231PD Y3, Y4, Y2
+	ADDQ         BX, R12
+	INCQ         R13
+	CMPQ         R13, R10
 	JL           each11
 
 done12:
-	LEAQ        (R10)(R12*8), R10
-	VFMADD231PD Y1, Y1, Y0
-	INCQ        R11
-	CMPQ        R11, DX
-	JL          each9
+	VMOVUPD      (R12), Y3
+	VBROADCASTSD (R11)(R10*8), Y4
+	VFNMADD231PD Y3, Y4, Y2
+	VFMADD231PD  Y1, Y1, Y0
+	VFMADD231PD  Y2, Y2, Y0
+	INCQ         R10
+	LEAQ         (R11)(R10*8), R9
+	JMP          pairs9
 
 done10:
 	VBROADCASTSD c+24(FP), Y1
 	VBROADCASTSD scale+32(FP), Y2
 	VFMADD213PD  Y1, Y2, Y0
-	VMOVUPD      Y0, (AX)(R8*8)
-	ADDQ         $0x04, R8
-	CMPQ         R8, R9
+	MOVQ         dst_base+0(FP), R9
+	VMOVUPD      Y0, (R9)(DI*8)
+	ADDQ         $0x04, DI
+	CMPQ         DI, R8
 	JLE          rows7
 
 done8:
-	MOVQ R8, R9
-	SUBQ DI, R9
+	MOVQ DI, R8
+	SUBQ SI, R8
 	JGE  end13
 
 	// The last one to three rows.
-	LEAQ    tailMask<>+0(SB), DI
-	VMOVDQU 32(DI)(R9*8), Y0
+	LEAQ    tailMask<>+0(SB), SI
+	VMOVDQU 32(SI)(R8*8), Y0
 	VXORPD  Y1, Y1, Y1
-	MOVQ    lower_base+64(FP), DI
-	XORQ    R9, R9
-	CMPQ    R9, DX
-	JGE     done15
+	MOVQ    lower_base+64(FP), SI
+	MOVQ    shift_len+48(FP), R8
+	ANDQ    $0x01, R8
+	JE      pairs14
 
-each14:
-	VBROADCASTSD (CX)(R9*8), Y2
-	VXORPD       sign<>+0(SB), Y2, Y2
-	LEAQ         1(R9), R10
-	LEAQ         (BX)(R8*8), R11
-	XORQ         R12, R12
-	CMPQ         R12, R10
+	// With an odd number of rows, the first is taken alone.
+	VBROADCASTSD (AX), Y2
+	VMASKMOVPD   (DX)(DI*8), Y0, Y3
+	VBROADCASTSD (SI), Y4
+	VFNMADD231PD Y3, Y4, Y2
+	VFMADD231PD  Y2, Y2, Y1
+	ADDQ         $0x08, SI
+
+pairs14:
+	CMPQ         R8, CX
+	JGE          done15
+	VBROADCASTSD (AX)(R8*8), Y2
+	VBROADCASTSD 8(AX)(R8*8), Y3
+	INCQ         R8
+	LEAQ         (SI)(R8*8), R9
+	LEAQ         (DX)(DI*8), R10
+	XORQ         R11, R11
+	CMPQ         R11, R8
 	JGE          done17
 
 each16:
-	VBROADCASTSD (DI)(R12*8), Y3
-	VMASKMOVPD   (R11), Y0, Y4
-	VFMADD231PD  Y4, Y3, Y2
-	ADDQ         SI, R11
-	INCQ         R12
-	CMPQ         R12, R10
+	VMASKMOVPD   (R10), Y0, Y4
+	VBROADCASTSD (SI)(R11*8), Y5
+	VFNMADD231PD Y4, Y5, Y2
+	VBROADCASTSD (R9)(R11*8), Y5
+	VFNMADD231PD Y4, Y5, Y3
+	ADDQ         BX, R10
+	INCQ         R11
+	CMPQ         R11, R8
 	JL           each16
 
 done17:
-	LEAQ        (DI)(R10*8), DI
-	VFMADD231PD Y2, Y2, Y1
-	INCQ        R9
-	CMPQ        R9, DX
-	JL          each14
+	VMASKMOVPD   (R10), Y0, Y4
+	VBROADCASTSD (R9)(R8*8), Y5
+	VFNMADD231PD Y4, Y5, Y3
+	VFMADD231PD  Y2, Y2, Y1
+	VFMADD231PD  Y3, Y3, Y1
+	INCQ         R8
+	LEAQ         (R9)(R8*8), SI
+	JMP          pairs14
 
 done15:
 	VBROADCASTSD c+24(FP), Y2
 	VBROADCASTSD scale+32(FP), Y3
 	VFMADD213PD  Y2, Y3, Y1
-	VMASKMOVPD   Y1, Y0, (AX)(R8*8)
+	MOVQ         dst_base+0(FP), AX
+	VMASKMOVPD   Y1, Y0, (AX)(DI*8)
 
 end13:
 	VZEROUPPER
 	RET
-
-DATA sign<>+0(SB)/8, $0x8000000000000000
-DATA sign<>+8(SB)/8, $0x8000000000000000
-DATA sign<>+16(SB)/8, $0x8000000000000000
-DATA sign<>+24(SB)/8, $0x8000000000000000
-GLOBL sign<>(SB), RODATA|NOPTR, $32
 
 // func softmaxAVX2(top []float64, data []float64, stride int, cols int)
 // Requires: AVX, AVX2, FMA3
@@ -2798,12 +3205,6 @@ done17:
 end13:
 	VZEROUPPER
 	RET
-
-DATA allOnes<>+0(SB)/8, $0xffffffffffffffff
-DATA allOnes<>+8(SB)/8, $0xffffffffffffffff
-DATA allOnes<>+16(SB)/8, $0xffffffffffffffff
-DATA allOnes<>+24(SB)/8, $0xffffffffffffffff
-GLOBL allOnes<>(SB), RODATA|NOPTR, $32
 
 DATA lowHalves<>+0(SB)/8, $0x0000000200000000
 DATA lowHalves<>+8(SB)/8, $0x0000000600000004

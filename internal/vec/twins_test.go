@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -101,6 +102,12 @@ var routines = []routine{
 	{"Sum", 64, true, false, func(o operands) float64 { return Sum(o.x) }},
 	{"Dot", 64, true, false, func(o operands) float64 { return Dot(o.x, o.y) }},
 	{"DotLog", 64, true, false, func(o operands) float64 { return DotLog(o.x, o.y) }},
+	{"DotLogOfOnes", 64, true, false, func(o operands) float64 {
+		for i := range o.x[:len(o.x)*3/4] { // a run of ones shares its logs
+			o.x[i] = 1
+		}
+		return DotLog(o.x, o.y)
+	}},
 	{"Dots", 64, true, false, func(o operands) float64 { Dots(o.byColumn, o.x, o.m); return 0 }},
 }
 
@@ -126,7 +133,7 @@ func (r routine) layouts(rows int) *rapid.Generator[layout] {
 		for _, v := range rapid.SliceOfN(odd, 0, 3).Draw(t, "specials") {
 			values[rapid.IntRange(0, len(values)-1).Draw(t, "at")] = v
 		}
-		if r.sums && r.name != "LogLinear" && r.name != "DotLog" { // no cancelling inside a log
+		if r.sums && !strings.Contains(r.name, "Log") { // no cancelling inside a log
 			for i := range rapid.IntRange(0, 20).Draw(t, "negatives") {
 				values[2*i] *= -1
 			}

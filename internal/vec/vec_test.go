@@ -72,6 +72,26 @@ func TestWorkedValues(t *testing.T) {
 	})
 }
 
+func TestSharedLogsNeitherOverflowNorUnderflow(t *testing.T) {
+	sizes := rapid.SampledFrom([]float64{1, 1, 0x1p-63, 0x1p63, 0x1p-65, 0x1p65, 1e-170, 1e170, 1e-310})
+	bothPaths(t, func(t *testing.T) {
+		testenv.Property(t, func(t *rapid.T) {
+			var x []float64
+			want, scale := 0.0, 1.0
+			for _, size := range rapid.SliceOfN(sizes, 1, 6).Draw(t, "sizes") {
+				for range rapid.IntRange(1, 60).Draw(t, "run") {
+					x = append(x, size*(1+float64(len(x)%7)/8))
+					log := math.Log(x[len(x)-1]*0x1p54) - 54*math.Ln2
+					want, scale = want+log, scale+math.Abs(log)+54
+				}
+			}
+			if got := DotLog(slices.Repeat([]float64{1}, len(x)), x); !agree(got, want, 64*eps*scale) {
+				t.Fatalf("got %v, want %v", got, want)
+			}
+		})
+	})
+}
+
 // exactExp is exp(x) to about 150 bits, by a Taylor series and squaring.
 func exactExp(x float64) *big.Float {
 	number := func(v float64) *big.Float { return big.NewFloat(v).SetPrec(192) }

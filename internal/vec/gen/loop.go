@@ -14,8 +14,8 @@ const (
 
 	// How many vectors a main loop works on at once. Interleaving hides latency, and
 	// the sixteen registers set the limit.
-	wide    = 4
-	logWide = 3
+	wide   = 4
+	narrow = 3
 )
 
 // labels counts the labels of the current routine.
@@ -76,14 +76,15 @@ func repeat(n reg.Register, body func(k reg.Register)) {
 	b.Label(done)
 }
 
-// columns runs body on the group's rows of n columns, starting with the one at first.
-func (g group) columns(first, stride, n reg.Register, body func(k reg.Register, column operand.Mem)) {
+// columns runs body on the group's rows of n columns, starting with the one at first. It returns the place of the next.
+func (g group) columns(first, stride, n reg.Register, body func(k reg.Register, column operand.Mem)) operand.Mem {
 	column := b.GP64()
 	b.LEAQ(g.in(first), column)
 	repeat(n, func(k reg.Register) {
 		body(k, operand.Mem{Base: column})
 		b.ADDQ(stride, column)
 	})
+	return operand.Mem{Base: column}
 }
 
 // element is the place of the i'th float64 of a slice.
@@ -116,8 +117,9 @@ func zeros(width int) vectors {
 // broadcast fills every lane of width vectors with one float64.
 func broadcast(width int, from operand.Mem) vectors {
 	v := fresh(width)
-	for _, x := range v {
-		b.VBROADCASTSD(from, x)
+	b.VBROADCASTSD(from, v[0])
+	for _, x := range v[1:] {
+		b.VMOVAPD(v[0], x)
 	}
 	return v
 }

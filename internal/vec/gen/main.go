@@ -4,7 +4,7 @@
 //	go generate ./internal/vec
 //
 // from the repository's root, and commit the output. Each routine does what its
-// twin in portable.go does. Operands are in Go's order: the destination comes last.
+// twin in portable*.go does. Operands are in Go's order: the destination comes last.
 package main
 
 import (

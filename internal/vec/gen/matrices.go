@@ -26,10 +26,42 @@ func affine() {
 	})
 }
 
+// dots takes four columns at a time, which share each load of x and the final additions across lanes.
 func dots() {
 	routine("dots", "(dst, x, data []float64, stride int)", func() {
 		dst, x, n, column, stride := base("dst"), base("x"), length("x"), base("data"), strideBytes()
-		repeat(length("dst"), func(k reg.Register) {
+		fours, rest := length("dst"), length("dst")
+		b.SHRQ(operand.U8(2), fours)
+		b.ANDQ(operand.U8(lanes-1), rest)
+		repeat(fours, func(reg.Register) {
+			const width = 2
+			var columns [lanes]reg.Register
+			var sums [lanes]vectors
+			for k := range lanes {
+				columns[k], sums[k] = b.GP64(), zeros(width)
+				b.MOVQ(column, columns[k])
+				b.ADDQ(stride, column)
+			}
+			rows(n, width, func(g group) {
+				for j, v := range g.load(g.in(x)) {
+					for k := range lanes {
+						b.VFMADD231PD(g.source(g.in(columns[k]), j), v, sums[k][j])
+					}
+				}
+			})
+			for _, s := range sums {
+				b.VADDPD(s[1], s[0], s[0])
+			}
+			first, second, low, high := sums[0][0], sums[2][0], b.YMM(), b.YMM()
+			b.VHADDPD(sums[1][0], first, first)
+			b.VHADDPD(sums[3][0], second, second)
+			b.VPERM2F128(operand.U8(0x20), second, first, low)
+			b.VPERM2F128(operand.U8(0x31), second, first, high)
+			b.VADDPD(high, low, low)
+			b.VMOVUPD(low, operand.Mem{Base: dst})
+			b.ADDQ(operand.U8(vectorBytes), dst)
+		})
+		repeat(rest, func(k reg.Register) {
 			b.VMOVSD(dot(n, x, column), element(dst, k))
 			b.ADDQ(stride, column)
 		})
@@ -44,7 +76,7 @@ func logLinear() {
 		second := length("power") // becomes the address of column D
 		b.IMULQ(stride, second)
 		b.ADDQ(data, second)
-		rows(length("dst"), logWide, func(g group) {
+		rows(length("dst"), narrow, func(g group) {
 			inner := zeros(g.width)
 			g.combine(inner, rate, rates, second, stride)
 			logs := g.log(inner)
@@ -59,28 +91,62 @@ func logLinear() {
 	})
 }
 
+// quadratic takes two rows of the triangle at a time, which share each load of the data.
 func quadratic() {
 	routine("quadratic", "(dst []float64, c, scale float64, shift, lower, data []float64, stride int)", func() {
-		dst, shift, dim, data, stride := base("dst"), base("shift"), length("shift"), base("data"), strideBytes()
-		rows(length("dst"), wide, func(g group) {
-			squares, lower := zeros(g.width), base("lower")
-			repeat(dim, func(i reg.Register) {
-				z, entries := broadcast(g.width, element(shift, i)), b.GP64()
-				z.apply(b.VXORPD, pattern("sign", 1<<63))
-				b.LEAQ(operand.Mem{Base: i, Disp: 1}, entries)
-				g.combine(z, lower, entries, data, stride)
-				b.LEAQ(element(lower, entries), lower)
-				for j := range z {
-					b.VFMADD231PD(z[j], z[j], squares[j])
-				}
+		shift, dim, data, stride := base("shift"), length("shift"), base("data"), strideBytes()
+		rows(length("dst"), narrow, func(g group) {
+			squares, upper, i := zeros(g.width), base("lower"), length("shift")
+			pairs, done := label("pairs"), label("done")
+			b.ANDQ(operand.U8(1), i)
+			b.JE(operand.LabelRef(pairs))
+			b.Comment("With an odd number of rows, the first is taken alone.")
+			z := broadcast(g.width, operand.Mem{Base: shift})
+			subtractScaled(operand.Mem{Base: upper}, g.load(g.in(data)), z)
+			addSquares(squares, z)
+			b.ADDQ(operand.U8(8), upper)
+
+			b.Label(pairs)
+			b.CMPQ(i, dim)
+			b.JGE(operand.LabelRef(done))
+			y, z := broadcast(g.width, element(shift, i)), broadcast(g.width, element(shift, i).Offset(8))
+			b.INCQ(i)
+			lower := b.GP64()
+			b.LEAQ(element(upper, i), lower)
+			last := g.columns(data, stride, i, func(k reg.Register, column operand.Mem) {
+				x := g.load(column)
+				subtractScaled(element(upper, k), x, y)
+				subtractScaled(element(lower, k), x, z)
 			})
+			subtractScaled(element(lower, i), g.load(last), z)
+			addSquares(squares, y)
+			addSquares(squares, z)
+			b.INCQ(i)
+			b.LEAQ(element(lower, i), upper)
+			b.JMP(operand.LabelRef(pairs))
+
+			b.Label(done)
 			c, scale := broadcast(1, scalar("c"))[0], broadcast(1, scalar("scale"))[0]
 			for _, v := range squares {
 				b.VFMADD213PD(c, scale, v)
 			}
-			g.store(squares, g.in(dst))
+			g.store(squares, g.in(base("dst")))
 		})
 	})
+}
+
+// subtractScaled emits v -= coefficient * x.
+func subtractScaled(coefficient operand.Mem, x, v vectors) {
+	a := broadcast(1, coefficient)[0]
+	for j := range v {
+		b.VFNMADD231PD(x[j], a, v[j])
+	}
+}
+
+func addSquares(sums, x vectors) {
+	for j, v := range x {
+		b.VFMADD231PD(v, v, sums[j])
+	}
 }
 
 func softmax() {

@@ -35,7 +35,7 @@ func binary(op instruction) func(group, []operand.Mem) vectors {
 }
 
 func elementwise() {
-	mapping("log", "(dst, x []float64)", logWide, []string{"x"}, func(g group, in []operand.Mem) vectors {
+	mapping("log", "(dst, x []float64)", narrow, []string{"x"}, func(g group, in []operand.Mem) vectors {
 		return g.log(g.load(in[0]))
 	})
 	mapping("exp", "(dst, x []float64)", wide, []string{"x"}, func(g group, in []operand.Mem) vectors {
@@ -108,14 +108,57 @@ func reductions() {
 	reduction("dot", "(x, y []float64)", func() reg.Register { return dot(length("x"), base("x"), base("y")) })
 	reduction("dotLog", "(w, x []float64)", func() reg.Register {
 		w, x := base("w"), base("x")
-		return sum(length("w"), logWide, 1, func(g group, sums vectors) {
-			logs := g.log(g.load(g.in(x)))
-			for j, weight := range g.load(g.in(w)) {
-				counts := b.YMM()
-				b.VCMPPD(notEqual, number("zero", 0), weight, counts)
-				b.VANDPD(counts, logs[j], logs[j])
-				b.VFMADD231PD(weight, logs[j], sums[0])
+		return sum(length("w"), runVectors, 1, func(g group, sums vectors) {
+			if g.width == 1 {
+				g.addLogs(sums[0], g.in(w), g.in(x))
+				return
 			}
+			apart, done := label("apart"), label("done")
+			logs := group{width: 1}.log(g.product(g.in(w), g.in(x), apart))
+			b.VADDPD(logs[0], sums[0], sums[0])
+			b.JMP(operand.LabelRef(done))
+			b.Label(apart)
+			for j := 0; j < g.width; j += narrow {
+				group{width: narrow}.addLogs(sums[0], g.in(w).Offset(j*vectorBytes), g.in(x).Offset(j*vectorBytes))
+			}
+			b.Label(done)
 		})
 	})
+}
+
+// addLogs emits sum += w log(x).
+func (g group) addLogs(sum reg.VecVirtual, w, x operand.Mem) {
+	logs := g.log(g.load(x))
+	for j, weight := range g.load(w) {
+		counts := b.YMM()
+		b.VCMPPD(notEqual, number("zero", 0), weight, counts)
+		b.VANDPD(counts, logs[j], logs[j])
+		b.VFMADD231PD(weight, logs[j], sum)
+	}
+}
+
+// The terms of runVectors vectors share one log, if each has weight 1 and lies between 2⁻⁶⁴ and 2⁶⁴.
+const runVectors, tame, tameBits = 2 * narrow, (exponentBias - 64) << mantissaBits, mantissaBits + 7
+
+// product returns that of the group's vectors at x, or jumps if they cannot share a log.
+func (g group) product(w, x operand.Mem, otherwise string) vectors {
+	jumpIfAny := func(v vectors, bits operand.Mem) {
+		for _, other := range v[1:] {
+			b.VPOR(other, v[0], v[0])
+		}
+		b.VPTEST(bits, v[0])
+		b.JNE(operand.LabelRef(otherwise))
+	}
+	odd := g.load(w)
+	odd.apply(b.VXORPD, number("one", 1))
+	jumpIfAny(odd, pattern("allOnes", ones))
+	factors, beyond := g.load(x), fresh(g.width)
+	for j, v := range factors {
+		b.VPSUBQ(pattern("tame", tame), v, beyond[j])
+	}
+	jumpIfAny(beyond, pattern("wild", ones-(1<<tameBits-1)))
+	for ; len(factors) > 1; factors = append(factors[2:], factors[0]) {
+		b.VMULPD(factors[1], factors[0], factors[0])
+	}
+	return factors
 }
