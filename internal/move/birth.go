@@ -57,7 +57,7 @@ func (m *Birth) Step() Stats {
 func (m *Birth) birth() Stats {
 	k, _ := m.Pick(-1, byWeight)
 	whole, weight := m.At(k), m.Threshold*special.Exp(birthReach*m.Rand.Exp())
-	if whole.Weight-weight <= m.Threshold {
+	if !m.Admits(whole.Weight, whole.Weight-weight) || m.Anchored(weight) {
 		return rejected
 	}
 	m.Spend(state.Variate, 2*m.Groups())
@@ -81,6 +81,9 @@ func (m *Birth) death() Stats {
 	l, deaths := m.Pick(-1, m.deathChance)
 	k, _ := m.Pick(l, byWeight)
 	child, parent := m.At(l), m.At(k)
+	if m.Anchored(child.Weight) || !m.Admits(parent.Weight, parent.Weight+child.Weight) {
+		return rejected
+	}
 	whole := state.Placed{Component: m.CopyComponent(parent.Component), Column: k}
 	mixing.Join(&whole.Share, &child.Share, &parent.Share)
 	ratio := m.LogGain(-1, whole, child, parent) - m.logBirthOdds(child.Weight, whole.Weight, deaths)

@@ -59,6 +59,8 @@ const (
 
 	// A ridge's length, in units of the posterior given labels, grows as the root of a component's rows.
 	fewestSteps, stepsPerRoot, mostRows = 3, 0.6, 1e6
+	// A thinning leaves only small components to move.
+	thinnedSteps = 8
 	// Warm-up tunes the step size, within these limits, towards the target acceptance.
 	firstStep, leastStep, mostStep, targetAcceptance = 0.4, 0.02, 1.0, 0.7
 	// A momentum whose mean square exceeds divergent shows that the steps have gone astray.
@@ -101,6 +103,9 @@ func (t *Trajectory) Step() Stats {
 func (t *Trajectory) leapfrog() float64 {
 	k := max(t.Tuning.Components, 1)
 	length := fewestSteps + stepsPerRoot*math.Sqrt(min(t.Total, mostRows)/k)*(1-1/k) // one component has no ridge
+	if t.Thinned() {
+		length = thinnedSteps
+	}
 	step, steps := special.Exp(t.Tuning.LogStep)*(0.5+t.Rand.Float64()), 1+int(length*(0.5+t.Rand.Float64()))
 	t.findForces()
 	t.noteOverlap()
@@ -117,7 +122,7 @@ func (t *Trajectory) leapfrog() float64 {
 
 // noteOverlap tunes Apart by the chance that a row, labelled twice, has the same label both times.
 func (t *Trajectory) noteOverlap() {
-	if t.Tuning.Sweep == 0 || !t.Bins.Exact {
+	if t.Tuning.Sweep == 0 || !t.Bins.Exact || t.Thinned() {
 		return
 	}
 	same, k := 0.0, len(t.Active)
@@ -182,7 +187,7 @@ func (t *Trajectory) chooseMovers() bool {
 		before, total := len(t.selected), 0.0
 		for at := l; at < len(t.jumps); at += len(t.Active) {
 			total += t.jumps[at]
-			if t.moving[at] = t.Rand.Float64() < selectChance(t.jumps[at]); t.moving[at] {
+			if t.moving[at] = !t.Anchored(c.Weight) && t.Rand.Float64() < selectChance(t.jumps[at]); t.moving[at] {
 				t.selected = append(t.selected, selected{
 					at: at, mover: len(t.movers), root: 2 * math.Sqrt(t.jumps[at]),
 					momentum: t.Rand.Normal(), power: t.Process.LocalShape(c.Weight) - 0.5,
@@ -309,7 +314,7 @@ func (t *Trajectory) commit() bool {
 			if weights[l] *= scale; kept == 0 {
 				weights[l] = c.Local[j]
 			}
-			if t.Process.TopWeight(&c.Share, weights[l]) <= t.Threshold {
+			if !t.Admits(c.Weight, t.Process.TopWeight(&c.Share, weights[l])) {
 				return false
 			}
 		}

@@ -95,7 +95,7 @@ func ablatedProblems() []ablated {
 		{"leaves", realData("leaf_falster.csv", pg, space.Angles, "angle_deg", ""), []string{splits, births, pairs, paths}},
 		{"leaves by species", realData("leaf_falster.csv", pg, space.Angles, "angle_deg", "species"), []string{"group shifts"}},
 		{"nine angles", scene{kernel: pg, rows: 60, columns: 9}.model, []string{splits, births, guidePath, funnelPath, paths}},
-		{"200,000 rows", simulated("gaussians.json", 200_000), []string{splits, "small components"}},
+		{"200,000 rows", simulated("gaussians.json", 200_000), []string{splits, thinMove}},
 		{"soils by country", realData("gemas_texture.csv", ratios, space.Parts, soil, "COUNTRY"), []string{"top-level weights", paths}},
 		{"rivers", realData("hydrochem.csv", ratios, space.Parts, ions, ""), []string{"reseating"}},
 		{"glass", realData("glass.csv", ratios, space.Parts, glass, ""), []string{"leaps", "slides"}},

@@ -18,7 +18,9 @@ type Chain struct {
 	state    *state.State
 	marginal *state.Marginal
 	moves    []*scheduled
-	// queue holds the steps of shuffled moves that are yet to be made.
+	// sieve returns that of the thinnings, once one is needed.
+	sieve func() *state.Sieve
+	// queue holds the steps of a host's guests that are yet to be made.
 	queue []*scheduled
 
 	index, warmup, sweeps int
@@ -59,7 +61,7 @@ func NewChain(d *state.Data, seed uint64, index, warmup int) *Chain {
 	s.Rand.Seed(seed, uint64(index))
 	s.Tuning.LogStep = move.FirstLogStep
 	c := &Chain{state: s, marginal: &state.Marginal{Finite: state.NewFinite(s)}, index: index, warmup: warmup}
-	if d.Spec.Sampler == model.Paper {
+	if c.sieve = c.sharedSieve; d.Spec.Sampler == model.Paper {
 		c.use(paperTable)
 	} else {
 		c.use(defaultTable)
@@ -71,7 +73,7 @@ func NewChain(d *state.Data, seed uint64, index, warmup int) *Chain {
 func (c *Chain) use(t moveTable) {
 	c.moves = nil
 	for _, r := range t {
-		if m := r.build(c.marginal); m != nil {
+		if m := r.build(c); m != nil {
 			c.moves = append(c.moves, &scheduled{r, m, MoveStats{Name: r.name}})
 		}
 	}
@@ -95,12 +97,12 @@ func (c *Chain) Sweep() {
 	c.sweeps++
 	c.tune()
 	for _, m := range c.moves {
-		if m.shuffled {
+		if m.host != "" {
 			continue
 		}
 		for range c.steps(m) {
-			if c.step(m); m.name == sumOutMove && c.marginal.Bins != nil {
-				c.shuffle()
+			if c.step(m); c.marginal.Bins != nil {
+				c.shuffle(m.name)
 			}
 		}
 	}
@@ -111,10 +113,10 @@ func (c *Chain) steps(m *scheduled) int {
 	return int(m.fixed(c.problem()) + m.stats.Rate + c.state.Rand.Float64())
 }
 
-// shuffle makes the steps of the shuffled moves, in random order.
-func (c *Chain) shuffle() {
+// shuffle makes the steps of a host's guests, in random order.
+func (c *Chain) shuffle(host string) {
 	for _, m := range c.moves {
-		if m.shuffled {
+		if m.host == host {
 			for range c.steps(m) {
 				c.queue = append(c.queue, m)
 			}
@@ -154,7 +156,7 @@ func (c *Chain) tune() {
 	}
 	for _, m := range c.moves {
 		work := fixedWork
-		if m.shuffled {
+		if m.host == sumOutMove {
 			work /= max(visits(p), 1)
 		}
 		m.stats.Rate = extraSteps(m.worth(p), work, m.stats)

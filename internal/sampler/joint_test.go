@@ -52,6 +52,7 @@ const (
 	gammas = `{"from": "paper", "base": {"alpha": {"shape": 3, "rate": 0.7}, "beta": {"shape": 3, "rate": 2}}, "concentration": {"M": {"shape": 2, "rate": 2}}}`
 	// overlapping gives Gaussians of three dimensions about the same mean.
 	overlapping = `{"base": {"kappa0": 3, "nu0": 4.5}, "concentration": {"gamma": {"fixed": 3}, "alpha": {"fixed": 3}}}`
+	crowded     = `{"base": {"kappa0": 3, "nu0": 4.5}, "concentration": {"M": {"fixed": 2}}}`
 	heavier     = `{"from": "paper", "base": {"alpha": {"shape": 3, "rate": 2}, "beta": {"shape": 3, "rate": 2}}}`
 )
 
@@ -60,7 +61,8 @@ func jointCases() []jointCase {
 	births := rates{"birth and death": 20}
 	pairs := rates{"matched pairs": 40}
 	paths := rates{"trajectories": 2}
-	small := rates{"small components": 1}
+	thinBirths := rates{thinMove: 1, "births among few rows": 20}
+	thinPaths := rates{thinMove: 1, "trajectories among few rows": 4}
 	cases := []jointCase{
 		{name: "allocation", columns: 1, rows: 6, rates: rates{}, replicates: 6000},
 		{name: "allocation-groups", columns: 1, rows: 12, mixing: mixing.HDP, rates: rates{}, replicates: 6000},
@@ -78,8 +80,10 @@ func jointCases() []jointCase {
 		{name: "births-guided", kernel: kernel.GaussianName, columns: 2, rows: 8, rates: births},
 		{name: "births-shifted", columns: 2, rows: 8, rates: births},
 		{name: "births-groups", kernel: kernel.GaussianName, columns: 2, rows: 18, mixing: mixing.HDP, rates: births},
-		{name: "small", kernel: kernel.GaussianName, columns: 2, rows: 40, rates: small},
-		{name: "small-smooth", columns: 2, rows: 30, prior: gammas, rates: small},
+		{name: "thin-births", kernel: kernel.GaussianName, columns: 2, rows: 20, prior: crowded, rates: thinBirths},
+		{name: "thin-births-groups", columns: 2, rows: 24, mixing: mixing.HDP, rates: thinBirths, replicates: 600},
+		{name: "thin-trajectories", kernel: kernel.GaussianName, columns: 2, rows: 30, prior: crowded, rates: thinPaths, replicates: 800},
+		{name: "thin-trajectories-groups", kernel: kernel.GaussianName, columns: 3, rows: 30, mixing: mixing.HDP, prior: overlapping, rates: thinPaths, replicates: 600},
 		{name: "pairs", columns: 1, rows: 15, rates: pairs},
 		{name: "pairs-groups", kernel: kernel.VonMisesName, kind: space.Circular, columns: 1, rows: 15, mixing: mixing.HDP, rates: pairs},
 		{name: "shifts", columns: 1, rows: 18, mixing: mixing.HDP, rates: rates{"group shifts": 10}},

@@ -3,9 +3,11 @@ package sampler
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/stickbreak/stickbreak/internal/halt"
 	"github.com/stickbreak/stickbreak/internal/move"
+	"github.com/stickbreak/stickbreak/internal/rng"
 	"github.com/stickbreak/stickbreak/internal/state"
 	"github.com/stickbreak/stickbreak/internal/vec"
 )
@@ -25,6 +27,9 @@ const (
 	learningSweeps = 20
 	mostSeeds      = 120
 	heldSweeps     = 40
+
+	// sieveStart is the index of a chain that starts with a few components, which is quickest.
+	sieveStart = 2
 )
 
 func (c *Chain) start() {
@@ -34,19 +39,34 @@ func (c *Chain) start() {
 	}
 	var pilot *Chain
 	for rows := firstSubsample; pilot == nil || rows <= lastSubsample && float64(2*rows) < size; rows *= subsampleGrowth {
-		next := NewChain(s.Subsample(s.Stop, rows, &s.Rand), s.Rand.Uint64(), c.index, math.MaxInt)
-		next.StopWith(s.Stop)
-		next.state.ScatterLatents()
-		if next.SetThreads(len(s.Workers())); pilot == nil {
-			next.seed()
-		} else {
-			next.inherit(pilot)
-		}
-		next.run(defaultTable, pilotSweeps)
-		pilot = next
+		pilot = c.runPilot(pilot, rows, c.index, &s.Rand)
 	}
 	s.ScatterLatents()
 	c.inherit(pilot)
+}
+
+// runPilot runs a pilot on so many rows. It starts from an earlier one, or else as the chain of the given index would.
+func (c *Chain) runPilot(earlier *Chain, rows, index int, r *rng.Rand) *Chain {
+	s := c.state
+	pilot := NewChain(s.Subsample(s.Stop, rows, r), r.Uint64(), index, math.MaxInt)
+	pilot.StopWith(s.Stop)
+	pilot.state.ScatterLatents()
+	if pilot.SetThreads(len(s.Workers())); earlier == nil {
+		pilot.seed()
+	} else {
+		pilot.inherit(earlier)
+		pilot.sieve = sync.OnceValue(func() *state.Sieve { return earlier.state.Sieve(pilot.state.Data) })
+	}
+	pilot.run(defaultTable, pilotSweeps)
+	return pilot
+}
+
+// sharedSieve returns the sieve of the chain's thinnings. It comes from a pilot with a seed of its
+// own, so that every chain has the same one, and a restored chain can make it again.
+func (c *Chain) sharedSieve() *state.Sieve {
+	return c.state.SieveOr(func() *state.Sieve {
+		return c.runPilot(nil, firstSubsample, sieveStart, rng.New(0)).state.Sieve(c.state.Data)
+	})
 }
 
 func (c *Chain) run(t moveTable, sweeps int) {
@@ -82,7 +102,7 @@ func (c *Chain) inherit(pilot *Chain) {
 func (c *Chain) settleGaps() {
 	const rounds = 48 // in which each row can expect three leaps
 	for _, r := range defaultTable.only(leapMove, roamMove) {
-		m := r.build(c.marginal)
+		m := r.build(c)
 		if m == nil {
 			continue
 		}

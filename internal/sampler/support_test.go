@@ -150,6 +150,14 @@ type rates map[string]float64
 // rates, each move has its worth as its rate.
 func (c *Chain) freeze(r rates) {
 	c.warmup, c.state.Tuning.Components = 0, 3
+	if r[thinMove] > 0 { // a sieve to suit a few dozen rows
+		chances := make([]float64, c.state.Points())
+		for i := range chances {
+			chances[i] = []float64{1, 0.5, 0.25}[i%3]
+		}
+		sieve := state.NewSieve(0.25, chances)
+		c.sieve = func() *state.Sieve { return sieve }
+	}
 	for _, m := range c.moves {
 		m.stats.Steps, m.stats.Rate = leastTuning, r[m.name]
 		if r == nil {
@@ -158,9 +166,7 @@ func (c *Chain) freeze(r rates) {
 		if split, ok := m.Move.(*move.SplitMerge); ok {
 			split.Patience = 4 // to suit a few dozen rows
 		}
-		if small, ok := m.Move.(*move.Small); ok {
-			small.Limit, small.Chance = 6, 0.6 // to suit a few dozen rows
-		}
+
 	}
 }
 

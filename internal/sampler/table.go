@@ -25,13 +25,14 @@ type row struct {
 	fixed, worth func(problem) float64
 }
 
-// The moves that a chain's start picks out.
+// The moves that a chain picks out.
 const (
 	atomsMove  = "atoms"
 	baseMove   = "base measure"
 	latentMove = "true values"
 	leapMove   = "leaps"
 	roamMove   = "roaming"
+	thinMove   = "thinning"
 	sumOutMove = "summing out labels"
 )
 
@@ -49,14 +50,17 @@ var defaultTable = moveTable{
 
 	{"active components", finite(move.NewActivate), once, never},
 	{"steps and heaps", finite(move.NewUntangle), once, never},
-	{"small components", finite(move.NewSmall), crowding, never},
+
+	{thinMove, maker{build: newThin}, thinnings, never},
+	{"births among few rows", within(thinMove, move.NewBirth), never, constant(thinBirthWorth)},
+	{"trajectories among few rows", within(thinMove, move.NewTrajectory), never, constant(thinTrajectoryWorth)},
 
 	{sumOutMove, marginal(move.NewSumOut), visits, never},
-	{"birth and death", shuffled(move.NewBirth), never, constant(birthWorth)},
-	{"matched pairs", shuffled(move.NewPair), never, constant(pairWorth)},
-	{"group shifts", shuffled(move.NewShift), never, shiftWorth},
-	{"top-level weights", shuffled(move.NewReweigh), never, reweighWorth},
-	{"trajectories", shuffled(move.NewTrajectory), never, trajectoryWorth},
+	{"birth and death", within(sumOutMove, move.NewBirth), never, birthWorth},
+	{"matched pairs", within(sumOutMove, move.NewPair), never, constant(pairWorth)},
+	{"group shifts", within(sumOutMove, move.NewShift), never, shiftWorth},
+	{"top-level weights", within(sumOutMove, move.NewReweigh), never, reweighWorth},
+	{"trajectories", within(sumOutMove, move.NewTrajectory), never, trajectoryWorth},
 	{"correction of bins", marginal(move.NewCorrection), once, never},
 	{"labels", marginal(move.NewLabels), once, never},
 }
@@ -69,7 +73,9 @@ var paperTable = moveTable{
 
 // BenchmarkAblation shows what each move earns at these worths.
 const (
-	birthWorth          = 4.0
+	mostBirthWorth      = 4.0
+	thinBirthWorth      = 2.0
+	thinTrajectoryWorth = 0.3
 	pairWorth           = 5.0
 	slideWorth          = 0.25
 	mostTrajectoryWorth = 1.2
@@ -82,6 +88,9 @@ const (
 
 	// A missing cell holds its row back far less than a zero does.
 	missingLeapWorth = 0.2
+	// Thinnings set in between thinRows points and twice as many, and take over this share of the births.
+	thinRows      = 2500.0
+	birthsThinned = 0.9
 	// Splits are worth half as much among manyRows points, as threads cannot share one.
 	manyRows = 100_000.0
 	// In one dimension, matched pairs do most of their job more cheaply.
@@ -108,6 +117,8 @@ type problem struct {
 func constant(x float64) func(problem) float64 { return func(problem) float64 { return x } }
 
 var once, never = constant(1), constant(0)
+
+func birthWorth(p problem) float64 { return mostBirthWorth * (1 - birthsThinned*thinnings(p)) }
 
 func splitWorth(p problem) float64 {
 	worth := splitWorthEach * p.components / (1 + float64(p.Points())/manyRows)
@@ -161,9 +172,16 @@ func visits(p problem) float64 {
 	return room(p)
 }
 
-// room falls from 1 to 0 as the bins go from half of state.MaxBins to all of it, and crowding is the rest.
-func room(p problem) float64     { return min(max(2-2*float64(p.FewestBins())/state.MaxBins, 0), 1) }
-func crowding(p problem) float64 { return 1 - room(p) }
+// room falls from 1 to 0 as the bins go from half of state.MaxBins to all of it.
+func room(p problem) float64 { return min(max(2-2*float64(p.FewestBins())/state.MaxBins, 0), 1) }
+
+// thinnings is how often a sweep thins the rows. Bins and neighbourhoods have few enough already.
+func thinnings(p problem) float64 {
+	if len(p.Cells) > 0 || p.Neighbourhoods(p.components) > 1 {
+		return 0
+	}
+	return min(max(float64(p.FewestBins())/thinRows-1, 0), 1)
+}
 
 // extraSteps returns the part of a move's rate that follows from its worth. Until the move
 // has been counted, a step of it is taken to cost as much as the fixed ones.
@@ -171,24 +189,31 @@ func extraSteps(worth, fixedWork float64, counted MoveStats) float64 {
 	return worth * math.Sqrt((fixedWork+1)*float64(counted.Steps+1)/(fixedWork+1+counted.Work))
 }
 
-// A maker builds a move from the form of the state that it needs.
+// A maker builds a move from the form of the chain's state that it needs.
 type maker struct {
-	build func(*state.Marginal) move.Move
-	// shuffled moves need the labels summed out. Their steps come in random order, which
-	// keeps the whole run of them reversible.
-	shuffled bool
+	build func(*Chain) move.Move
+	// host, if set, names the move that sums out the labels for this one. Its guests' steps
+	// follow each of its own, in random order, which keeps the whole run of them reversible.
+	host string
+}
+
+func newThin(c *Chain) move.Move {
+	return move.NewThin(c.marginal, func() *state.Sieve { return c.sieve() })
 }
 
 func labelled(build func(*state.State) move.Move) maker {
-	return maker{build: func(m *state.Marginal) move.Move { return build(m.State) }}
+	return maker{build: func(c *Chain) move.Move { return build(c.state) }}
 }
 
 func finite(build func(*state.Finite) move.Move) maker {
-	return maker{build: func(m *state.Marginal) move.Move { return build(m.Finite) }}
+	return maker{build: func(c *Chain) move.Move { return build(c.marginal.Finite) }}
 }
 
-func marginal(build func(*state.Marginal) move.Move) maker { return maker{build, false} }
-func shuffled(build func(*state.Marginal) move.Move) maker { return maker{build, true} }
+func marginal(build func(*state.Marginal) move.Move) maker { return within("", build) }
+
+func within(host string, build func(*state.Marginal) move.Move) maker {
+	return maker{func(c *Chain) move.Move { return build(c.marginal) }, host}
+}
 
 func (t moveTable) only(names ...string) moveTable {
 	return slices.DeleteFunc(slices.Clone(t), func(r row) bool { return !slices.Contains(names, r.name) })

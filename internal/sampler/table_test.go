@@ -100,10 +100,9 @@ func TestOneRowOnTheBoundaryLeavesTheSplitsAlone(t *testing.T) {
 }
 
 func TestRatesHaveNoCliffInTheRows(t *testing.T) {
-	const step = state.MaxBins / 60
 	d := scene{kernel: kernel.GaussianName, rows: 10, columns: 2}.model(t)
 	var before []float64
-	for rows := step; rows < 2*state.MaxBins; rows += step {
+	for rows := 100; rows < 2*state.MaxBins; rows += rows / 50 {
 		d.Source, d.Total = make([]int32, rows), float64(rows)
 		var now []float64
 		for _, r := range defaultTable {

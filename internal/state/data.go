@@ -57,6 +57,7 @@ type Data struct {
 	costs       [operations]float64
 	bins        binsCache
 	edges       edgeCache
+	sieves      sieveCache
 }
 
 // A Cell is Count rows of a Group, with one of the Values. Source is the first of their observations.

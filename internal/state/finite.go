@@ -23,7 +23,8 @@ type Finite struct {
 	// frozenCounts are the cell counts of the frozen components, and index that list.
 	frozenCounts []CellCount
 	// live is 1 for each point, or 0 if it is in a frozen component.
-	live    []float64
+	live []float64
+	// place has, for each label, its place among the frozen components, or the complement of that among the active ones.
 	place   []int32
 	chances []float64
 }
@@ -40,7 +41,7 @@ func (f *Finite) Open(threshold float64) {
 	f.Threshold, f.Labelled, f.place = threshold, false, f.place[:0]
 	for _, c := range f.Components {
 		if c.Evidence = math.NaN(); c.Weight > threshold {
-			f.Active, f.place = append(f.Active, c), append(f.place, -1)
+			f.Active, f.place = append(f.Active, c), append(f.place, ^int32(len(f.Active)))
 			continue
 		}
 		f.frozen, f.place = append(f.frozen, c), append(f.place, int32(len(f.frozen)))
@@ -55,6 +56,9 @@ func (f *Finite) Open(threshold float64) {
 	}
 	f.Components = f.Components[:0]
 }
+
+// activeOf returns the place among the Active components at which a point that is not frozen had its own.
+func (f *Finite) activeOf(point int32) int { return int(^f.place[f.Labels[point]]) }
 
 // Close gives the components back to the state, once they are Labelled.
 func (f *Finite) Close() {

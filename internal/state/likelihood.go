@@ -132,13 +132,13 @@ func (p *pass) block(w *Worker, group, lo, hi int) (sum logLik) {
 	return logLik{sum.active, vec.Sum(total) + vec.Sum(top)}
 }
 
-// LogMixture writes, for each row of features, the log of scale times the components' mixture in a group.
-func (w *Worker) LogMixture(dst []float64, components []*Component, group int, scale float64, features vec.Matrix) {
+// LogMixture writes, for each row of features, the log of the components' mixture in a group.
+func (w *Worker) LogMixture(dst []float64, components []*Component, group int, features vec.Matrix) {
 	w.densities = w.densities.Reshape(len(dst), len(components)+1)
 	top := w.densities.Col(len(components))
 	for k, c := range components {
 		w.Spend(Density, len(dst))
-		w.state.Kernel.LogDensity(w.densities.Col(k), c.Atom, features, special.Log(scale*c.Local[group]))
+		w.state.Kernel.LogDensity(w.densities.Col(k), c.Atom, features, special.Log(c.Local[group]))
 	}
 	vec.Softmax(w.densities, len(components), top)
 	clear(dst)

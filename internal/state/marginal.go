@@ -39,6 +39,8 @@ type Marginal struct {
 	OriginalLogLik float64
 
 	neighbourhood  neighbourhood
+	thinning       thinning
+	sieve          *Sieve
 	shift, weights []float64
 	all            []*Component
 	// logLiks holds each part's share of BinnedLogLik, and trialLogLiks the same for Trial.
@@ -63,8 +65,7 @@ func (m *Marginal) SumOut() {
 		m.setNodes()
 		m.setCounts()
 	} else if m.narrow(1 / cover); len(m.neighbourhood.rows) > 0 {
-		m.Bins = &m.neighbourhood.bins
-		m.Nodes, m.Counts, m.emptied = m.Bins.nodes, append(m.Counts[:0], m.Bins.counts...), m.emptied[:0]
+		m.gatherRows()
 	} else {
 		return
 	}
@@ -91,6 +92,9 @@ func (m *Marginal) evaluateActive() {
 	}
 	for k := range m.Active {
 		m.Exponentiate(m.Density.Col(k))
+	}
+	if m.thinning.open {
+		m.anchor()
 	}
 	if m.Remix(); math.IsInf(m.BinnedLogLik, 0) || math.IsNaN(m.BinnedLogLik) {
 		m.Bins = nil

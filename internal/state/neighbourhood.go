@@ -67,7 +67,7 @@ func (m *Marginal) drawWindow(share float64) {
 	n, anchor := &m.neighbourhood, m.Rand.IntN(m.Points())
 	m.Spend(Atom, 2)
 	n.window = vec.Resize(n.window, m.Kernel.Size())
-	m.Base.(kernel.Guide).DrawNear(n.window, m.Features.Slice(anchor, anchor+1), &m.Rand)
+	m.guide().DrawNear(n.window, m.Features.Slice(anchor, anchor+1), &m.Rand)
 	n.peak, n.rows = m.windowAtCentre(n.window), n.rows[:0]
 	for range windowRows {
 		n.rows = append(n.rows, int32(m.Rand.IntN(m.Points())))
@@ -91,7 +91,7 @@ func (m *Marginal) windowAtCentre(a kernel.Atom) float64 {
 func (m *Marginal) look(dst []float64, features vec.Matrix) {
 	n := &m.neighbourhood
 	m.Kernel.LogDensity(dst, n.window, features, 0)
-	m.Base.(kernel.Guide).LogRowFactor(n.factors[:len(dst)], features)
+	m.guide().LogRowFactor(n.factors[:len(dst)], features)
 	vec.Axpy(dst, -1, n.factors[:len(dst)])
 }
 
@@ -115,27 +115,49 @@ func (m *Marginal) LogMembership(a kernel.Atom) float64 {
 // gatherMembers makes an exact bin of each of the members' rows.
 func (m *Marginal) gatherMembers() {
 	n, b := &m.neighbourhood, &m.neighbourhood.bins
-	n.marks, n.rows = vec.Resize(n.marks, m.Points()/64+1), n.rows[:0]
-	clear(n.marks)
+	m.clearMarks()
 	for _, c := range m.Active {
-		for _, i := range c.Points {
-			n.marks[i/64] |= 1 << (i % 64)
-		}
+		n.mark(c.Points...)
 	}
+	m.listMarks()
+	b.Parts, b.counts = b.Parts[:0], vec.Resize(b.counts, len(n.rows))
+	for j, first := 0, 0; j < m.Groups(); j++ {
+		rows, _ := slices.BinarySearch(n.rows[first:], int32(m.starts[j+1]))
+		b.Parts, first = append(b.Parts, Part{j, first, first, rows}), first+rows
+	}
+	vec.Fill(b.counts, 1)
+}
+
+func (m *Marginal) clearMarks() {
+	n := &m.neighbourhood
+	n.marks = vec.Resize(n.marks, m.Points()/64+1)
+	clear(n.marks)
+}
+
+func (n *neighbourhood) mark(points ...int32) {
+	for _, i := range points {
+		n.marks[i/64] |= 1 << (i % 64)
+	}
+}
+
+// listMarks sets rows to the marked points, in order.
+func (m *Marginal) listMarks() {
+	n := &m.neighbourhood
+	n.rows = n.rows[:0]
 	for at, word := range n.marks {
 		for ; word != 0; word &= word - 1 {
 			n.rows = append(n.rows, int32(64*at+bits.TrailingZeros64(word)))
 		}
 	}
+}
+
+// gatherRows makes the neighbourhood's bins the Marginal's, with a node at each of its rows.
+func (m *Marginal) gatherRows() {
+	n, b := &m.neighbourhood, &m.neighbourhood.bins
 	m.Spend(Row, len(n.rows)*(4+m.Kernel.Features())/4+10*m.Groups())
-	b.Exact, b.Count, b.Parts = true, len(n.rows), b.Parts[:0]
-	for j, first := 0, 0; j < m.Groups(); j++ {
-		rows, _ := slices.BinarySearch(n.rows[first:], int32(m.starts[j+1]))
-		b.Parts, first = append(b.Parts, Part{j, first, first, rows}), first+rows
-	}
-	b.nodes, b.counts = b.nodes.Reshape(b.Count, m.Kernel.Features()), vec.Resize(b.counts, b.Count)
+	b.Exact, b.Count, b.nodes = true, len(n.rows), b.nodes.Reshape(len(n.rows), m.Kernel.Features())
 	b.nodes.Gather(m.Features, m.Kernel.Features(), n.rows)
-	vec.Fill(b.counts, 1)
+	m.Bins, m.Nodes, m.Counts, m.emptied = b, b.nodes, append(m.Counts[:0], b.counts...), m.emptied[:0]
 }
 
 // labelMembers deals the neighbourhood's rows among its components. It spoils their densities.
@@ -164,9 +186,9 @@ func (m *Marginal) labelMembers() {
 	}
 }
 
-// widen ends the neighbourhood, if there is one.
+// widen ends the neighbourhood or the thinning, if there is one.
 func (m *Marginal) widen() {
-	if n := &m.neighbourhood; n.open {
-		m.Active, m.Bins, n.resting, n.open = append(m.Active, n.resting...), nil, n.resting[:0], false
+	if n := &m.neighbourhood; n.open || m.thinning.open {
+		m.Active, m.Bins, n.resting, n.open, m.thinning.open = append(m.Active, n.resting...), nil, n.resting[:0], false, false
 	}
 }

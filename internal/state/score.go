@@ -36,7 +36,7 @@ func (s *State) RecordedLogLik() float64 {
 	for i, edge := range e.list {
 		if s.Boxed() == nil {
 			logs = vec.Resize(logs, edge.nodes.Rows)
-			s.Lead().LogMixture(logs, s.Components, edge.group, 1, edge.nodes)
+			s.Lead().LogMixture(logs, s.Components, edge.group, edge.nodes)
 			vec.Axpy(logs, 1, edge.logWeights)
 			sum += edge.rows * special.LogSumExp(logs)
 			continue
