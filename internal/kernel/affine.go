@@ -64,17 +64,12 @@ func (p *niw) Force(dst []float64, a Atom, rows *Moments, n float64) {
 	for i := range d {
 		dst[i] /= shift
 		row, force := l[tri.Packed(i):tri.Packed(i+1)], dst[d+tri.Packed(i):][:i+1]
-		for j := range force {
-			sums[j] = 0
-			for c, u := range row {
-				sums[j] -= u * scatter[j*d+c]
-			}
-		}
+		vec.Affine(sums[:i+1], 0, row, vec.Matrix{Data: scatter, Stride: d})
 		tri.MulPacked(force, l, sums)
 		for j := range i {
-			force[j] /= shear
+			force[j] /= -shear
 		}
-		force[i] = (force[i] + count + p.power(i)) / stretch
+		force[i] = (count + p.power(i) - force[i]) / stretch
 	}
 }
 

@@ -96,6 +96,9 @@ type Conjugate interface {
 	Predictive(s *Student, m *Moments)
 	// DrawPosterior writes a prepared atom drawn given the rows.
 	DrawPosterior(a Atom, m *Moments, r *rng.Rand)
+	// LearnFromRows updates hyperparameters given each component's rows, and returns how many
+	// matrices it factorised. The atoms must then be drawn afresh.
+	LearnFromRows(components []*Moments, r *rng.Rand) (factorings int)
 }
 
 // Block is the most rows that one call of Score may be given.

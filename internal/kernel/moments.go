@@ -101,9 +101,9 @@ func (m *Moments) Scatter(mean, scatter []float64) {
 	d := len(m.Sum)
 	for i, s := range m.Sum {
 		mean[i] = s / max(m.N, 1)
-		for j := range i + 1 {
-			scatter[i*d+j] = m.Outer[i*d+j] - s*mean[j]
-		}
+		row := scatter[i*d:][:i+1]
+		copy(row, m.Outer[i*d:])
+		tri.AddRow(row, -s, mean)
 		scatter[i*d+i] = max(scatter[i*d+i], 0)
 	}
 }

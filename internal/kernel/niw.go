@@ -189,9 +189,9 @@ func (p *niw) update(m *Moments) float64 {
 		vec.Axpy(p.postMean, -1, p.mean)
 		pull := p.kappa * n / (p.kappa + n)
 		for i, u := range p.postMean {
-			for j, v := range p.postMean[:i+1] {
-				p.postFactor[i*d+j] += p.psi[i*d+j] + pull*u*v
-			}
+			row := p.postFactor[i*d:][:i+1]
+			tri.AddRow(row, 1, p.psi[i*d:])
+			tri.AddRow(row, pull*u, p.postMean)
 		}
 		for i, u := range p.postMean {
 			p.postMean[i] = p.mean[i] + u*n/(p.kappa+n)

@@ -25,6 +25,8 @@ type niwLearner struct {
 	precisions     []float64
 
 	work, root []float64
+	// factors holds those of the components' precisions, and then of Ψ, while they are relaxed.
+	factors []float64
 }
 
 // newNIWLearner returns a learner that starts in the middle of its hyperpriors.
@@ -102,10 +104,15 @@ func (p *niw) SetHyper(h []float64) {
 		return
 	}
 	copy(p.learner.hyper, h)
+	p.adopt(h)
+	p.refresh()
+}
+
+// adopt sets κ, ν and Ψ, but nothing that follows from them.
+func (p *niw) adopt(h []float64) {
 	_, psi := p.learner.split(h)
 	p.kappa, p.nu = h[0], h[1]
 	copy(p.psi, psi)
-	p.refresh()
 }
 
 func (p *niw) Learn(atoms []Atom, r *rng.Rand) {
@@ -148,9 +155,16 @@ func (p *niw) distance(a Atom) float64 {
 
 // drawPsi draws Ψ from its Wishart conditional, and keeps it if it is above the floor.
 func (l *niwLearner) drawPsi(r *rng.Rand) {
+	if freedom, ok := l.psiConditional(); ok {
+		drawWishartFactor(l.root, freedom, l.work, l.d, r)
+		l.tryRoot()
+	}
+}
+
+// psiConditional returns the degrees of freedom of Ψ given the atoms, and leaves the Cholesky factor of its inverse scale in work.
+func (l *niwLearner) psiConditional() (freedom float64, ok bool) {
 	d, nu, g := l.d, l.hyper[1], l.PsiFreedom
-	copy(l.trial, l.hyper)
-	s, psi := l.split(l.trial)
+	s, _ := l.split(l.hyper)
 	copy(l.work, l.precisions)
 	p, shrink, _ := l.invertScale(s)
 	for i, u := range p {
@@ -159,15 +173,20 @@ func (l *niwLearner) drawPsi(r *rng.Rand) {
 		}
 		l.work[i*d+i] += g / nu * u
 	}
-	if !tri.Cholesky(l.work, d) {
-		return
-	}
-	drawWishartFactor(l.root, g+l.atoms*nu, l.work, d, r)
+	return g + l.atoms*nu, tri.Cholesky(l.work, d)
+}
+
+// tryRoot makes Ψ the square of root, and reports whether it could, as that is above the floor.
+func (l *niwLearner) tryRoot() bool {
+	copy(l.trial, l.hyper)
+	_, psi := l.split(l.trial)
 	clear(psi)
-	tri.AddGram(psi, l.root, d)
-	if l.aboveFloor(l.trial) {
+	tri.AddGram(psi, l.root, l.d)
+	ok := l.aboveFloor(l.trial)
+	if ok {
 		copy(l.hyper, l.trial)
 	}
+	return ok
 }
 
 func (l *niwLearner) aboveFloor(h []float64) bool {
@@ -192,20 +211,24 @@ func (l *niwLearner) walkScales(r *rng.Rand) {
 	}
 }
 
-// walkNu makes a Metropolis move on ν. A learned Ψ is scaled with it, so that Ψ/ν is held.
+// walkNu makes a Metropolis move on ν.
 func (l *niwLearner) walkNu(current float64, r *rng.Rand) float64 {
 	d := float64(l.d)
+	return l.try(current, l.proposeNu(2*r.Normal()/math.Sqrt(1+l.atoms*d*(d+1)/4), 0), r)
+}
+
+// proposeNu makes the trial a step in log(ν − d − 1), and returns the log Jacobian. A learned
+// Ψ is scaled with it, so that Ψ/(ν − offset) is held.
+func (l *niwLearner) proposeNu(step, offset float64) float64 {
+	d := float64(l.d)
 	copy(l.trial, l.hyper)
-	l.trial[1] = d + 1 + (l.hyper[1]-d-1)*special.Exp(2*r.Normal()/math.Sqrt(1+l.atoms*d*(d+1)/4))
-	if l.Psi != nil {
-		return l.try(current, 0, r)
+	if l.trial[1] = d + 1 + (l.hyper[1]-d-1)*special.Exp(step); l.Psi != nil {
+		return 0
 	}
 	_, psi := l.split(l.trial)
-	ratio := l.trial[1] / l.hyper[1]
-	for i := range psi {
-		psi[i] *= ratio
-	}
-	return l.try(current, d*(d+1)/2*math.Log(ratio), r)
+	ratio := (l.trial[1] - offset) / (l.hyper[1] - offset)
+	vec.Scale(psi, ratio, psi)
+	return d * (d + 1) / 2 * math.Log(ratio)
 }
 
 // walkColumn makes a Metropolis move on the scale of one column of Ψ, which is the only

@@ -87,6 +87,21 @@ func TestAPredictiveCanLeaveOutOneOfItsRows(t *testing.T) {
 	checkClose(t, "the log density", with.Without(logs[0]), logs[1], 1e-10)
 }
 
+func TestAPredictiveFollowsRowsThatComeAndGo(t *testing.T) {
+	s := newSubject(t, GaussianName, 3)
+	p, rows, followed, fitted := s.prior().(Conjugate), s.data(), NewStudent(3), NewStudent(3)
+	p.Predictive(followed, momentsOf(3, rows[:4]...))
+	followed.Add(rows[4], 2)
+	followed.Add(rows[0], -1)
+	p.Predictive(fitted, momentsOf(3, rows[1], rows[2], rows[3], rows[4], rows[4]))
+	for _, x := range rows {
+		var logs [2]float64
+		followed.LogDensity(logs[:1], encode(s.k, x))
+		fitted.LogDensity(logs[1:], encode(s.k, x))
+		checkClose(t, "the log density", logs[0], logs[1], 1e-10)
+	}
+}
+
 func TestScaledAtomsAverageToThePredictive(t *testing.T) {
 	for _, s := range []subject{newSubject(t, GaussianName, 3), newSubject(t, LogisticNormalName, 3)} {
 		p, r, a, row := s.prior().(Conjugate), rng.New(32), make(Atom, s.k.Size()), encode(s.k, s.data()[0])

@@ -10,13 +10,13 @@ import (
 
 // A Student is a multivariate Student t density.
 type Student struct {
-	whiten, shift                   []float64
+	whiten, shift, gap, work        []float64
 	precision, power, level, logDet float64
 }
 
 // NewStudent returns room for a density in dim dimensions.
 func NewStudent(dim int) *Student {
-	return &Student{whiten: make([]float64, tri.Packed(dim)), shift: make([]float64, dim)}
+	return &Student{whiten: make([]float64, tri.Packed(dim)), shift: make([]float64, dim), gap: make([]float64, dim), work: make([]float64, dim)}
 }
 
 // Set makes the density proportional to (1 + precision × |C⁻¹(x − centre)|²) to the
@@ -25,10 +25,25 @@ func (s *Student) Set(centre, factor []float64, precision, freedom float64) {
 	d := len(s.shift)
 	tri.Invert(s.whiten, factor, d)
 	tri.MulPacked(s.shift, s.whiten, centre)
-	s.precision, s.power = precision, (freedom+float64(d))/2
 	s.logDet = tri.LogDet(factor, d)
-	s.level = special.Lgamma(s.power) - special.Lgamma(freedom/2) +
-		float64(d)/2*special.Log(precision/math.Pi) - s.logDet
+	s.setShape(precision, (freedom+float64(d))/2)
+}
+
+func (s *Student) setShape(precision, power float64) {
+	half := float64(len(s.shift)) / 2
+	s.precision, s.power = precision, power
+	s.level = special.Lgamma(power) - special.Lgamma(power-half) + half*special.Log(precision/math.Pi) - s.logDet
+}
+
+// Add is for the predictive density of a Conjugate prior. It puts so many more rows at x behind it, or takes
+// one away if rows is −1. That costs the square of the dimension, where fitting it afresh costs the cube.
+func (s *Student) Add(x []float64, rows float64) {
+	kappa := s.precision / (1 - s.precision)
+	tri.MulPacked(s.gap, s.whiten, x)
+	tri.AddRow(s.gap, -1, s.shift)
+	tri.AddRow(s.shift, rows/(kappa+rows), s.gap)
+	s.logDet += tri.Update(s.whiten, s.shift, s.gap, kappa*rows/(kappa+rows), s.work)
+	s.setShape((kappa+rows)/(kappa+rows+1), s.power+rows/2)
 }
 
 // Without is for the predictive density of a Conjugate prior. Given its log at one of the

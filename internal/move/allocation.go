@@ -34,6 +34,8 @@ type allocation struct {
 
 	// first is the first of the features in the kernel's embedding, in which the sides are fitted.
 	first int
+	// blind tells that the rows pick their sides by the counts alone.
+	blind bool
 	// predictor, if not nil, gives the sides' densities. Otherwise they start from wholeCov.
 	predictor                kernel.Conjugate
 	whole                    *kernel.Moments
@@ -75,8 +77,13 @@ const (
 	// prior expects far wider components than the rows form, as beside a gross outlier or
 	// among tied rows, it cannot tell the sides apart. So points use it with this chance.
 	predictorChance = 0.85
+	// In many dimensions the side with more rows predicts far better, so no fitted allocation could
+	// have divided one cloud evenly, and its halves could never merge. So some are blind.
+	blindChance = 0.1
 	// batchRows is how many rows cost as much as a batch's calls of vector routines.
 	batchRows = 30
+	// Two new fits cost as much as adding a row for every columnsPerUpdate columns.
+	columnsPerUpdate = 4
 	// goOnChance is that with which an allocation that shows no promise takes its next batch.
 	goOnChance = 0.8
 	// atRandom asks for a new allocation, and not the chance of a given one.
@@ -90,7 +97,7 @@ func newAllocation(s *state.State) *allocation {
 	first, d := s.Kernel.Embedding()
 	a := &allocation{
 		State: s, first: first, whole: kernel.NewMoments(d), wholeCov: make([]float64, d*d), cov: make([]float64, d*d),
-		mean: make([]float64, d), row: make([]float64, s.Kernel.Features()), block: vec.NewMatrix(kernel.Block, d),
+		mean: make([]float64, d), row: make([]float64, s.Kernel.Features()), block: vec.Matrix{}.Reshape(kernel.Block, d),
 	}
 	for i := range a.sides {
 		a.sides[i].moments, a.sides[i].density = kernel.NewMoments(d), kernel.NewStudent(d)
@@ -182,7 +189,7 @@ func (a *allocation) allocate(first, second *state.Component, weight float64, re
 			}
 		}
 		a.takeBatch(min(batchGrowth*float64(first.Size+second.Size)/float64(a.left), 1))
-		for i := 0; i < len(a.sides) && len(a.batch) > 0; i++ {
+		for i := 0; i < len(a.sides) && len(a.batch) > 0 && !a.blind; i++ {
 			a.refit(&a.sides[i])
 		}
 		for block := range slices.Chunk(a.batch, kernel.Block) {
@@ -200,7 +207,7 @@ func logGoOnChance() float64 { return math.Log(goOnChance) }
 // promising reports whether a Gaussian for each side explains the rows so far better than one for both, by Akaike's rule.
 func (a *allocation) promising(logChance float64) bool {
 	d := len(a.mean)
-	if min(a.sides[0].Size, a.sides[1].Size) <= int64(2*d) { // so few would fit far too well
+	if a.blind || min(a.sides[0].Size, a.sides[1].Size) <= int64(2*d) { // so few would fit far too well
 		return false
 	}
 	a.Spend(state.Factor, 3)
@@ -232,7 +239,8 @@ func (a *allocation) begin(first, second *state.Component) {
 		s.Component, s.points, s.fitted = c, s.points[:0], 0
 		s.moments.Reset()
 	}
-	if a.give(a.anchors, a.load(a.anchors)); a.left == 0 {
+	a.blind = a.Rand.Float64() < blindChance
+	if a.give(a.anchors, a.load(a.anchors)); a.left == 0 || a.blind {
 		return
 	}
 	a.predictor, _ = a.Base.(kernel.Conjugate)
@@ -320,6 +328,9 @@ func (a *allocation) refit(s *side) {
 // load returns the pieces' embedding, which lasts until the next call.
 func (a *allocation) load(block []piece) vec.Matrix {
 	x, points := a.block.Slice(0, len(block)), a.gathered[:0]
+	if a.blind {
+		return x
+	}
 	a.Spend(state.Row, len(block)*(2+len(a.mean)/2))
 	for _, p := range block {
 		if p.inLot {
@@ -337,11 +348,15 @@ func (a *allocation) load(block []piece) vec.Matrix {
 // odds returns the ratio of the second side's density to the first's at each row of x.
 func (a *allocation) odds(x vec.Matrix) []float64 {
 	const logRange = 30
+	odds := a.sides[1].chances[:x.Rows]
+	if a.blind {
+		vec.Fill(odds, 1)
+		return odds
+	}
 	a.Spend(state.Density, 2*(x.Rows+batchRows))
 	for i := range a.sides {
 		a.sides[i].density.LogDensity(a.sides[i].chances[:x.Rows], x)
 	}
-	odds := a.sides[1].chances[:x.Rows]
 	for i := range odds {
 		if odds[i] = min(odds[i]-a.sides[0].chances[i], logRange); !(odds[i] > -logRange) { // also catches not-a-number
 			odds[i] = -logRange
@@ -377,6 +392,8 @@ func (a *allocation) choose(block []piece, x vec.Matrix, borrowed float64, repla
 // give adds the pieces' rows, whose embedding is x, to their sides.
 func (a *allocation) give(pieces []piece, x vec.Matrix) {
 	a.Spend(state.Row, 8*len(pieces))
+	// A few rows are cheaper to add to a wide predictive density than a new fit would be.
+	adding := a.predictor != nil && a.left > 0 && len(pieces)*columnsPerUpdate <= len(a.mean)
 	for i := range pieces {
 		p := &pieces[i]
 		a.sides[0].taken[i], a.sides[1].taken[i] = float64(p.rows-p.second), float64(p.second)
@@ -393,9 +410,24 @@ func (a *allocation) give(pieces []piece, x vec.Matrix) {
 			a.sides[to].Pooled[a.Cells[l.Cell].Value] += float64(rows)
 		}
 	}
-	for i := 0; i < len(a.sides) && a.left > 0; i++ { // no fit follows the last batch
+	for i := 0; i < len(a.sides) && a.left > 0 && !a.blind; i++ { // no fit follows the last batch
+		s := &a.sides[i]
+		if adding && s.fitted > 0 && s.fitted == s.moments.N {
+			a.addToDensity(s, x)
+		}
 		a.Spend(state.BlockMoment, len(pieces)+batchRows)
-		a.sides[i].moments.AddWeighted(x, a.sides[i].taken[:len(pieces)])
+		s.moments.AddWeighted(x, s.taken[:len(pieces)])
+	}
+}
+
+func (a *allocation) addToDensity(s *side, x vec.Matrix) {
+	for i, rows := range s.taken[:x.Rows] {
+		if rows > 0 {
+			a.Spend(state.Moment, updateMoments)
+			x.Row(a.mean, i)
+			s.density.Add(a.mean, rows)
+			s.fitted += rows
+		}
 	}
 }
 

@@ -20,8 +20,7 @@ import (
 type Reseat struct {
 	*state.State
 	prior kernel.Conjugate
-	// moments and densities follow each component's rows, and its predictive density, as points come and go.
-	moments   []*kernel.Moments
+	// densities follow each component's predictive density as points come and go.
 	densities []*kernel.Student
 	points    []int32
 	// logs has a column of each component's log densities at the block.
@@ -32,6 +31,8 @@ type Reseat struct {
 const (
 	// A step visits up to reseatBlocks blocks of reseatRows random points.
 	reseatBlocks, reseatRows = 16, 32
+	// Adding a row to a predictive density costs as much as adding it to so many moments.
+	updateMoments = 4
 )
 
 // NewReseat needs a mixture of points in several dimensions, under a conjugate prior.
@@ -68,27 +69,20 @@ func (m *Reseat) Step() (stats Stats) {
 
 func (m *Reseat) measure() {
 	for k, c := range m.Components {
-		if k == len(m.moments) {
-			m.moments, m.densities = append(m.moments, kernel.MomentsFor(m.Kernel)), append(m.densities, kernel.NewStudent(len(m.Spread)))
+		if k == len(m.densities) {
+			m.densities = append(m.densities, kernel.NewStudent(len(m.Spread)))
 		}
-		m.moments[k].Reset()
-		m.moments[k].Merge(m.Lead().Moments(c))
-		m.refit(k)
+		m.Spend(state.Factor, 2)
+		m.prior.Predictive(m.densities[k], m.Lead().Moments(c))
 	}
-}
-
-func (m *Reseat) refit(k int) {
-	m.Spend(state.Atom, 1)
-	m.prior.Predictive(m.densities[k], m.moments[k])
 }
 
 // count adds a point to the density of component k, or takes it away if rows is −1.
 func (m *Reseat) count(k, point int, rows float64) {
 	x := m.Lead().Box.Features
-	m.Spend(state.Moment, 1)
+	m.Spend(state.Moment, updateMoments)
 	m.Features.Row(x, point)
-	m.moments[k].Add(x, rows)
-	m.refit(k)
+	m.densities[k].Add(x, rows)
 }
 
 func (m *Reseat) evaluate(k int) {

@@ -65,9 +65,6 @@ const (
 	firstStep, leastStep, mostStep, targetAcceptance = 0.4, 0.02, 1.0, 0.7
 	// A momentum whose mean square exceeds divergent shows that the steps have gone astray.
 	divergent = 1e3
-	// overlapGain is the weight of the latest trajectory in the running mean of Apart, which
-	// stays below mostApart so that some trajectories are still made to measure it.
-	overlapGain, mostApart = 0.2, 0.98
 )
 
 // FirstLogStep is the Tuning's LogStep before any trajectory has tuned it.
@@ -108,7 +105,6 @@ func (t *Trajectory) leapfrog() float64 {
 	}
 	step, steps := special.Exp(t.Tuning.LogStep)*(0.5+t.Rand.Float64()), 1+int(length*(0.5+t.Rand.Float64()))
 	t.findForces()
-	t.noteOverlap()
 	start := t.logDensity()
 	for range steps {
 		if t.kick(step / 2); !t.drift(step) {
@@ -118,25 +114,6 @@ func (t *Trajectory) leapfrog() float64 {
 		t.kick(step / 2)
 	}
 	return t.logDensity() - start
-}
-
-// noteOverlap tunes Apart by the chance that a row, labelled twice, has the same label both times.
-func (t *Trajectory) noteOverlap() {
-	if t.Tuning.Sweep == 0 || !t.Bins.Exact || t.Thinned() {
-		return
-	}
-	same, k := 0.0, len(t.Active)
-	for _, p := range t.Bins.Parts {
-		for l, jump := range t.jumps[p.Group*k:][:k] {
-			shares, density := t.row[:p.N], t.Density.Col(l)[p.Bin:][:p.N]
-			vec.Div(shares, density, t.Mix[p.Entry:][:p.N])
-			vec.Mul(shares, shares, shares)
-			same += jump * jump * vec.Dot(t.Counts[p.Entry:][:p.N], shares)
-		}
-	}
-	if same /= vec.Sum(t.Counts); !math.IsNaN(same) {
-		t.Tuning.Apart += (min(same, mostApart) - t.Tuning.Apart) * overlapGain
-	}
 }
 
 func (t *Trajectory) tune(logRatio float64) {

@@ -64,6 +64,8 @@ var faults = []fault{
 	{"a pair has no Jacobian", "move/pair.go logSplitOdds", "logPairJacobian", dropped, joint + "pairs$"},
 	{"a top-level weight carries the groups with no Jacobian", "move/reweigh.go carry", "logCarryJacobian", dropped, joint + "reweighing$"},
 	{"a reseated row ignores the components' sizes", "move/reseat.go reseat", "Appeal", "1+" + dropped, joint + "reseating$"},
+	{"a walk on likeness has no Jacobian", "kernel/niw_collapsed.go walkCollapsedNu", "proposeNu", dropped, joint + "likeness$"},
+	{"a reflection forgets the degrees of freedom that a row lacks", "kernel/niw_collapsed.go reflectWishartFactor", "float64", dropped, joint + "likeness-alike$"},
 	{"a Gaussian's trajectory has the wrong measure", "kernel/affine.go LogInvariant", "power", "({call}-4)", joint + "trajectories-gaussian$"},
 	{"a birth ignores its neighbourhood", "move/birth.go birth", "LogMembership", dropped, joint + "local-births$"},
 	{"a shift is blind to the rows", "move/shift.go shift", "Accept", believed, joint + "shifts$"},

@@ -59,7 +59,7 @@ const (
 func NewChain(d *state.Data, seed uint64, index, warmup int) *Chain {
 	s := state.New(d)
 	s.Rand.Seed(seed, uint64(index))
-	s.Tuning.LogStep = move.FirstLogStep
+	s.Tuning.LogStep, s.Tuning.Apart = move.FirstLogStep, 1
 	c := &Chain{state: s, marginal: &state.Marginal{Finite: state.NewFinite(s)}, index: index, warmup: warmup}
 	if c.sieve = c.sharedSieve; d.Spec.Sampler == model.Paper {
 		c.use(paperTable)

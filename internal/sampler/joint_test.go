@@ -89,6 +89,9 @@ func jointCases() []jointCase {
 		{name: "shifts", columns: 1, rows: 18, mixing: mixing.HDP, rates: rates{"group shifts": 10}},
 		{name: "reweighing", columns: 1, rows: 30, mixing: mixing.HDP, rates: rates{"top-level weights": 40}},
 		{name: "reseating", kernel: kernel.GaussianName, columns: 3, rows: 12, mixing: mixing.HDP, prior: overlapping, rates: rates{"reseating": 2}},
+		{name: "likeness", kernel: kernel.GaussianName, columns: 3, rows: 15, rates: rates{"likeness of components": 4}, replicates: 800},
+		{name: "likeness-alike", kernel: kernel.GaussianName, columns: 4, rows: 8, prior: `{"base": {"nu0": 40}, "concentration": {"M": {"fixed": 3}}}`, rates: rates{"likeness of components": 3}, replicates: 600},
+		{name: "likeness-ratios", kernel: ln, kind: space.Parts, columns: 3, rows: 12, mixing: mixing.HDP, rates: rates{"likeness of components": 4}, replicates: 600},
 		{name: "trajectories-gaussian", kernel: kernel.GaussianName, columns: 2, rows: 12, rates: rates{"trajectories": 6}, pathStep: 0.6},
 		{name: "trajectories-ratios-groups", kernel: ln, columns: 3, rows: 24, mixing: mixing.HDP, rates: paths, replicates: 600},
 		{name: "local-births", kernel: kernel.GaussianName, columns: 2, rows: 8, local: true, rates: births},
@@ -168,7 +171,9 @@ func TestJointDistribution(t *testing.T) {
 func statistics(c *Chain) map[string]float64 {
 	s := map[string]float64{"components": float64(len(c.state.Components)), "gamma": c.state.Process.Current().Gamma, "alpha": c.state.Process.Current().Alpha}
 	if hyper := c.state.Base.Hyper(); len(hyper) > 0 {
-		s["hyperparameter"] = math.Asinh(hyper[0])
+		for name, i := range map[string]int{"first": 0, "second": min(1, len(hyper)-1), "last": len(hyper) - 1} {
+			s[name+" hyperparameter"] = math.Asinh(hyper[i])
+		}
 	}
 	w, fit := c.state.Lead(), func(logDensity float64) float64 { return math.Asinh(logDensity) / c.state.Total }
 	for _, component := range c.state.Components {

@@ -15,7 +15,7 @@ const (
 	// are no more than fewPoints, or their counts are small.
 	cellCost  = 16
 	fewPoints = 10_000
-	// With more than manyPoints, the start has already fitted growing subsamples, and sweeps are dear.
+	// With a bulk of more than manyPoints, sweeps are dear, and the start has done most of a warm-up's job.
 	manyPoints = 50_000
 )
 
@@ -64,13 +64,19 @@ func Expansion(m *model.Model, chains int) (points int64, bytes float64) {
 	return l.Points - l.Lines, float64(l.Points-l.Lines) * float64(features+inData+chains*each)
 }
 
+// bulk returns the number of points of a few columns that would cost as much as the model's.
+func bulk(m *model.Model) float64 {
+	const fewParams = 60
+	return float64(state.NewLayout(m).Points) * max(float64(m.Kernel.Params())/fewParams, 1)
+}
+
 // Warmup returns the default number of warm-up sweeps.
 func Warmup(m *model.Model) int {
 	switch {
 	case m.Spec.Sampler == model.Paper:
 		return 1000
-	case state.NewLayout(m).Points > manyPoints:
-		return 60
+	case bulk(m) > manyPoints:
+		return 30
 	}
 	return 200
 }
@@ -79,9 +85,9 @@ func Warmup(m *model.Model) int {
 func MinSweeps(m *model.Model) int {
 	// Small data are so cheap to sweep that an early check would save nothing.
 	const smallPoints, smallRows = 1000, 5000
-	switch n := state.NewLayout(m).Points; {
+	switch n := bulk(m); {
 	case n > manyPoints:
-		return 200
+		return 170
 	case n > smallPoints || m.Obs.Total() > smallRows:
 		return 500
 	}

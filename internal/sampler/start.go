@@ -27,6 +27,9 @@ const (
 	learningSweeps = 20
 	mostSeeds      = 120
 	heldSweeps     = 40
+	// A part of a wide table is dear, and says much about the base measure. So the parts'
+	// columns come to at most seedColumns, as long as there are wideSeeds of them.
+	seedColumns, wideSeeds = 1200, 8
 
 	// sieveStart is the index of a chain that starts with a few components, which is quickest.
 	sieveStart = 2
@@ -120,7 +123,7 @@ func (c *Chain) seed() {
 		partition(c.state, 1)
 		return
 	}
-	many := min(int(3*math.Sqrt(c.state.Total)), c.state.Points()/4, mostSeeds)
+	many := min(int(3*math.Sqrt(c.state.Total)), c.state.Points()/4, mostSeeds, max(seedColumns/len(c.state.Spread), wideSeeds))
 	partition(c.state, many)
 	c.run(defaultTable.only(latentMove, atomsMove, baseMove), learningSweeps)
 	partition(c.state, []int{1, many, 3, many / 2}[c.index%4])

@@ -44,6 +44,7 @@ var defaultTable = moveTable{
 	{leapMove, labelled(move.NewLeap), never, leapWorth},
 	{roamMove, labelled(move.NewRoam), once, never},
 	{"reseating", labelled(move.NewReseat), never, reseatWorth},
+	{"likeness of components", labelled(move.NewLikeness), never, likenessWorth},
 	{atomsMove, labelled(move.NewAtoms), once, never},
 	{baseMove, labelled(move.NewBase), once, never},
 	{"weights", labelled(move.NewWeights), once, weightsWorth},
@@ -80,11 +81,12 @@ const (
 	slideWorth          = 0.25
 	mostTrajectoryWorth = 1.2
 	// splitWorthEach is for each component, and the other two are reached with many groups or large ones.
-	splitWorthEach   = 0.25
-	mostWeightsWorth = 0.7
-	mostLeapWorth    = 0.6
-	mostReweighWorth = 2.5
-	mostShiftWorth   = 8.0
+	splitWorthEach    = 0.25
+	mostWeightsWorth  = 0.7
+	mostLeapWorth     = 0.6
+	mostReweighWorth  = 2.5
+	mostLikenessWorth = 1.5
+	mostShiftWorth    = 8.0
 
 	// A missing cell holds its row back far less than a zero does.
 	missingLeapWorth = 0.2
@@ -93,6 +95,8 @@ const (
 	birthsThinned = 0.9
 	// Splits are worth half as much among manyRows points, as threads cannot share one.
 	manyRows = 100_000.0
+	// Among manyColumns, an atom drawn beside one row seldom suits another, so births are worth half as much.
+	manyColumns = 20.0
 	// In one dimension, matched pairs do most of their job more cheaply.
 	besidePairs = 0.1
 	// Births seldom suit the true values in wide boxes, so there splits do more of the job.
@@ -118,7 +122,17 @@ func constant(x float64) func(problem) float64 { return func(problem) float64 { 
 
 var once, never = constant(1), constant(0)
 
-func birthWorth(p problem) float64 { return mostBirthWorth * (1 - birthsThinned*thinnings(p)) }
+func birthWorth(p problem) float64 {
+	return mostBirthWorth * (1 - birthsThinned*thinnings(p)) * (1 - p.width())
+}
+
+// width rises from 0 to 1 with the columns.
+func (p problem) width() float64 {
+	d := float64(len(p.Spread))
+	return d * d / (d*d + manyColumns*manyColumns)
+}
+
+func likenessWorth(p problem) float64 { return mostLikenessWorth * math.Sqrt(p.width()) }
 
 func splitWorth(p problem) float64 {
 	worth := splitWorthEach * p.components / (1 + float64(p.Points())/manyRows)

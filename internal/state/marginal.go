@@ -75,7 +75,7 @@ func (m *Marginal) SumOut() {
 func (m *Marginal) evaluateActive() {
 	b := m.Bins
 	m.Mix, m.Trial, m.shift = vec.Resize(m.Mix, len(m.Counts)), vec.Resize(m.Trial, len(m.Counts)), vec.Resize(m.shift, m.Nodes.Rows)
-	m.Density = vec.Matrix{Data: m.Density.Data, Rows: m.Nodes.Rows, Stride: (m.Nodes.Rows + 7) &^ 7}
+	m.Density = vec.Matrix{Data: m.Density.Data, Rows: m.Nodes.Rows, Stride: vec.Stride(m.Nodes.Rows)}
 	m.makeRoom()
 
 	m.Scalings++

@@ -99,7 +99,15 @@ func Solve(x, c []float64) {
 }
 
 // SolveT replaces x by C⁻ᵀx.
-func SolveT(x, c []float64) { divideRow(x, c, len(x)) }
+func SolveT(x, c []float64) { solveT(x, c, len(x)) }
+
+// solveT is SolveT for the corner of a matrix whose rows are a stride apart.
+func solveT(x, c []float64, stride int) {
+	for i := len(x) - 1; i >= 0; i-- {
+		x[i] /= c[i*stride+i]
+		AddRow(x[:i], -x[i], c[i*stride:])
+	}
+}
 
 // NormT returns |Cᵀx|².
 func NormT(x, c []float64) float64 {
@@ -117,40 +125,61 @@ func NormT(x, c []float64) float64 {
 // Packed returns the length of a triangle packed by rows, which is also where row n starts.
 func Packed(n int) int { return n * (n + 1) / 2 }
 
-// Divide replaces the lower triangular B, packed by rows, by B C⁻¹.
+// Divide replaces the lower triangular B, packed by rows, by B C⁻¹. It works from the right,
+// four columns at a time, and takes their part out of all the columns before them at once.
 func Divide(b, c []float64, n int) {
-	for i := range n {
-		divideRow(b[Packed(i):Packed(i+1)], c, n)
-	}
-}
-
-// divideRow replaces x by x C⁻¹, as if zeros filled it out to length n. It works from the right,
-// a panel of columns at a time, and takes each panel's part out of all the columns before it at once.
-func divideRow(x, c []float64, n int) {
-	for hi := len(x); hi > 0; {
-		lo := (hi - 1) &^ (shortRun - 1)
-		for j := hi - 1; j >= lo; j-- {
-			u := x[j] / c[j*n+j]
-			x[j] = u
-			before := x[lo:j]
-			for k, v := range c[j*n+lo:][:len(before)] {
-				before[k] -= u * v
+	const panel = 4
+	for lo := (n - 1) &^ (panel - 1); lo >= 0; lo -= panel {
+		corner := c[lo*n+lo:]
+		for i := lo; i < min(lo+panel-1, n); i++ {
+			solveT(b[Packed(i)+lo:Packed(i+1)], corner, n)
+		}
+		if lo+panel <= n {
+			p, q, r, s := corner[:1], corner[n:][:2], corner[2*n:][:3], corner[3*n:][:4]
+			overP, overQ, overR, overS := 1/p[0], 1/q[1], 1/r[2], 1/s[3]
+			for i := lo + panel - 1; i < n; i++ {
+				x := (*[panel]float64)(b[Packed(i)+lo:])
+				x[3] *= overS
+				x[2] = (x[2] - x[3]*s[2]) * overR
+				x[1] = (x[1] - x[3]*s[1] - x[2]*r[1]) * overQ
+				x[0] = (x[0] - x[3]*s[0] - x[2]*r[0] - x[1]*q[0]) * overP
 			}
 		}
-		if lo > 0 {
-			subtractRows(x[:lo], x[lo:hi], c[lo*n:], n)
+		for i := lo; i < n && lo > 0; i++ {
+			row := b[Packed(i):Packed(i+1)]
+			vec.Subtract(row[:lo], row[lo:min(lo+panel, i+1)], vec.Matrix{Data: c[lo*n:], Stride: n})
 		}
-		hi = lo
 	}
 }
 
-// subtractRows takes from x the first rows of c, each times its coefficient.
-func subtractRows(x, coef, c []float64, n int) {
-	var scratch [64]float64
-	for first := 0; first < len(x); first += len(scratch) {
-		sum := scratch[:min(len(scratch), len(x)-first)]
-		vec.Affine(sum, 0, coef, vec.Matrix{Data: c[first:], Stride: n})
-		vec.Axpy(x[first:][:len(sum)], -1, sum)
+// Update replaces W, packed by rows, by M⁻¹W, where M is the Cholesky factor of I + weight × ppᵀ. If W whitens a
+// matrix A and p is W x, the result whitens A + weight × xxᵀ. It does the same to the vector v, and returns
+// the log determinant of M, which is not a number if there is no such factor. work needs the length of p.
+func Update(w, v, p []float64, weight float64, work []float64) (logDet float64) {
+	// Below the diagonal, Mᵢⱼ is pᵢ × a number of column j (Gill, Golub, Murray and Saunders 1974).
+	clear(work)
+	before, product := 0.0, 1.0
+	for j, u := range p {
+		square := 1 + weight*u*u
+		row, root := w[Packed(j):Packed(j+1)], math.Sqrt(square)
+		inverse := 1 / root
+		AddRow(row[:j], -u, work)
+		scaleRow(row, inverse)
+		v[j] = (v[j] - u*before) * inverse
+		AddRow(work[:j+1], weight*u*inverse, row)
+		before += weight * u * inverse * v[j]
+		weight, product = weight/square, product*root
+	}
+	return special.Log(product)
+}
+
+func scaleRow(x []float64, u float64) {
+	if len(x) >= 2*shortRun {
+		vec.Scale(x, u, x)
+		return
+	}
+	for k := range x {
+		x[k] *= u
 	}
 }
 
@@ -180,10 +209,37 @@ func SolvePacked(x, l []float64) {
 
 // AddGram adds LᵀL to the lower triangle of a, for a lower triangular L packed by rows.
 func AddGram(a, l []float64, n int) {
-	for i := range n {
-		row := l[Packed(i):Packed(i+1)]
-		for j, u := range row {
-			AddRow(a[j*n:][:j+1], u, row)
+	for first := 0; first < n; first += gramRows {
+		// The corner of these rows is ragged, but before it they make a rectangle.
+		if first > 0 {
+			addGramOfRectangle(a, l, first, min(first+gramRows, n), n)
+		}
+		for i := first; i < min(first+gramRows, n); i++ {
+			row := l[Packed(i):Packed(i+1)]
+			for j := first; j <= i; j++ {
+				AddRow(a[j*n:][:j+1], row[j], row)
+			}
+		}
+	}
+}
+
+const gramRows = 8
+
+// addGramOfRectangle adds the part of LᵀL that comes from the first lo columns of rows lo to hi-1.
+func addGramOfRectangle(a, l []float64, lo, hi, n int) {
+	const width = 72
+	var panel [gramRows * width]float64
+	var coef [gramRows]float64
+	for first := 0; first < lo; first += width {
+		end := min(first+width, lo)
+		for i := lo; i < hi; i++ {
+			copy(panel[(i-lo)*width:], l[Packed(i):][first:end])
+		}
+		for j := first; j < lo; j++ {
+			for i := lo; i < hi; i++ {
+				coef[i-lo] = -l[Packed(i)+j]
+			}
+			vec.Subtract(a[j*n:][first:min(end, j+1)], coef[:hi-lo], vec.Matrix{Data: panel[:], Stride: width})
 		}
 	}
 }

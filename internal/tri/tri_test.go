@@ -51,7 +51,7 @@ func product(a, b mat.Matrix) *mat.Dense {
 
 func TestRoutinesAgreeWithGonum(t *testing.T) {
 	testenv.Property(t, func(t *rapid.T) {
-		n, r := rapid.OneOf(rapid.IntRange(1, 20), rapid.IntRange(21, 90)).Draw(t, "n"), rng.New(rapid.Uint64().Draw(t, "seed"))
+		n, r := rapid.OneOf(rapid.IntRange(1, 20), rapid.IntRange(1, 20), rapid.IntRange(21, 140)).Draw(t, "n"), rng.New(rapid.Uint64().Draw(t, "seed"))
 		c, b, x := randomLower(n, r), randomLower(n, r), make([]float64, n)
 		r.Fill(x)
 		var inverse, sum mat.Dense
@@ -81,6 +81,17 @@ func TestRoutinesAgreeWithGonum(t *testing.T) {
 		check("Invert", packed(b), packed(&inverse), func(dst []float64) { Invert(dst, square(c), n) })
 		sum.Add(b, product(c.T(), c))
 		check("AddGram", square(b), square(&sum), func(dst []float64) { AddGram(dst, packed(c), n) })
+		for _, weight := range []float64{2, -0.9 / mat.Dot(mat.NewVecDense(n, times(&inverse)), mat.NewVecDense(n, times(&inverse)))} {
+			var changed mat.Dense
+			changed.RankOne(product(c, c.T()), weight, mat.NewVecDense(n, x), mat.NewVecDense(n, x))
+			factor, want := square(&changed), make([]float64, Packed(n)+n)
+			Cholesky(factor, n)
+			Invert(want, factor, n)
+			MulPacked(want[Packed(n):], want, x)
+			check("Update", slices.Concat(packed(&inverse), times(&inverse), []float64{0}), append(want, LogDet(factor, n)-LogDet(square(c), n)), func(dst []float64) {
+				dst[len(dst)-1] = Update(dst, dst[Packed(n):], times(&inverse), weight, make([]float64, n))
+			})
+		}
 		logDet, _ := mat.LogDet(c)
 		v := mat.NewVecDense(n, times(c.T()))
 		check("LogDet and NormT", []float64{0, 0}, []float64{logDet, mat.Dot(v, v)}, func(dst []float64) {

@@ -41,6 +41,9 @@ func dotLogAVX2(w []float64, x []float64) float64
 func affineAVX2(dst []float64, c float64, coef []float64, data []float64, stride int)
 
 //go:noescape
+func subtractAVX2(dst []float64, coef []float64, data []float64, stride int)
+
+//go:noescape
 func dotsAVX2(dst []float64, x []float64, data []float64, stride int)
 
 //go:noescape

@@ -1933,6 +1933,112 @@ end9:
 	VZEROUPPER
 	RET
 
+// func subtractAVX2(dst []float64, coef []float64, data []float64, stride int)
+// Requires: AVX, FMA3
+TEXT ·subtractAVX2(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), AX
+	MOVQ coef_base+24(FP), CX
+	MOVQ coef_len+32(FP), DX
+	MOVQ data_base+48(FP), BX
+	MOVQ stride+72(FP), SI
+	SHLQ $0x03, SI
+	MOVQ dst_len+8(FP), DI
+	XORQ R8, R8
+	LEAQ -16(DI), R9
+	CMPQ R8, R9
+	JG   done2
+
+rows1:
+	VMOVUPD (AX)(R8*8), Y0
+	VMOVUPD 32(AX)(R8*8), Y1
+	VMOVUPD 64(AX)(R8*8), Y2
+	VMOVUPD 96(AX)(R8*8), Y3
+	LEAQ    (BX)(R8*8), R10
+	XORQ    R11, R11
+	CMPQ    R11, DX
+	JGE     done4
+
+each3:
+	VMOVUPD      (R10), Y4
+	VMOVUPD      32(R10), Y5
+	VMOVUPD      64(R10), Y6
+	VMOVUPD      96(R10), Y7
+	VBROADCASTSD (CX)(R11*8), Y8
+	VFNMADD231PD Y4, Y8, Y0
+	VFNMADD231PD Y5, Y8, Y1
+	VFNMADD231PD Y6, Y8, Y2
+	VFNMADD231PD Y7, Y8, Y3
+	ADDQ         SI, R10
+	INCQ         R11
+	CMPQ         R11, DX
+	JL           each3
+
+done4:
+	VMOVUPD Y0, (AX)(R8*8)
+	VMOVUPD Y1, 32(AX)(R8*8)
+	VMOVUPD Y2, 64(AX)(R8*8)
+	VMOVUPD Y3, 96(AX)(R8*8)
+	ADDQ    $0x10, R8
+	CMPQ    R8, R9
+	JLE     rows1
+
+done2:
+	LEAQ -4(DI), R9
+	CMPQ R8, R9
+	JG   done6
+
+rows5:
+	VMOVUPD (AX)(R8*8), Y0
+	LEAQ    (BX)(R8*8), R10
+	XORQ    R11, R11
+	CMPQ    R11, DX
+	JGE     done8
+
+each7:
+	VMOVUPD      (R10), Y1
+	VBROADCASTSD (CX)(R11*8), Y2
+	VFNMADD231PD Y1, Y2, Y0
+	ADDQ         SI, R10
+	INCQ         R11
+	CMPQ         R11, DX
+	JL           each7
+
+done8:
+	VMOVUPD Y0, (AX)(R8*8)
+	ADDQ    $0x04, R8
+	CMPQ    R8, R9
+	JLE     rows5
+
+done6:
+	MOVQ R8, R9
+	SUBQ DI, R9
+	JGE  end9
+
+	// The last one to three rows.
+	LEAQ       tailMask<>+0(SB), DI
+	VMOVDQU    32(DI)(R9*8), Y0
+	VMASKMOVPD (AX)(R8*8), Y0, Y1
+	LEAQ       (BX)(R8*8), BX
+	XORQ       DI, DI
+	CMPQ       DI, DX
+	JGE        done11
+
+each10:
+	VMASKMOVPD   (BX), Y0, Y2
+	VBROADCASTSD (CX)(DI*8), Y3
+	VFNMADD231PD Y2, Y3, Y1
+	ADDQ         SI, BX
+	INCQ         DI
+	CMPQ         DI, DX
+	JL           each10
+
+done11:
+	VMASKMOVPD Y1, Y0, (AX)(R8*8)
+
+end9:
+	VZEROUPPER
+	RET
+
 // func dotsAVX2(dst []float64, x []float64, data []float64, stride int)
 // Requires: AVX, FMA3
 TEXT ·dotsAVX2(SB), NOSPLIT, $8-80

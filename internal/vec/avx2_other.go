@@ -32,6 +32,8 @@ func affineAVX2(dst []float64, c float64, coef, data []float64, stride int) {
 	affinePortable(dst, c, coef, data, stride)
 }
 
+func subtractAVX2(dst, coef, data []float64, stride int) { subtractPortable(dst, coef, data, stride) }
+
 func dotsAVX2(dst, x, data []float64, stride int) { dotsPortable(dst, x, data, stride) }
 
 func logLinearAVX2(dst []float64, c float64, power []float64, total float64, rate, data []float64, stride int) {

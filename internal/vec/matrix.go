@@ -48,7 +48,15 @@ func (m Matrix) Row(dst []float64, i int) {
 
 // Reshape returns a matrix of the given size in m's storage, where it can. Its contents are arbitrary.
 func (m Matrix) Reshape(rows, cols int) Matrix {
-	return Matrix{Data: Resize(m.Data, rows*cols), Rows: rows, Stride: rows}
+	stride := Stride(rows)
+	return Matrix{Data: Resize(m.Data, stride*cols), Rows: rows, Stride: stride}
+}
+
+// Stride returns a good one for so many rows: an odd number of cache lines. With a power of two,
+// the entries of one row would all compete for the same few places in the cache.
+func Stride(rows int) int {
+	const line = 8
+	return (rows+line-1)&^(line-1) | line
 }
 
 // Gather fills the first cols columns of m with the given rows of src.

@@ -8,18 +8,18 @@ import "math"
 // blockRows is the length of the scratch columns that some keep on the stack.
 const blockRows = 128
 
-// addColumns adds to dst an even number of columns, each times its coefficient.
-func addColumns(dst, coef, data []float64, stride int) {
+// addColumns adds to dst an even number of columns, each times its coefficient and a sign.
+func addColumns(dst []float64, sign float64, coef, data []float64, stride int) {
 	n, k := len(dst), 0
 	for ; k+4 <= len(coef); k += 4 {
-		a, b, c, d := coef[k], coef[k+1], coef[k+2], coef[k+3]
+		a, b, c, d := sign*coef[k], sign*coef[k+1], sign*coef[k+2], sign*coef[k+3]
 		w, x, y, z := data[k*stride:][:n], data[(k+1)*stride:][:n], data[(k+2)*stride:][:n], data[(k+3)*stride:][:n]
 		for i := range dst {
 			dst[i] = dst[i] + a*w[i] + b*x[i] + c*y[i] + d*z[i]
 		}
 	}
 	if k < len(coef) {
-		a, b, x, y := coef[k], coef[k+1], data[k*stride:][:n], data[(k+1)*stride:][:n]
+		a, b, x, y := sign*coef[k], sign*coef[k+1], data[k*stride:][:n], data[(k+1)*stride:][:n]
 		for i := range dst {
 			dst[i] = dst[i] + a*x[i] + b*y[i]
 		}
@@ -43,7 +43,17 @@ func affinePortable(dst []float64, c float64, coef, data []float64, stride int) 
 		}
 	}
 	if first < len(coef) {
-		addColumns(dst, coef[first:], data[first*stride:], stride)
+		addColumns(dst, 1, coef[first:], data[first*stride:], stride)
+	}
+}
+
+func subtractPortable(dst, coef, data []float64, stride int) {
+	even := len(coef) &^ 1
+	if len(data) == 0 {
+		return
+	}
+	if addColumns(dst, -1, coef[:even], data, stride); even < len(coef) {
+		axpyPortable(dst, -coef[even], data[even*stride:])
 	}
 }
 
@@ -80,7 +90,7 @@ func logLinearPortable(dst []float64, c float64, power []float64, total float64,
 			dst[i] = c - total*dst[i] + a*x[i] + b*y[i]
 		}
 	}
-	addColumns(dst, power[first:], data[first*stride:], stride)
+	addColumns(dst, 1, power[first:], data[first*stride:], stride)
 }
 
 // cornerSide is the most coordinates whose squares are written out.

@@ -94,6 +94,7 @@ var routines = []routine{
 	rowwise("Mul", 0, false, func(o operands) { Mul(o.dst, o.x, o.y) }),
 	rowwise("Div", 0, false, func(o operands) { Div(o.y, o.x, o.y) }),
 	rowwise("Affine", 16, true, func(o operands) { Affine(o.dst, o.c, o.coef, o.m) }),
+	rowwise("Subtract", 16, true, func(o operands) { Subtract(o.dst, o.coef, o.m) }),
 	rowwise("LogLinear", 16, true, func(o operands) {
 		LogLinear(o.dst, o.c, o.byColumn, o.scale, o.coef[:o.dim()], o.m)
 	}),

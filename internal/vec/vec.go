@@ -136,6 +136,16 @@ func Affine(dst []float64, c float64, coef []float64, m Matrix) {
 	affinePortable(dst, c, coef, data, m.Stride)
 }
 
+// Subtract takes the sum of coef[k]*m.Col(k) from dst.
+func Subtract(dst, coef []float64, m Matrix) {
+	data := span(m.Data, m.Stride, len(dst), len(coef))
+	if accelerated {
+		subtractAVX2(dst, coef, data, m.Stride)
+		return
+	}
+	subtractPortable(dst, coef, data, m.Stride)
+}
+
 // Dots sets dst[k] to Dot(x[:m.Rows], m.Col(k)). dst must not overlap the inputs.
 func Dots(dst, x []float64, m Matrix) {
 	x, data := x[:m.Rows], span(m.Data, m.Stride, m.Rows, len(dst))

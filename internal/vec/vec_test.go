@@ -57,6 +57,8 @@ func TestWorkedValues(t *testing.T) {
 		x = x[:2]
 		Affine(x, 100, []float64{10, 1}, m)
 		expect(t, "Affine", x, 113, 124)
+		Subtract(x, []float64{1, 10}, m)
+		expect(t, "Subtract", x, 82, 82)
 		Dots(x, []float64{10, 1}, m)
 		expect(t, "Dots", x, 12, 34)
 		LogLinear(x, 5, []float64{2}, 3, []float64{0.5}, m)

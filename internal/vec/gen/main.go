@@ -18,6 +18,7 @@ func main() {
 	elementwise()
 	reductions()
 	affine()
+	subtract()
 	dots()
 	logLinear()
 	quadratic()

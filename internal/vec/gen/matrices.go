@@ -26,6 +26,19 @@ func affine() {
 	})
 }
 
+func subtract() {
+	routine("subtract", "(dst, coef, data []float64, stride int)", func() {
+		dst, coef, cols, data, stride := base("dst"), base("coef"), length("coef"), base("data"), strideBytes()
+		rows(length("dst"), wide, func(g group) {
+			v := g.load(g.in(dst))
+			g.columns(data, stride, cols, func(k reg.Register, column operand.Mem) {
+				subtractScaled(element(coef, k), g.load(column), v)
+			})
+			g.store(v, g.in(dst))
+		})
+	})
+}
+
 // dots takes four columns at a time, which share each load of x and the final additions across lanes.
 func dots() {
 	routine("dots", "(dst, x, data []float64, stride int)", func() {
