@@ -80,8 +80,8 @@ const (
 	// In many dimensions the side with more rows predicts far better, so no fitted allocation could
 	// have divided one cloud evenly, and its halves could never merge. So some are blind.
 	blindChance = 0.1
-	// batchRows is how many rows cost as much as a batch's calls of vector routines.
-	batchRows = 30
+	// A batch's calls of vector routines cost as much as batchRows rows, and the rest of its set-up as batchVariates.
+	batchRows, batchVariates = 30, 4
 	// Two new fits cost as much as adding a row for every columnsPerUpdate columns.
 	columnsPerUpdate = 4
 	// goOnChance is that with which an allocation that shows no promise takes its next batch.
@@ -295,7 +295,7 @@ func (a *allocation) measureWhole() {
 
 // takeBatch takes each row that is left with the given chance.
 func (a *allocation) takeBatch(chance float64) {
-	a.Spend(state.Variate, len(a.lots))
+	a.Spend(state.Variate, batchVariates+len(a.lots))
 	a.batch = a.batch[:0]
 	for range a.shuffle(min(int(chance*float64(len(a.points))+a.Rand.Float64()), len(a.points))) {
 		a.batch, a.shuffled = append(a.batch, a.takePoint()), a.shuffled-1
