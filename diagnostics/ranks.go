@@ -5,6 +5,8 @@ import (
 	"sort"
 
 	"gonum.org/v1/gonum/mathext"
+
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // An entry is a draw and its place in sample.values.
@@ -13,43 +15,14 @@ type entry struct {
 	index int
 }
 
-// sortKey maps floats to integers in the same order.
-func sortKey(x float64) uint64 {
-	bits := math.Float64bits(x)
-	return bits ^ (uint64(int64(bits)>>63) | 1<<63)
-}
-
-// sorted returns the draws in increasing order. Sorting is most of the cost of a
-// convergence check, and a radix sort is several times quicker than slices.SortFunc.
+// sorted returns the draws in increasing order, which is most of the cost of a convergence check.
 func (s sample) sorted() []entry {
-	const digitBits, digits = 8, 8
-	from, to := make([]entry, len(s.values)), make([]entry, len(s.values))
-	var counts [digits][1 << digitBits]int
+	order := make([]entry, len(s.values))
 	for i, v := range s.values {
-		from[i] = entry{v, i}
-		key := sortKey(v)
-		for d := range counts {
-			counts[d][uint8(key)]++
-			key >>= digitBits
-		}
+		order[i] = entry{v, i}
 	}
-	for d := range counts {
-		next, shift := &counts[d], uint(d*digitBits)
-		if next[uint8(sortKey(from[0].value)>>shift)] == len(from) {
-			continue // all share this digit, as small whole numbers mostly do
-		}
-		start := 0
-		for b, count := range next {
-			next[b], start = start, start+count
-		}
-		for _, e := range from {
-			b := uint8(sortKey(e.value) >> shift)
-			to[next[b]] = e
-			next[b]++
-		}
-		from, to = to, from
-	}
-	return from
+	vec.SortBy(order, func(e entry) float64 { return e.value })
+	return order
 }
 
 // quantile interpolates between sorted draws as R does by default. The conversions

@@ -71,7 +71,7 @@ func (p *Posterior) Components(level float64) ([]Component, error) {
 			}
 		}
 	})
-	owners, components := t.match(b, reference.mixture, t.pointLabels()).clusters, make([]Component, len(reference.atoms))
+	owners, components := t.match(b, reference.mixture, t.members(t.pointLabels())).clusters, make([]Component, len(reference.atoms))
 	for k, atom := range reference.atoms {
 		components[k].Cluster = int(owners[atom]) + 1
 		seen := slices.DeleteFunc(values[k], func(v []float64) bool { return v == nil })
@@ -195,11 +195,11 @@ type DrawnComponent struct {
 func (p *Posterior) ComponentDraws(yield func(chain, iteration int, components []DrawnComponent) error) error {
 	p = p.joint
 	t, rows := p.Clusters(), p.items().rows
-	b, labels := p.newBlock(rows, 0, rows.n), t.pointLabels()
+	b, members := p.newBlock(rows, 0, rows.n), t.members(t.pointLabels())
 	for chain, draws := range p.chains {
 		for s := range draws {
 			m := p.prepare(chain*len(draws) + s)
-			owners := t.match(b, &m, labels).clusters
+			owners := t.match(b, &m, members).clusters
 			var components []DrawnComponent
 			for _, k := range m.byWeight() {
 				components = append(components, DrawnComponent{int(owners[k]) + 1, p.parameters(&m, k)})

@@ -112,23 +112,33 @@ func (p *Posterior) sketches() []*cluster.Sketch {
 func (t *Partition) matchAtoms(labels []int32) {
 	l := t.p.items()
 	t.matches = make([]match, len(l.mixtures))
-	t.p.eachDraw(l.rows, len(l.mixtures), func(b *block, s int) { t.matches[s] = t.match(b, &l.mixtures[s], labels) })
+	members := t.members(labels)
+	t.p.eachDraw(l.rows, len(l.mixtures), func(b *block, s int) { t.matches[s] = t.match(b, &l.mixtures[s], members) })
+}
+
+// members lists the cells of each cluster's points, given the cluster of each point of the scatter.
+func (t *Partition) members(labels []int32) [][]int32 {
+	members := make([][]int32, len(t.Clusters))
+	for i, cell := range t.p.scatter().cell {
+		members[labels[i]] = append(members[labels[i]], cell)
+	}
+	return members
 }
 
 // match ties the atoms of one draw to the clusters. The block holds the items' cells.
-func (t *Partition) match(b *block, m *mixture, labels []int32) match {
-	cells := t.p.scatter().cell
+func (t *Partition) match(b *block, m *mixture, members [][]int32) match {
 	tied := match{mixture: m, clusters: make([]int32, m.k), parts: make([][]float64, m.k)}
 	sums := vec.NewTable[float64](2, len(t.Clusters))
 	rows, votes := sums[0], sums[1]
 	b.chances(m)
 	for k := range m.k {
-		clear(rows)
-		clear(votes)
-		chance := b.terms.Col(k)
-		for i, cell := range cells {
-			rows[labels[i]] += chance[cell]
-			votes[labels[i]] += chance[cell] * chance[cell]
+		chances := b.terms.Col(k)
+		for c, cells := range members {
+			var sum, squares float64
+			for _, cell := range cells {
+				sum, squares = sum+chances[cell], squares+chances[cell]*chances[cell]
+			}
+			rows[c], votes[c] = sum, squares
 		}
 		owner, whole := cluster.Owner(votes)
 		switch seen := vec.Sum(rows); {

@@ -129,7 +129,7 @@ func (s Sample) distinct(x []float64) (values, ties []float64) {
 			extra[v] += s.Counts[i] - 1
 		}
 	}
-	slices.Sort(sorted)
+	vec.Sort(sorted)
 	for i, v := range sorted {
 		// Proportional rows, such as 1:2 and 3:6, are ties whose logs differ by rounding error.
 		if i == 0 || v-sorted[i-1] > 1e-13 {

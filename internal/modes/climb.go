@@ -19,6 +19,8 @@ const (
 	// A climb ends where the slope is below minSlope, or a step gains less than minGain in log density.
 	minSlope, minGain        = 3e-3, 1e-5
 	maxSteps, maxEvaluations = 80, 400
+	// A Surface gives freePoints heights for about the price of one.
+	freePoints = 8
 	// minCurvature bounds the unit of a coordinate along which the surface is nearly flat.
 	minCurvature = 0.1
 )
@@ -50,26 +52,57 @@ func Climb(f Surface, x []float64) float64 {
 		curvature := (2*ahead[d] - ahead[i] - behind) / (nudge * nudge)
 		unit[i] = 1 / math.Sqrt(max(math.Abs(curvature), minCurvature))
 	}
-	downhill := optimize.Problem{
-		Func: func(z []float64) float64 {
-			place(points[0], z)
+	// evaluate fills in what is asked of a place downhill, and anything else that comes with it.
+	evaluate := func(at *optimize.Location, asked optimize.Operation) optimize.Operation {
+		if asked&optimize.GradEvaluation == 0 && d >= freePoints {
+			place(points[0], at.X)
 			f(heights[:1], points[:1])
-			return -heights[0]
-		},
-		Grad: func(slope, z []float64) {
-			for i, height := range around(z, nudge)[:d] {
-				slope[i] = unit[i] * (heights[d] - height) / nudge
+			at.F = -heights[0]
+			return optimize.FuncEvaluation
+		}
+		for i, height := range around(at.X, nudge)[:d] {
+			at.Gradient[i] = unit[i] * (heights[d] - height) / nudge
+		}
+		at.F = -heights[d]
+		return optimize.FuncEvaluation | optimize.GradEvaluation
+	}
+	start := &optimize.Location{X: origin, F: -ahead[d], Gradient: make([]float64, d)}
+	for i := range d {
+		start.Gradient[i] = unit[i] * (ahead[d] - ahead[i]) / nudge
+	}
+	z, depth := descend(start, evaluate)
+	if -depth > ahead[d] {
+		place(x, z)
+	}
+	return -depth
+}
+
+// descend returns the lowest place that BFGS reaches from at, and its depth. It takes the method's steps
+// itself, as optimize.Minimize would pass each through goroutines, at several times the cost of a small surface.
+func descend(at *optimize.Location, evaluate func(*optimize.Location, optimize.Operation) optimize.Operation) (best []float64, depth float64) {
+	best, depth = slices.Clone(at.X), at.F
+	level := func() bool { return !vec.Finite(at.Gradient...) || vec.Within(at.Gradient, -minSlope, minSlope) }
+	if !vec.Finite(depth) || level() {
+		return best, depth
+	}
+	method := optimize.LinesearchMethod{NextDirectioner: &optimize.BFGS{}, Linesearcher: &optimize.Bisection{}}
+	var known optimize.Operation
+	var knownAt []float64
+	// An error says only that no further step could be found.
+	asked, err := method.Init(at)
+	for steps, evaluations := 0, 0; err == nil && steps < maxSteps && evaluations < maxEvaluations; asked, err = method.Iterate(at) {
+		switch {
+		case asked == optimize.MajorIteration:
+			gain := depth - at.F
+			if steps++; gain > 0 {
+				best, depth = append(best[:0], at.X...), at.F
 			}
-		},
+			if !(gain > minGain) || level() {
+				return best, depth
+			}
+		case asked&^known != 0 || !slices.Equal(at.X, knownAt):
+			known, knownAt, evaluations = evaluate(at, asked), append(knownAt[:0], at.X...), evaluations+1
+		}
 	}
-	// An error says only that no further step could be found. The result is still the best point.
-	result, _ := optimize.Minimize(downhill, origin, &optimize.Settings{
-		MajorIterations: maxSteps, FuncEvaluations: maxEvaluations,
-		GradientThreshold: minSlope, Converger: &optimize.FunctionConverge{Absolute: minGain, Iterations: 1},
-	}, &optimize.BFGS{})
-	if result == nil || !(-result.F > ahead[d]) {
-		return ahead[d]
-	}
-	place(x, result.X)
-	return -result.F
+	return best, depth
 }

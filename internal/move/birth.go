@@ -68,7 +68,7 @@ func (m *Birth) birth() Stats {
 		m.Release(child.Component, parent.Component)
 		return rejected
 	}
-	m.Evaluate(child.Column, child.Atom)
+	m.Evaluate(m.Lead(), child.Column, child.Atom)
 	deaths := m.Sum(m.deathChance) - m.deathChance(whole.Weight) + m.deathChance(parent.Weight) + m.deathChance(child.Weight)
 	ratio := m.logBirthOdds(child.Weight, whole.Weight, deaths) + m.LogGain(1, whole, child, parent) - m.logGuidance(child, m.inverse)
 	return decideSplit(m.Marginal, ratio, k, child, parent)

@@ -8,6 +8,7 @@ import (
 )
 
 // A glider moves atoms along a Trajectory. It keeps their momenta and forces whitened, so that each has unit mass.
+// It serves one worker.
 type glider interface {
 	// begin sets a mover's mass, and reports whether it could.
 	begin(v *mover) bool
@@ -19,13 +20,13 @@ type glider interface {
 	logDensity(v *mover) float64
 }
 
-func newGlider(m *state.Marginal) glider {
+func newGlider(m *state.Marginal, w *state.Worker) glider {
 	k, smooth := m.Kernel.(kernel.Smooth)
 	if !smooth {
-		return &affineGlider{Marginal: m, prior: m.Base.(kernel.Affine), moments: kernel.MomentsFor(m.Kernel)}
+		return &affineGlider{Marginal: m, worker: w, prior: w.Base.(kernel.Affine), moments: kernel.MomentsFor(m.Kernel)}
 	}
 	return &smoothGlider{
-		Marginal: m, smooth: k, prior: m.Base.(kernel.SmoothPrior),
+		Marginal: m, worker: w, smooth: k, prior: w.Base.(kernel.SmoothPrior),
 		reference: make(kernel.Atom, k.Size()), work: kernel.NewWork(k), scratch: make([]float64, k.Params()),
 	}
 }
@@ -34,6 +35,7 @@ func newGlider(m *state.Marginal) glider {
 // noisy copy of the atom, its reference, since a mass may not depend on the position itself.
 type smoothGlider struct {
 	*state.Marginal
+	worker        *state.Worker
 	smooth        kernel.Smooth
 	prior         kernel.SmoothPrior
 	reference     kernel.Atom
@@ -41,7 +43,7 @@ type smoothGlider struct {
 }
 
 func (g *smoothGlider) begin(v *mover) bool {
-	g.Spend(state.Atom, 2)
+	g.worker.Spend(state.Atom, 2)
 	p := g.Kernel.Params()
 	v.reference, v.factor = vec.Resize(v.reference, p), vec.Resize(v.factor, p*p)
 	clear(v.factor)
@@ -57,8 +59,8 @@ func (g *smoothGlider) begin(v *mover) bool {
 }
 
 func (g *smoothGlider) findForce(v *mover, shares []float64) {
-	g.Spend(state.Density, 2*len(shares)/3)
-	g.Spend(state.Atom, 1)
+	g.worker.Spend(state.Density, 2*len(shares)/3)
+	g.worker.Spend(state.Atom, 1)
 	clear(v.force)
 	for lo := 0; lo < len(shares); lo += kernel.Block {
 		hi := min(lo+kernel.Block, len(shares))
@@ -89,6 +91,7 @@ func (g *smoothGlider) logDensity(v *mover) float64 {
 // affineGlider moves a Gaussian of several dimensions, whose mass needs only the reference jump.
 type affineGlider struct {
 	*state.Marginal
+	worker  *state.Worker
 	prior   kernel.Affine
 	moments *kernel.Moments
 }
@@ -96,8 +99,8 @@ type affineGlider struct {
 func (g *affineGlider) begin(*mover) bool { return true }
 
 func (g *affineGlider) findForce(v *mover, shares []float64) {
-	g.Spend(state.Entry, len(shares)*(len(v.force)+2*len(g.moments.Sum)))
-	g.Spend(state.Atom, 1)
+	g.worker.Spend(state.Entry, len(shares)*(len(v.force)+2*len(g.moments.Sum)))
+	g.worker.Spend(state.Atom, 1)
 	g.moments.Reset()
 	g.moments.AddWeighted(g.Nodes, shares)
 	g.prior.Force(v.force, v.atom, g.moments, v.referenceJump)

@@ -68,7 +68,7 @@ func (m *Pair) split() Stats {
 	a.Atom[1] = b.Atom[1] + logRatio
 	for _, c := range [...]state.Placed{a, b} {
 		m.Kernel.Prepare(c.Atom)
-		m.Evaluate(c.Column, c.Atom)
+		m.Evaluate(m.Lead(), c.Column, c.Atom)
 	}
 	m.listMembers()
 	m.members[k] = memberOf(b.Component)
@@ -99,7 +99,7 @@ func (m *Pair) join() Stats {
 	variance := u*m.members[k].variance + (1-u)*m.members[l].variance + between
 	whole.Atom[0], whole.Atom[1] = b.Atom[0]+u*gap, math.Log(variance)
 	m.Kernel.Prepare(whole.Atom)
-	m.Evaluate(whole.Column, whole.Atom)
+	m.Evaluate(m.Lead(), whole.Column, whole.Atom)
 	root := math.Sqrt(whole.Weight)
 	roots := m.Sum(math.Sqrt) - math.Sqrt(a.Weight) - math.Sqrt(b.Weight) + root
 	choice := affinity[pair] / vec.Sum(affinity) * roots / root

@@ -23,16 +23,24 @@ import (
 //  4. Draw momenta, take leapfrog steps, and accept by the change in the Hamiltonian.
 type Trajectory struct {
 	*state.Marginal
-	glider glider
+	hands []hand // by worker
+	// phase is what the threads do with each mover, and step is the size of the present drift.
+	phase func(t *Trajectory, h *hand, mover int)
+	step  float64
 
 	jumps, slopes []float64 // by group and component; a slope is the log likelihood's derivative
 	selected      []selected
 	moving        []bool // whether each jump is selected
 	movers        []mover
-	// pull holds, for each mover and bin, Σ over groups of jump × count / mixture.
-	pull       vec.Matrix
-	ratio, row []float64
-	kept       []float64 // each group's total weight on the active components
+	ratio         []float64
+	kept          []float64 // each group's total weight on the active components
+}
+
+// A hand is one worker's scratch space.
+type hand struct {
+	*state.Worker
+	glider glider
+	shares []float64
 }
 
 // A selected is a jump that moves.
@@ -75,11 +83,14 @@ func NewTrajectory(m *state.Marginal) Move {
 	if _, smooth := m.Kernel.(kernel.Smooth); !smooth && !m.Mixing.Mixes() {
 		return nil
 	}
-	return &Trajectory{Marginal: m, glider: newGlider(m)}
+	return &Trajectory{Marginal: m}
 }
 
 // Step implements Move.
 func (t *Trajectory) Step() Stats {
+	for _, w := range t.Workers()[min(len(t.hands), len(t.Workers())):] {
+		t.hands = append(t.hands, hand{Worker: w, glider: newGlider(t.Marginal, w)})
+	}
 	if t.drawJumps(); !t.chooseMovers() {
 		return Stats{}
 	}
@@ -88,12 +99,24 @@ func (t *Trajectory) Step() Stats {
 	outcome := accepted
 	if !t.Rand.Accept(ratio) || !t.commit() {
 		outcome = rejected
-		for _, v := range t.movers {
-			t.Evaluate(v.k, t.Active[v.k].Atom)
-		}
+		t.eachMover((*Trajectory).restore)
 	}
 	t.Remix()
 	return outcome
+}
+
+// eachMover takes the movers through a phase, in which they are independent, so threads share them.
+func (t *Trajectory) eachMover(phase func(t *Trajectory, h *hand, mover int)) {
+	t.phase = phase
+	t.RunSmall(t, len(t.movers), len(t.movers)*t.Nodes.Rows)
+}
+
+// Do takes one mover through the present phase.
+func (t *Trajectory) Do(w *state.Worker, mover int) { t.phase(t, &t.hands[w.Index], mover) }
+
+func (t *Trajectory) restore(h *hand, mover int) {
+	k := t.movers[mover].k
+	t.Evaluate(h.Worker, k, t.Active[k].Atom)
 }
 
 // leapfrog returns the log acceptance ratio. Its steps vary in size and number, so that they cannot resonate.
@@ -175,7 +198,7 @@ func (t *Trajectory) chooseMovers() bool {
 			return false
 		}
 	}
-	t.ratio, t.row, t.pull = vec.Resize(t.ratio, len(t.Mix)), vec.Resize(t.row, t.Density.Rows), t.pull.Reshape(t.Bins.Count, len(t.movers))
+	t.ratio = vec.Resize(t.ratio, len(t.Mix))
 	return len(t.movers) > 0
 }
 
@@ -188,44 +211,47 @@ func (t *Trajectory) addMover(k int, jump float64) bool {
 	for i := range v.momentum {
 		v.momentum[i] = t.Rand.Normal()
 	}
-	return t.glider.begin(v)
+	return t.hands[0].glider.begin(v)
 }
 
 // findForces mixes the atoms under the jumps, and sets the slopes and forces.
 func (t *Trajectory) findForces() {
-	const negligibleJump = 0.01 // of one row: a force need not be exact
 	k := len(t.Active)
 	t.SpendOnEntries(3 + k)
 	t.Spend(state.Row, 5*len(t.selected))
-	clear(t.pull.Data)
 	for _, p := range t.Bins.Parts {
-		jumps, density := t.jumps[p.Group*k:][:k], t.Density.Slice(p.Bin, p.Bin+p.N)
-		mix, ratio := t.Mix[p.Entry:][:p.N], t.ratio[p.Entry:][:p.N]
-		vec.Affine(mix, 1e-300, jumps, density) // the constant keeps 0/0 out of empty entries
-		vec.Div(ratio, t.Counts[p.Entry:][:p.N], mix)
-		for i := range t.movers {
-			l := t.movers[i].k
-			if jumps[l] > negligibleJump {
-				vec.Axpy(t.pull.Col(i)[p.Bin:][:p.N], jumps[l], ratio)
-			}
-			if t.moving[p.Group*k+l] {
-				t.slopes[p.Group*k+l] = vec.Dot(ratio, density.Col(l))
-			}
-		}
+		mix := t.Mix[p.Entry:][:p.N]
+		vec.Affine(mix, 1e-300, t.jumps[p.Group*k:][:k], t.Density.Slice(p.Bin, p.Bin+p.N)) // the constant keeps 0/0 out of empty entries
+		vec.Div(t.ratio[p.Entry:][:p.N], t.Counts[p.Entry:][:p.N], mix)
 	}
-	for i := range t.movers {
-		t.findForce(&t.movers[i], t.pull.Col(i))
-	}
+	t.eachMover((*Trajectory).findForce)
 }
 
-func (t *Trajectory) findForce(v *mover, pull []float64) {
+func (t *Trajectory) findForce(h *hand, mover int) {
+	const negligibleJump = 0.01 // of one row: a force need not be exact
+	v := &t.movers[mover]
 	density := t.Density.Col(v.k)
-	vec.Mul(t.row[:len(pull)], pull, density[:len(pull)])
-	for e, bin := range t.Bins.ExtraNodes {
-		t.row[len(pull)+e] = pull[bin] * density[len(pull)+e]
-		t.row[bin] -= t.row[len(pull)+e]
+	h.shares = vec.Resize(h.shares, len(density))
+	// pull holds, for each bin, Σ over groups of jump × count / mixture. It then becomes the mover's share of each node's rows.
+	pull, extra := h.shares[:t.Bins.Count], h.shares[t.Bins.Count:]
+	clear(pull)
+	for _, p := range t.Bins.Parts {
+		at, ratio := p.Group*len(t.Active)+v.k, t.ratio[p.Entry:][:p.N]
+		if t.jumps[at] > negligibleJump {
+			vec.Axpy(pull[p.Bin:][:p.N], t.jumps[at], ratio)
+		}
+		if t.moving[at] {
+			t.slopes[at] = vec.Dot(ratio, density[p.Bin:])
+		}
 	}
-	t.glider.findForce(v, t.row)
+	for e, bin := range t.Bins.ExtraNodes {
+		extra[e] = pull[bin] * density[len(pull)+e]
+	}
+	vec.Mul(pull, pull, density)
+	for e, bin := range t.Bins.ExtraNodes {
+		pull[bin] -= extra[e]
+	}
+	h.glider.findForce(v, h.shares)
 	v.jump = 0
 	for at := v.k; at < len(t.jumps); at += len(t.Active) {
 		v.jump += t.jumps[at]
@@ -260,10 +286,16 @@ func (t *Trajectory) drift(step float64) bool {
 		if !(vec.Dot(v.momentum, v.momentum) < divergent*float64(len(v.momentum))) {
 			return false
 		}
-		t.glider.drift(v, step)
-		t.Evaluate(v.k, v.atom)
 	}
+	t.step = step
+	t.eachMover((*Trajectory).driftAtom)
 	return true
+}
+
+func (t *Trajectory) driftAtom(h *hand, mover int) {
+	v := &t.movers[mover]
+	h.glider.drift(v, t.step)
+	t.Evaluate(h.Worker, v.k, v.atom)
 }
 
 // logDensity returns minus the Hamiltonian, just after findForces.
@@ -276,7 +308,7 @@ func (t *Trajectory) logDensity() float64 {
 	for i := range t.movers {
 		v := &t.movers[i]
 		gap := math.Log(v.jump / v.referenceJump)
-		sum += t.glider.logDensity(v) + t.LogMembership(v.atom) - gap*gap*referencePrecision/2 - vec.Dot(v.momentum, v.momentum)/2
+		sum += t.hands[0].glider.logDensity(v) + t.LogMembership(v.atom) - gap*gap*referencePrecision/2 - vec.Dot(v.momentum, v.momentum)/2
 	}
 	return sum
 }

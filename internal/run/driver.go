@@ -135,7 +135,9 @@ type turn struct {
 	chain *chain
 	// whole tells that it ended between two sweeps.
 	whole bool
-	err   error
+	// threads is how many it was lent.
+	threads int
+	err     error
 }
 
 // reachGoals hands out time slices until every chain is at its goal, which it
@@ -144,12 +146,12 @@ func (d *driver) reachGoals(ctx context.Context) (reached bool, err error) {
 	ticker := time.NewTicker(reportEvery)
 	defer ticker.Stop()
 	turns := make(chan turn, len(d.chains))
-	for busy, broken := 0, false; ; {
+	for busy, free, broken := 0, d.Threads, false; ; {
 		next, unfinished := d.furthestBehind(ctx.Err() != nil)
-		if next != nil && busy < d.Threads && !broken && d.Abandon.Err() == nil {
-			next.running = true
-			busy++
-			go func() { turns <- d.take(ctx, next, max(d.Threads/unfinished, 1)) }()
+		if next != nil && free > 0 && !broken && d.Abandon.Err() == nil {
+			threads := fairShare(free, unfinished-busy)
+			next.running, busy, free = true, busy+1, free-threads
+			go func() { turns <- d.take(ctx, next, threads) }()
 			continue
 		}
 		if busy == 0 {
@@ -157,8 +159,7 @@ func (d *driver) reachGoals(ctx context.Context) (reached bool, err error) {
 		}
 		select {
 		case t := <-turns:
-			t.chain.running = false
-			busy--
+			t.chain.running, busy, free = false, busy-1, free+t.threads
 			if !t.whole {
 				broken, err = true, cmp.Or(err, t.err)
 				continue
@@ -173,6 +174,9 @@ func (d *driver) reachGoals(ctx context.Context) (reached bool, err error) {
 		}
 	}
 }
+
+// fairShare returns how many of the free threads the next of so many idle chains takes, so that none is left over.
+func fairShare(free, idle int) int { return (free + idle - 1) / idle }
 
 // furthestBehind returns the idle chain to run next, if any, and how many chains are
 // short of their goals. A run that is stopping still gives each chain its first sweep,
@@ -193,7 +197,7 @@ func (d *driver) furthestBehind(stopping bool) (next *chain, unfinished int) {
 
 // take runs one time slice of a chain.
 func (d *driver) take(ctx context.Context, c *chain, threads int) turn {
-	t := turn{chain: c}
+	t := turn{chain: c, threads: threads}
 	halt.Catch(func() {
 		if t.err = c.wake(d.Abandon, d.data); t.err == nil {
 			c.live.SetThreads(threads)

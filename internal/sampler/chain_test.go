@@ -149,10 +149,12 @@ func TestRestoreRefusesDamagedStates(t *testing.T) {
 }
 
 func TestThreadsDoNotChangeDraws(t *testing.T) {
-	const rows = 3 * state.RowsPerThread
+	const rows = 20_000
 	for _, s := range []scene{
 		{kernel: kernel.GaussianName, rows: rows, columns: 2, groups: 3, step: 0.01},
 		{kernel: pg, rows: rows, columns: 1},
+		{kernel: pg, rows: rows / 2, columns: 2},
+		{kernel: kernel.GaussianName, rows: 800, columns: 30},
 		{kernel: kernel.GaussianName, rows: 200_000, columns: 2},
 	} {
 		m := s.model(t)

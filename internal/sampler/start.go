@@ -90,7 +90,12 @@ func (c *Chain) inherit(pilot *Chain) {
 		component := s.NewComponent()
 		copy(component.Atom, old.Atom)
 		component.Weight, component.Stick = old.Weight, k
-		vec.Fill(component.Local, old.Weight)
+		if rows := float64(old.Size); rows*rows < from.Total {
+			// It may be a chance clump, which more rows would not enlarge. Grown out of scale, it could take
+			// hundreds of sweeps to melt, whereas a real one soon grows.
+			component.Weight *= from.Total / s.Total
+		}
+		vec.Fill(component.Local, component.Weight)
 		s.Components = append(s.Components, component)
 	}
 	c.marginal.Open(0)

@@ -17,7 +17,7 @@ import (
 // Chains share a model and its caches, in which an abandoned chain must leave nothing half made.
 func TestAbandonedChainsLeaveTheModelAsItWas(t *testing.T) {
 	const sweeps, threads = 3, 2
-	for _, s := range append([]scene{{kernel: pg, rows: 2 * state.RowsPerThread, columns: 1}}, scenes...) {
+	for _, s := range append([]scene{{kernel: pg, rows: 16_000, columns: 1}}, scenes...) {
 		t.Run(fmt.Sprint(s), func(t *testing.T) {
 			t.Parallel()
 			run := func(ctx context.Context, m *state.Data) (c *Chain, finished bool) {

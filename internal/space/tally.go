@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/stickbreak/stickbreak/internal/vec"
 )
 
 // A tally holds the distinct values of a column in rising order, and how often each occurs.
@@ -12,7 +14,7 @@ type tally struct{ values, rows []float64 }
 // tally returns that of a column's measured cells.
 func (o *Observations) tally(c int) tally {
 	values := slices.Clone(o.measured(c))
-	slices.Sort(values)
+	vec.Sort(values)
 	t := tally{values: values[:0]} // compacted in place
 	for _, x := range values {
 		if n := len(t.values); n == 0 || x != t.values[n-1] {

@@ -80,8 +80,8 @@ func (m *Marginal) evaluateActive() {
 
 	m.Scalings++
 	vec.Fill(m.shift, -math.MaxFloat64)
-	for k, c := range m.Active {
-		m.logDensity(k, c.Atom)
+	m.RunSmall((*logDensities)(m), len(m.Active), len(m.Active)*m.Nodes.Rows/2)
+	for k := range m.Active {
 		vec.Max(m.shift, m.Density.Col(k))
 	}
 	for e, bin := range b.ExtraNodes {
@@ -90,9 +90,7 @@ func (m *Marginal) evaluateActive() {
 	for e, bin := range b.ExtraNodes {
 		m.shift[b.Count+e] = m.shift[bin] + b.logWeights[bin] - b.logWeights[b.Count+e]
 	}
-	for k := range m.Active {
-		m.Exponentiate(m.Density.Col(k))
-	}
+	m.RunSmall((*exponentials)(m), len(m.Active), len(m.Active)*m.Nodes.Rows/len(m.Spread)/2)
 	if m.thinning.open {
 		m.anchor()
 	}
@@ -105,6 +103,15 @@ func (m *Marginal) evaluateActive() {
 		}
 	}
 }
+
+// These jobs fill the column of one active component in each task.
+type (
+	logDensities Marginal
+	exponentials Marginal
+)
+
+func (job *logDensities) Do(w *Worker, k int) { (*Marginal)(job).logDensity(w, k, job.Active[k].Atom) }
+func (job *exponentials) Do(_ *Worker, k int) { (*Marginal)(job).Exponentiate(job.Density.Col(k)) }
 
 // setNodes takes the bins' nodes, and adds the points' features if the bins are exact.
 func (m *Marginal) setNodes() {
@@ -174,14 +181,14 @@ func (m *Marginal) makeRoom() {
 	}
 }
 
-func (m *Marginal) logDensity(column int, a kernel.Atom) {
-	m.Spend(Density, m.Nodes.Rows+callRows)
+func (m *Marginal) logDensity(w *Worker, column int, a kernel.Atom) {
+	w.Spend(Density, m.Nodes.Rows+callRows)
 	m.Kernel.LogDensity(m.Density.Col(column), a, m.Nodes, 0)
 }
 
 // Evaluate writes an atom's density to a column of Density.
-func (m *Marginal) Evaluate(column int, a kernel.Atom) {
-	m.logDensity(column, a)
+func (m *Marginal) Evaluate(w *Worker, column int, a kernel.Atom) {
+	m.logDensity(w, column, a)
 	m.Exponentiate(m.Density.Col(column))
 }
 

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -44,8 +45,8 @@ type team struct {
 const (
 	// chunkRows is the number of rows in a task. It is fixed, so that draws do not depend on threads.
 	chunkRows = 8 * kernel.Block
-	// RowsPerThread is the fewest points that repay starting a thread.
-	RowsPerThread = 8192
+	// threadWork is the least work that repays starting a thread.
+	threadWork = 20_000
 )
 
 // Chunks returns the number of tasks into which rows are cut.
@@ -59,7 +60,7 @@ func ChunkRange(chunk, rows int) (lo, hi int) {
 // SetThreads lets jobs use up to n threads. It never changes the draws.
 func (s *State) SetThreads(n int) {
 	t := &s.team
-	t.threads = max(1, min(n, s.Points()/RowsPerThread))
+	t.threads = min(n, s.threadsFor(s.Points()*usualComponents))
 	for len(t.workers) < t.threads {
 		w := &Worker{Index: len(t.workers), Base: s.Base, Box: model.NewBox(s.Obs, s.Kernel.Features()), state: s}
 		if w.Index > 0 {
@@ -67,6 +68,14 @@ func (s *State) SetThreads(n int) {
 		}
 		t.workers = append(t.workers, w)
 	}
+}
+
+// usualComponents stands for their number, where it only decides how many threads to prepare.
+const usualComponents = 4
+
+// threadsFor returns how many threads so many densities would keep busy.
+func (s *State) threadsFor(densities int) int {
+	return max(int(float64(densities)*s.costs[Density]/threadWork), 1)
 }
 
 // Workers returns the workers that the next job will use.
@@ -82,11 +91,20 @@ func (s *State) RunRandom(job Job, tasks int) {
 }
 
 // Run does the tasks of a job, and returns when all are done.
-func (s *State) Run(job Job, tasks int) {
+func (s *State) Run(job Job, tasks int) { s.runOn(tasks, job, tasks) }
+
+// RunSmall is Run for a job that costs only about so many densities, which may be too few to share.
+func (s *State) RunSmall(job Job, tasks, densities int) {
+	s.runOn(min(s.threadsFor(densities), tasks), job, tasks)
+}
+
+func (s *State) runOn(threads int, job Job, tasks int) {
 	t := &s.team
 	t.next.Store(0)
-	for _, w := range s.Workers()[1:] {
-		w.Base.SetHyper(s.Base.Hyper())
+	for _, w := range t.workers[1:max(min(threads, t.threads), 1)] {
+		if !slices.Equal(w.Base.Hyper(), s.Base.Hyper()) {
+			w.Base.SetHyper(s.Base.Hyper())
+		}
 		t.done.Go(func() { t.drain(job, w, tasks) })
 	}
 	t.drain(job, s.Lead(), tasks)

@@ -1,6 +1,7 @@
 package vec
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 	"slices"
@@ -211,4 +212,22 @@ func TestMatrixViewsShareStorage(t *testing.T) {
 	m.Row(row, 2)
 	expect(t, "Row", row, 0, 5, 6)
 	expect(t, "Col", m.Col(2), 0, 0, 6, 0)
+}
+
+func TestSortByIsAStableSort(t *testing.T) {
+	type item struct {
+		number float64
+		place  int
+	}
+	numbers := rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{0, 1, 2, -3, math.Inf(1), math.Inf(-1)}))
+	testenv.Property(t, func(t *rapid.T) {
+		var items []item
+		for i, x := range rapid.SliceOf(numbers).Draw(t, "numbers") {
+			items = append(items, item{x + 0, i}) // which turns −0 into 0
+		}
+		want := slices.SortedStableFunc(slices.Values(items), func(a, b item) int { return cmp.Compare(a.number, b.number) })
+		if SortBy(items, func(i item) float64 { return i.number }); !slices.Equal(items, want) {
+			t.Fatalf("got %v, want %v", items, want)
+		}
+	})
 }
