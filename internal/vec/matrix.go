@@ -61,8 +61,17 @@ func Stride(rows int) int {
 
 // Gather fills the first cols columns of m with the given rows of src.
 func (m Matrix) Gather(src Matrix, cols int, rows []int32) {
-	for k := range cols {
-		to, from := m.Col(k), src.Col(k)
+	k, n := 0, len(rows)
+	for ; k+4 <= cols; k += 4 { // four columns share each row's number, and its check
+		a, b, c, d := m.Col(k)[:n], m.Col(k + 1)[:n], m.Col(k + 2)[:n], m.Col(k + 3)[:n]
+		p := src.Col(k)
+		q, r, s := src.Col(k + 1)[:len(p)], src.Col(k + 2)[:len(p)], src.Col(k + 3)[:len(p)]
+		for i, row := range rows {
+			a[i], b[i], c[i], d[i] = p[row], q[row], r[row], s[row]
+		}
+	}
+	for ; k < cols; k++ {
+		to, from := m.Col(k)[:n], src.Col(k)
 		for i, row := range rows {
 			to[i] = from[row]
 		}
