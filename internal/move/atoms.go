@@ -21,6 +21,10 @@ type Atoms struct {
 	stats   tally
 }
 
+// Where the rows are summed up in bins, a trajectory moves the atom of many for far less. So beyond
+// manyRows, the chance that an atom is redrawn falls in proportion, down to leastRedrawn.
+const manyRows, leastRedrawn = 1000, 0.1
+
 // NewAtoms applies everywhere.
 func NewAtoms(s *state.State) Move { return &Atoms{State: s} }
 
@@ -40,5 +44,8 @@ func (m *Atoms) Step() Stats {
 
 // Do moves one atom.
 func (m *Atoms) Do(w *state.Worker, task int) {
-	m.stats[task] = m.fitters[w.Index].update(m.bySize[task], &w.Rand)
+	c := m.bySize[task]
+	if m.stats[task] = (Stats{}); !m.CanPool() || w.Rand.Float64() < max(manyRows/float64(c.Size), leastRedrawn) {
+		m.stats[task] = m.fitters[w.Index].update(c, &w.Rand)
+	}
 }

@@ -68,6 +68,10 @@ func (m *Shift) shift(part int, a, b state.Placed) Stats {
 	group := m.Bins.Parts[part].Group
 	joint := a.Local[group] + b.Local[group]
 	toA, toB := m.Rand.Beta(m.Process.LocalShape(a.Weight), m.Process.LocalShape(b.Weight))
+	// A group that has no use for one of the two, before or after, would gain nothing for the price.
+	if unseen := unseenRows / m.Sizes[group]; max(a.Local[group], joint*toA) < unseen || max(b.Local[group], joint*toB) < unseen {
+		return Stats{}
+	}
 	if !m.Rand.Accept(m.Try(part, a.ChangeTo(group, joint*toA), b.ChangeTo(group, joint*toB))) {
 		return rejected
 	}

@@ -66,7 +66,8 @@ const (
 	referencePrecision = 1 / (referenceSD * referenceSD)
 
 	// A ridge's length, in units of the posterior given labels, grows as the root of a component's rows.
-	fewestSteps, stepsPerRoot, mostRows = 3, 0.6, 1e6
+	stepsPerRoot          = 0.6
+	fewestSteps, mostRows = 3, 1e6
 	// A thinning leaves only small components to move.
 	thinnedSteps = 8
 	// Warm-up tunes the step size, within these limits, towards the target acceptance.

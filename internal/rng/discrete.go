@@ -71,7 +71,7 @@ func (r *Rand) Outcome(running []float64) int {
 
 // smallBinomial inverts the distribution function from 0 upwards.
 func (r *Rand) smallBinomial(n int64, p float64) int64 {
-	odds, first := p/(1-p), math.Exp(float64(n)*math.Log1p(-p))
+	odds, first := p/(1-p), special.Exp(float64(n)*math.Log1p(-p))
 	// The outer loop repeats only if rounding leaves the masses' sum below u.
 	for {
 		u := r.Float64()

@@ -67,13 +67,14 @@ const (
 
 // FewestBins returns the number of bins that the data need, leaving out any that pool points.
 func (d *Data) FewestBins() int {
-	if d.canPool() {
+	if d.CanPool() {
 		return d.Values.Rows
 	}
 	return d.Points() + len(d.Cells)
 }
 
-func (d *Data) canPool() bool { return d.line != nil && len(d.Rounded) == 0 }
+// CanPool reports whether a bin may hold several points.
+func (d *Data) CanPool() bool { return d.line != nil && len(d.Rounded) == 0 }
 
 // A binsCache builds each level once for all chains. A build that is abandoned leaves no trace.
 type binsCache [MaxLevel + 1]struct {
@@ -99,7 +100,7 @@ type node struct {
 func (d *Data) newBins(ctx context.Context, level int) *Bins {
 	// The error of pooling grows as √n × (bin width)².
 	n, count := d.Points(), int(12*math.Pow(float64(d.Points()), 0.25))<<level
-	if saves := 2*count*(1+d.Groups()/entriesPerNode) < n || n > MaxBins; !saves || !d.canPool() {
+	if saves := 2*count*(1+d.Groups()/entriesPerNode) < n || n > MaxBins; !saves || !d.CanPool() {
 		if len(d.Intervals) == 0 {
 			return d.exactBins()
 		}

@@ -218,26 +218,45 @@ done6:
 	JGE  end9
 
 	// The last one to three rows.
-	LEAQ         tailMask<>+0(SB), DX
-	VMOVDQU      32(DX)(SI*8), Y0
-	VMASKMOVPD   (CX)(BX*8), Y0, Y1
-	VCMPPD       $0x11, smallestNormal<>+0(SB), Y1, Y2
-	VANDPD       minus52<>+0(SB), Y2, Y3
-	VCMPPD       $0x00, zero<>+0(SB), Y1, Y4
-	VBLENDVPD    Y4, minusInfinity<>+0(SB), Y3, Y3
-	VCMPPD       $0x00, infinity<>+0(SB), Y1, Y4
-	VBLENDVPD    Y4, infinity<>+0(SB), Y3, Y3
-	VCMPPD       $0x19, zero<>+0(SB), Y1, Y4
-	VBLENDVPD    Y4, nan<>+0(SB), Y3, Y3
-	VMULPD       twoTo52<>+0(SB), Y1, Y4
-	VBLENDVPD    Y2, Y4, Y1, Y1
-	VPADDQ       logCarry<>+0(SB), Y1, Y1
-	VPSRLQ       $0x34, Y1, Y2
-	VANDPD       mantissa<>+0(SB), Y1, Y1
-	VPADDQ       rootHalf<>+0(SB), Y1, Y1
-	VORPD        twoTo52<>+0(SB), Y2, Y2
-	VSUBPD       logBias<>+0(SB), Y2, Y2
-	VADDPD       Y3, Y2, Y2
+	LEAQ       tailMask<>+0(SB), DX
+	VMOVDQU    32(DX)(SI*8), Y0
+	VMASKMOVPD (CX)(BX*8), Y0, Y1
+	VMOVUPD    one<>+0(SB), Y2
+	VBLENDVPD  Y0, Y1, Y2, Y1
+	VPSUBD     smallestNormal<>+0(SB), Y1, Y2
+	VPADDD     smallestNormal<>+0(SB), Y1, Y3
+	VPOR       Y1, Y2, Y2
+	VPOR       Y3, Y2, Y2
+	VTESTPD    Y2, Y2
+	JNE        unusual10
+	VPADDQ     logCarry<>+0(SB), Y1, Y1
+	VPSRLQ     $0x34, Y1, Y2
+	VANDPD     mantissa<>+0(SB), Y1, Y1
+	VPADDQ     rootHalf<>+0(SB), Y1, Y1
+	VORPD      twoTo52<>+0(SB), Y2, Y2
+	VSUBPD     logBias<>+0(SB), Y2, Y2
+	JMP        split11
+
+unusual10:
+	VCMPPD    $0x11, smallestNormal<>+0(SB), Y1, Y2
+	VANDPD    minus52<>+0(SB), Y2, Y3
+	VCMPPD    $0x00, zero<>+0(SB), Y1, Y4
+	VBLENDVPD Y4, minusInfinity<>+0(SB), Y3, Y3
+	VCMPPD    $0x00, infinity<>+0(SB), Y1, Y4
+	VBLENDVPD Y4, infinity<>+0(SB), Y3, Y3
+	VCMPPD    $0x19, zero<>+0(SB), Y1, Y4
+	VBLENDVPD Y4, nan<>+0(SB), Y3, Y3
+	VMULPD    twoTo52<>+0(SB), Y1, Y4
+	VBLENDVPD Y2, Y4, Y1, Y1
+	VPADDQ    logCarry<>+0(SB), Y1, Y1
+	VPSRLQ    $0x34, Y1, Y2
+	VANDPD    mantissa<>+0(SB), Y1, Y1
+	VPADDQ    rootHalf<>+0(SB), Y1, Y1
+	VORPD     twoTo52<>+0(SB), Y2, Y2
+	VSUBPD    logBias<>+0(SB), Y2, Y2
+	VADDPD    Y3, Y2, Y2
+
+split11:
 	VADDPD       one<>+0(SB), Y1, Y3
 	VSUBPD       one<>+0(SB), Y1, Y1
 	VDIVPD       Y3, Y1, Y3
@@ -1766,26 +1785,45 @@ done12:
 	JGE  end15
 
 	// The last one to three rows.
-	LEAQ         tailMask<>+0(SB), DX
-	VMOVDQU      32(DX)(SI*8), Y1
-	VMASKMOVPD   (CX)(BX*8), Y1, Y2
-	VCMPPD       $0x11, smallestNormal<>+0(SB), Y2, Y3
-	VANDPD       minus52<>+0(SB), Y3, Y4
-	VCMPPD       $0x00, zero<>+0(SB), Y2, Y5
-	VBLENDVPD    Y5, minusInfinity<>+0(SB), Y4, Y4
-	VCMPPD       $0x00, infinity<>+0(SB), Y2, Y5
-	VBLENDVPD    Y5, infinity<>+0(SB), Y4, Y4
-	VCMPPD       $0x19, zero<>+0(SB), Y2, Y5
-	VBLENDVPD    Y5, nan<>+0(SB), Y4, Y4
-	VMULPD       twoTo52<>+0(SB), Y2, Y5
-	VBLENDVPD    Y3, Y5, Y2, Y2
-	VPADDQ       logCarry<>+0(SB), Y2, Y2
-	VPSRLQ       $0x34, Y2, Y3
-	VANDPD       mantissa<>+0(SB), Y2, Y2
-	VPADDQ       rootHalf<>+0(SB), Y2, Y2
-	VORPD        twoTo52<>+0(SB), Y3, Y3
-	VSUBPD       logBias<>+0(SB), Y3, Y3
-	VADDPD       Y4, Y3, Y3
+	LEAQ       tailMask<>+0(SB), DX
+	VMOVDQU    32(DX)(SI*8), Y1
+	VMASKMOVPD (CX)(BX*8), Y1, Y2
+	VMOVUPD    one<>+0(SB), Y3
+	VBLENDVPD  Y1, Y2, Y3, Y2
+	VPSUBD     smallestNormal<>+0(SB), Y2, Y3
+	VPADDD     smallestNormal<>+0(SB), Y2, Y4
+	VPOR       Y2, Y3, Y3
+	VPOR       Y4, Y3, Y3
+	VTESTPD    Y3, Y3
+	JNE        unusual16
+	VPADDQ     logCarry<>+0(SB), Y2, Y2
+	VPSRLQ     $0x34, Y2, Y3
+	VANDPD     mantissa<>+0(SB), Y2, Y2
+	VPADDQ     rootHalf<>+0(SB), Y2, Y2
+	VORPD      twoTo52<>+0(SB), Y3, Y3
+	VSUBPD     logBias<>+0(SB), Y3, Y3
+	JMP        split17
+
+unusual16:
+	VCMPPD    $0x11, smallestNormal<>+0(SB), Y2, Y3
+	VANDPD    minus52<>+0(SB), Y3, Y4
+	VCMPPD    $0x00, zero<>+0(SB), Y2, Y5
+	VBLENDVPD Y5, minusInfinity<>+0(SB), Y4, Y4
+	VCMPPD    $0x00, infinity<>+0(SB), Y2, Y5
+	VBLENDVPD Y5, infinity<>+0(SB), Y4, Y4
+	VCMPPD    $0x19, zero<>+0(SB), Y2, Y5
+	VBLENDVPD Y5, nan<>+0(SB), Y4, Y4
+	VMULPD    twoTo52<>+0(SB), Y2, Y5
+	VBLENDVPD Y3, Y5, Y2, Y2
+	VPADDQ    logCarry<>+0(SB), Y2, Y2
+	VPSRLQ    $0x34, Y2, Y3
+	VANDPD    mantissa<>+0(SB), Y2, Y2
+	VPADDQ    rootHalf<>+0(SB), Y2, Y2
+	VORPD     twoTo52<>+0(SB), Y3, Y3
+	VSUBPD    logBias<>+0(SB), Y3, Y3
+	VADDPD    Y4, Y3, Y3
+
+split17:
 	VADDPD       one<>+0(SB), Y2, Y4
 	VSUBPD       one<>+0(SB), Y2, Y2
 	VDIVPD       Y4, Y2, Y4
@@ -2523,23 +2561,42 @@ each18:
 	JL           each18
 
 done19:
-	VCMPPD       $0x11, smallestNormal<>+0(SB), Y1, Y2
-	VANDPD       minus52<>+0(SB), Y2, Y3
-	VCMPPD       $0x00, zero<>+0(SB), Y1, Y4
-	VBLENDVPD    Y4, minusInfinity<>+0(SB), Y3, Y3
-	VCMPPD       $0x00, infinity<>+0(SB), Y1, Y4
-	VBLENDVPD    Y4, infinity<>+0(SB), Y3, Y3
-	VCMPPD       $0x19, zero<>+0(SB), Y1, Y4
-	VBLENDVPD    Y4, nan<>+0(SB), Y3, Y3
-	VMULPD       twoTo52<>+0(SB), Y1, Y4
-	VBLENDVPD    Y2, Y4, Y1, Y1
-	VPADDQ       logCarry<>+0(SB), Y1, Y1
-	VPSRLQ       $0x34, Y1, Y2
-	VANDPD       mantissa<>+0(SB), Y1, Y1
-	VPADDQ       rootHalf<>+0(SB), Y1, Y1
-	VORPD        twoTo52<>+0(SB), Y2, Y2
-	VSUBPD       logBias<>+0(SB), Y2, Y2
-	VADDPD       Y3, Y2, Y2
+	VMOVUPD   one<>+0(SB), Y2
+	VBLENDVPD Y0, Y1, Y2, Y1
+	VPSUBD    smallestNormal<>+0(SB), Y1, Y2
+	VPADDD    smallestNormal<>+0(SB), Y1, Y3
+	VPOR      Y1, Y2, Y2
+	VPOR      Y3, Y2, Y2
+	VTESTPD   Y2, Y2
+	JNE       unusual20
+	VPADDQ    logCarry<>+0(SB), Y1, Y1
+	VPSRLQ    $0x34, Y1, Y2
+	VANDPD    mantissa<>+0(SB), Y1, Y1
+	VPADDQ    rootHalf<>+0(SB), Y1, Y1
+	VORPD     twoTo52<>+0(SB), Y2, Y2
+	VSUBPD    logBias<>+0(SB), Y2, Y2
+	JMP       split21
+
+unusual20:
+	VCMPPD    $0x11, smallestNormal<>+0(SB), Y1, Y2
+	VANDPD    minus52<>+0(SB), Y2, Y3
+	VCMPPD    $0x00, zero<>+0(SB), Y1, Y4
+	VBLENDVPD Y4, minusInfinity<>+0(SB), Y3, Y3
+	VCMPPD    $0x00, infinity<>+0(SB), Y1, Y4
+	VBLENDVPD Y4, infinity<>+0(SB), Y3, Y3
+	VCMPPD    $0x19, zero<>+0(SB), Y1, Y4
+	VBLENDVPD Y4, nan<>+0(SB), Y3, Y3
+	VMULPD    twoTo52<>+0(SB), Y1, Y4
+	VBLENDVPD Y2, Y4, Y1, Y1
+	VPADDQ    logCarry<>+0(SB), Y1, Y1
+	VPSRLQ    $0x34, Y1, Y2
+	VANDPD    mantissa<>+0(SB), Y1, Y1
+	VPADDQ    rootHalf<>+0(SB), Y1, Y1
+	VORPD     twoTo52<>+0(SB), Y2, Y2
+	VSUBPD    logBias<>+0(SB), Y2, Y2
+	VADDPD    Y3, Y2, Y2
+
+split21:
 	VADDPD       one<>+0(SB), Y1, Y3
 	VSUBPD       one<>+0(SB), Y1, Y1
 	VDIVPD       Y3, Y1, Y3
@@ -2558,18 +2615,18 @@ done19:
 	LEAQ         (CX)(R11*8), CX
 	XORQ         DI, DI
 	CMPQ         DI, SI
-	JGE          done21
+	JGE          done23
 
-each20:
+each22:
 	VBROADCASTSD (BX)(DI*8), Y2
 	VMASKMOVPD   (CX), Y0, Y3
 	VFMADD231PD  Y3, Y2, Y1
 	ADDQ         DX, CX
 	INCQ         DI
 	CMPQ         DI, SI
-	JL           each20
+	JL           each22
 
-done21:
+done23:
 	VBROADCASTSD total+56(FP), Y2
 	VFNMADD231PD Y5, Y2, Y1
 	VMASKMOVPD   Y1, Y0, (AX)(R11*8)

@@ -75,17 +75,17 @@ func exp(x vectors) vectors {
 // k log(2) + f - s (f - s^2 P(s^2)), in which the rounding of s hardly counts.
 func (g group) log(x vectors) vectors {
 	k := fresh(g.width)
-	if g.mask != nil { // the unused lanes hold 0, so a test would always fail
-		splitAny(x, k)
-	} else {
-		unusual, done := label("unusual"), label("split")
-		jumpUnlessNormal(x, unusual)
-		splitNormal(x, k)
-		b.JMP(operand.LabelRef(done))
-		b.Label(unusual)
-		splitAny(x, k)
-		b.Label(done)
+	if g.mask != nil { // the unused lanes hold 0, which would count as unusual
+		ones := filled(1, number("one", 1))[0]
+		b.VBLENDVPD(g.mask, x[0], ones, x[0])
 	}
+	unusual, done := label("unusual"), label("split")
+	jumpUnlessNormal(x, unusual)
+	splitNormal(x, k)
+	b.JMP(operand.LabelRef(done))
+	b.Label(unusual)
+	splitAny(x, k)
+	b.Label(done)
 	f, s, z := x, fresh(g.width), fresh(g.width)
 	for j := range f {
 		b.VADDPD(number("one", 1), x[j], s[j])
