@@ -85,6 +85,7 @@ var scenes = []scene{
 	{kernel: pg, rows: 100, columns: 2, groups: 2, step: math.Pi / 60},
 	{kernel: kernel.GaussianName, rows: 100, columns: 3, groups: 4},
 	{kernel: kernel.GaussianName, rows: state.MaxBins + 1, columns: 2},
+	{kernel: pg, rows: 6000, columns: 1},
 	{kernel: kernel.VonMisesName, rows: 100, columns: 1},
 	{kernel: kernel.TruncatedProjectedNormalName, rows: 100, columns: 1, step: math.Pi / 30},
 	{kernel: pg, rows: 50, columns: 1, sampler: model.Paper},

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -180,9 +179,9 @@ func (d *Data) poolPoints(ctx context.Context, count int) (bins [][]node, means 
 	for i := range order {
 		order[i] = int32(i)
 	}
-	slices.SortFunc(order, func(a, b int32) int {
-		halt.Every(ctx, int(a))
-		return cmp.Compare(d.line[a], d.line[b])
+	vec.SortBy(order, func(i int32) float64 {
+		halt.Every(ctx, int(i))
+		return d.line[i]
 	})
 	x := make([]float64, d.Obs.Dim())
 	for lo := 0; lo < n; {

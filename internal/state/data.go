@@ -57,6 +57,7 @@ type Data struct {
 	costs       [operations]float64
 	bins        binsCache
 	edges       edgeCache
+	panelling   panelling
 	sieves      sieveCache
 }
 

@@ -91,7 +91,7 @@ func (f *Finite) ActiveLogLik(components []*Component) float64 {
 }
 
 func (f *Finite) query(components []*Component, active int) query {
-	return query{components: components, active: active, features: f.Features, live: f.live, frozenCounts: f.frozenCounts}
+	return query{components: components, active: active, features: f.Features, live: f.live, frozen: f.frozen, frozenCounts: f.frozenCounts}
 }
 
 // Pick chooses an active component other than skip, with probability proportional to

@@ -164,10 +164,9 @@ func (m *Marginal) gatherRows() {
 func (m *Marginal) labelMembers() {
 	n := &m.neighbourhood
 	for _, p := range m.Bins.Parts {
-		density, scratch := m.Density.Slice(p.Bin, p.Bin+p.N), m.Trial[:p.N]
 		for k, c := range m.Active {
-			vec.Affine(scratch, 0, c.Local[p.Group:p.Group+1], density.From(k))
-			copy(density.Col(k), scratch)
+			density := m.Density.Col(k)[p.Bin:][:p.N]
+			vec.Scale(density, c.Local[p.Group], density)
 		}
 	}
 	m.SpendOnEntries(3 * len(m.Active))

@@ -30,6 +30,7 @@ type Worker struct {
 	state               *State
 	work                int64
 	gathered, densities vec.Matrix
+	panels              panelScratch
 	top, total, uniform [kernel.Block]float64
 }
 
