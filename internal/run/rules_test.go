@@ -43,6 +43,9 @@ func TestDecide(t *testing.T) {
 		q.BulkESS = ess
 		return Diagnostics{Quantities: []Quantity{q}}
 	}
+	clustersAt := func(ess float64) Diagnostics {
+		return Diagnostics{Density: true, Quantities: []Quantity{{Verdict: ClustersVerdict, BulkESS: ess}}}
+	}
 	for _, c := range []struct {
 		name                    string
 		d                       Diagnostics
@@ -52,9 +55,10 @@ func TestDecide(t *testing.T) {
 	}{
 		{"both hold", both, 1, 1e9, 0, 1e9, Converged},
 		{"clusters are cheap to wait for", density, 5, 5e9, 0, 1e8, Unfinished},
-		{"one more stage for the clusters", density, 5, 20e9, 0, 20e9, Unfinished},
-		{"but not two", density, 6, 28e9, 0, 20e9, Converged},
-		{"nor when it is dear", density, 5, 30e9, 0, 30e9, Converged},
+		{"one more stage for the clusters", clustersAt(300), 5, 20e9, 0, 20e9, Unfinished},
+		{"but not in vain", clustersAt(250), 5, 20e9, 0, 20e9, Converged},
+		{"and not two", clustersAt(390), 6, 28e9, 0, 20e9, Converged},
+		{"nor when it is dear", clustersAt(390), 5, 30e9, 0, 30e9, Converged},
 		{"a fresh budget goes on for the clusters", density, 5, 90e9, 90e9, 90e9, Unfinished},
 		{"within the budget", neither, 9, 0.7 * budget, 0, 0, Unfinished},
 		{"the next stage would pass it", neither, 9, 0.72 * budget, 0, 0, Exhausted},

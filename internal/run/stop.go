@@ -20,7 +20,7 @@ const (
 	minStages = 3
 	// Once the density has converged, a run goes on for the clusters while its work
 	// is below smallWork, or until it reaches clusterFactor times the work that the
-	// density took, provided that this is below clusterBudget.
+	// density took, provided that this is below clusterBudget and could be enough.
 	smallWork     = 8e9
 	clusterFactor = 1.5
 	clusterBudget = 40e9
@@ -43,7 +43,8 @@ func decide(d Diagnostics, stage int, work, budgetFrom, densityWork float64) Out
 	case d.Density:
 		allowed := clusterFactor * densityWork
 		affordable := work*StageGrowth <= allowed && allowed < clusterBudget
-		if stage < MaxStage && (spent < smallWork || affordable) {
+		_, ess := d.Worst(ClustersVerdict)
+		if outOfReach := ess*StageGrowth < MinESS; stage < MaxStage && (spent < smallWork || affordable && !outOfReach) {
 			return Unfinished
 		}
 		return Converged

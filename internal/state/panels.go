@@ -32,9 +32,9 @@ const (
 	// panelRows is the fewest points in a group, on average, at which most panels are narrow enough.
 	panelRows = 20 * kernel.Block
 	// A panel takes further blocks of rows while panelsPerSD of its width would fit in their standard deviation.
-	panelsPerSD = 50
-	// A polynomial will do if its last two terms are below lastTerms of the mixture. Its error is then about 10⁻¹³ of that.
-	lastTerms = 1e-9
+	panelsPerSD = 80
+	// A polynomial will do if its last two terms are below lastTerms of the mixture. Its error is then about 10⁻¹² of that.
+	lastTerms = 1e-7
 	// A component far narrower than a panel could hide between the knots. None may have a spread below this share of its width.
 	leastSpread = 0.2
 )
