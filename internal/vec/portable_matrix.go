@@ -113,19 +113,21 @@ func quadraticCorner(dst []float64, c, scale float64, shift, lower, data []float
 			dst[i] = c + scale*(p*p+q*q)
 		}
 	case 3:
-		s, l, ys, zs := (*[3]float64)(shift), (*[6]float64)(lower), data[stride:][:n], data[2*stride:][:n]
+		s0, s1, s2, ys, zs := shift[0], shift[1], shift[2], data[stride:][:n], data[2*stride:][:n]
+		l0, l1, l2, l3, l4, l5 := lower[0], lower[1], lower[2], lower[3], lower[4], lower[5]
 		for i, x := range data[:n] {
 			y := ys[i]
-			p, q, r := l[0]*x-s[0], l[1]*x-s[1]+l[2]*y, l[3]*x-s[2]+l[4]*y+l[5]*zs[i]
+			p, q, r := l0*x-s0, l1*x-s1+l2*y, l3*x-s2+l4*y+l5*zs[i]
 			dst[i] = c + scale*(p*p+q*q+r*r)
 		}
 	case 4:
-		s, l, ys, zs, ws := (*[4]float64)(shift), (*[10]float64)(lower), data[stride:][:n], data[2*stride:][:n], data[3*stride:][:n]
+		s, ys, zs, ws := (*[4]float64)(shift), data[stride:][:n], data[2*stride:][:n], data[3*stride:][:n]
+		l0, l1, l2, l3, l4, l5, l := lower[0], lower[1], lower[2], lower[3], lower[4], lower[5], (*[10]float64)(lower)
 		for i, x := range data[:n] {
 			y, z := ys[i], zs[i]
-			p, q, r := l[0]*x-s[0], l[1]*x-s[1]+l[2]*y, l[3]*x-s[2]+l[4]*y+l[5]*z
-			t := l[6]*x - s[3] + l[7]*y + l[8]*z + l[9]*ws[i]
-			dst[i] = c + scale*(p*p+q*q+r*r+t*t)
+			p, q, r := x*l0-s[0], (x*l1-s[1])+y*l2, (x*l3-s[2])+(y*l4+z*l5)
+			t := (l[6]*x - s[3]) + l[7]*y + (l[8]*z + l[9]*ws[i])
+			dst[i] = c + scale*((p*p+q*q)+(r*r+t*t))
 		}
 	}
 }
@@ -178,16 +180,21 @@ func softmaxPortable(top, data []float64, stride, cols int) {
 }
 
 // choosePortable counts the running sums that do not exceed the target, so nothing branches
-// on the data. The last column is left out, which keeps any label in range.
+// on the data.
 func choosePortable(labels []int32, total, u, data []float64, stride, cols int) {
 	var targets, sums [blockRows]float64
 	for lo := 0; lo < len(labels); lo += blockRows {
 		n := min(blockRows, len(labels)-lo)
 		count, all, uniform, target, running := labels[lo:][:n], total[lo:][:n], u[lo:][:n], targets[:n], sums[:n]
-		copy(all, data[lo:])
-		for k := 1; k < cols; k++ {
-			for i, v := range data[k*stride+lo:][:n] {
-				all[i] += v
+		column := func(k int) []float64 { return data[k*stride+lo:][:n] }
+		copy(all, column(0))
+		for k := 1; k < cols; k += 2 {
+			if x := column(k)[:n]; k+1 == cols {
+				axpyPortable(all, 1, x)
+			} else {
+				for i, y := range column(k + 1)[:n] {
+					all[i] = all[i] + x[i] + y
+				}
 			}
 		}
 		for i, sum := range all {
@@ -196,10 +203,12 @@ func choosePortable(labels []int32, total, u, data []float64, stride, cols int) 
 				target[i] = math.Float64frombits(math.Float64bits(sum) - 1)
 			}
 		}
-		for k := range cols - 1 {
-			for i, v := range data[k*stride+lo:][:n] {
-				sum := running[i] + v
-				running[i], count[i] = sum, count[i]+oneIf(sum <= target[i])
+		for k := 0; k < cols-1; k += 2 { // the total is never below the target, so the last column counts for nothing
+			x := column(k)[:n]
+			for i, y := range column(k + 1)[:n] {
+				first := running[i] + x[i]
+				second := first + y
+				running[i], count[i] = second, count[i]+oneIf(first <= target[i])+oneIf(second <= target[i])
 			}
 		}
 	}
