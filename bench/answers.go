@@ -27,22 +27,26 @@ func (s *session) labelled() {
 	}
 	mclust := rPeer("mclust", s.rscript, "mclust", "gauss_mclust.R")
 	haveMclust := mclust.present()
-	var ours, single, theirs []float64
+	var ours, single, theirs, ourTimes, theirTimes, theirFitTimes []float64
 	for _, path := range must(filepath.Glob(filepath.Join(folder, "*.csv"))) {
 		columns := slices.DeleteFunc(readCSV(path)[0], func(name string) bool { return name == "label" })
 		took := s.fit(path, "--values", strings.Join(columns, ","), "--labels", "label")
+		ourTimes = append(ourTimes, took.wall)
 		fit := must(stickbreak.Open(s.lastFit()))
 		index := func(r *stickbreak.Result) float64 { return must(r.Partition().AdjustedRand(fit.Data().Labels())) }
 		ours, single = append(ours, index(fit)), append(single, index(must(fit.ByComponent(posterior.VI))))
-		fmt.Printf("%s: %.3f with %d clusters in %.1f s, by component %.3f", filepath.Base(path), index(fit), len(fit.Partition().Clusters), took.wall, single[len(single)-1])
+		fmt.Printf("%s: %.3f with %d clusters in %.2f s, by component %.3f", filepath.Base(path), index(fit), len(fit.Partition().Clusters), took.wall, single[len(single)-1])
 		if haveMclust {
 			r := mclust.run(path)[0]
-			theirs = append(theirs, r.ARI)
-			fmt.Printf("; mclust %.3f in %.1f s", r.ARI, r.CPU)
+			theirs, theirTimes, theirFitTimes = append(theirs, r.ARI), append(theirTimes, r.Elapsed), append(theirFitTimes, r.CPU)
+			fmt.Printf("; mclust %.3f in %.2f s", r.ARI, r.Elapsed)
 		}
 		fmt.Println()
 	}
-	fmt.Printf("mean: %.3f, by component %.3f; mclust %.3f\n", stat.Mean(ours, nil), stat.Mean(single, nil), stat.Mean(theirs, nil))
+	fmt.Printf("mean: %.3f, by component %.3f; median time %.2f s\n", stat.Mean(ours, nil), stat.Mean(single, nil), median(ourTimes))
+	if haveMclust {
+		fmt.Printf("mclust: %.3f; median time %.2f s, or %.2f s without starting R\n", stat.Mean(theirs, nil), median(theirTimes), median(theirFitTimes))
+	}
 }
 
 // modes counts false modes in samples that have at most one, and the true modes found in the paper's examples.

@@ -21,11 +21,13 @@ type section struct {
 }
 
 var sections = []section{
+	{"convergence", (*session).convergence},
+	{"hard", (*session).hard},
+	{"million", (*session).million},
+	{"wide", (*session).wide},
+	{"portable", (*session).portable},
 	{"angles", (*session).angles},
 	{"gaussians", (*session).gaussians},
-	{"million", (*session).million},
-	{"defaults", (*session).defaults},
-	{"hard", (*session).hard},
 	{"sweeps", (*session).sweeps},
 	{"ablation", (*session).ablation},
 	{"coverage", (*session).coverage},

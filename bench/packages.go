@@ -21,7 +21,7 @@ func (s *session) packages() {
 	}
 	for _, c := range []struct{ name, data, columns, group, draws string }{
 		{"penguins", filepath.Join("internal", "demo", "penguins.csv"), "bill_length_mm:body_mass_g", "island", "200"},
-		{"a million rows", s.simulate("gaussians.json", 1_000_000), "a:d", "", "2"},
+		{"a million rows", s.simulate(fiveGaussians, 1_000_000), "a:d", "", "2"},
 	} {
 		for _, p := range packages {
 			if !p.present() {

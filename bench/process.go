@@ -61,9 +61,12 @@ func (s *session) write(name, text string) string {
 	return s.path(name)
 }
 
+// The mixtures from which large data are simulated.
+const fiveGaussians, fourModes = "bench/gaussians.json", "bench/four-modes.json"
+
 func (s *session) simulate(model string, rows int) string {
-	path := s.path(fmt.Sprintf("simulated%d.csv", rows))
-	s.stickbreak("simulate", "--model", filepath.Join("bench", model), "-n", fmt.Sprint(rows), "--seed", "1", "-o", path)
+	path := s.path(fmt.Sprintf("%s-%d.csv", filepath.Base(model), rows))
+	s.stickbreak("simulate", "--model", model, "-n", fmt.Sprint(rows), "--seed", "1", "-o", path)
 	return path
 }
 
@@ -93,6 +96,8 @@ type peerResult struct {
 	CPU       float64            `json:"cpu_s"`
 	ARI       float64
 	Converged bool
+	// Elapsed is that of the whole script.
+	Elapsed float64 `json:"-"`
 }
 
 func (p peer) run(args ...any) []peerResult {
@@ -101,9 +106,10 @@ func (p peer) run(args ...any) []peerResult {
 		words = append(words, fmt.Sprint(arg))
 	}
 	var results []peerResult
-	for line := range bytes.Lines(command(p.program, words...).out) {
+	used := command(p.program, words...)
+	for line := range bytes.Lines(used.out) {
 		if strings.HasPrefix(string(line), "{") {
-			var r peerResult
+			r := peerResult{Elapsed: used.wall}
 			check(json.Unmarshal(line, &r))
 			results = append(results, r)
 		}

@@ -72,6 +72,8 @@ func (s *session) angles() {
 
 const gaussianColumns = "a,b,c,d"
 
+var labelledGaussians = []string{"--values", gaussianColumns, "--labels", "label"}
+
 // penguins writes the complete rows in the form that the peers read.
 func (s *session) penguins() (string, bool) {
 	path, ok := s.real("penguins.csv")
@@ -100,7 +102,7 @@ func (s *session) gaussians() {
 				"--values", "bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g", "--group", "island", "--prior", prior))
 		}
 	}
-	s.gaussianRace("10,000 rows", s.simulate("gaussians.json", 10_000), 10_000, 2500)
+	s.gaussianRace("10,000 rows", s.simulate(fiveGaussians, 10_000), 10_000, 2500)
 }
 
 func (s *session) gaussianRace(name, data string, draws, peerIterations int) {
@@ -123,7 +125,7 @@ func (s *session) sklearn() peer {
 
 // partitionRace compares a default fit with point estimates, each at its defaults.
 func (s *session) partitionRace(data string, peers ...peer) {
-	s.timeDefault("stickbreak at defaults", data, "--values", gaussianColumns, "--labels", "label")
+	fmt.Println("stickbreak at defaults:", s.timeFit(data, labelledGaussians...))
 	for _, p := range peers {
 		if p.present() {
 			r := p.run(data)[0]
@@ -131,5 +133,3 @@ func (s *session) partitionRace(data string, peers ...peer) {
 		}
 	}
 }
-
-func (s *session) million() { s.partitionRace(s.simulate("gaussians.json", 1_000_000), s.sklearn()) }

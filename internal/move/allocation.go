@@ -16,7 +16,7 @@ import (
 // the same chance, so the rows of a cell are counted and never listed. Each of its rows
 // picks a side by that side's count, and by a Student t fitted to that side's earlier rows.
 //
-// Most splits of a large component are hopeless, and a few hundred rows show it. So before each later batch, an
+// Most splits of a large component are hopeless, and a hundred rows or so show it. So before each later batch, an
 // allocation whose sides look like one Gaussian may be given up. The chance of going on is part of the allocation's
 // own, which keeps the move exact. A hopeless split then costs about the root of what it would.
 type allocation struct {
@@ -72,7 +72,7 @@ type side struct {
 
 const (
 	// batchGrowth is a batch's size, as a share of the rows allocated before it.
-	batchGrowth = 0.4
+	batchGrowth = 0.55
 	// A conjugate prior's predictive is mostly the best density to allocate by. But where the
 	// prior expects far wider components than the rows form, as beside a gross outlier or
 	// among tied rows, it cannot tell the sides apart. So points use it with this chance.
@@ -85,13 +85,16 @@ const (
 	// Two new fits cost as much as adding a row for every columnsPerUpdate columns.
 	columnsPerUpdate = 4
 	// goOnChance is that with which an allocation that shows no promise takes its next batch.
-	goOnChance = 0.8
+	goOnChance = 0.75
 	// atRandom asks for a new allocation, and not the chance of a given one.
 	atRandom = -1
 )
 
 // patience returns the rows that can show whether two Gaussians of d dimensions are better than one.
-func patience(d int) int64 { return int64(200 + 4*(d+tri.Packed(d))) }
+func patience(d int) int64 {
+	const leastRows, rowsPerParam = 80, 4
+	return int64(leastRows + rowsPerParam*(d+tri.Packed(d)))
+}
 
 func newAllocation(s *state.State) *allocation {
 	first, d := s.Kernel.Embedding()

@@ -28,9 +28,9 @@ type Birth struct {
 
 const (
 	// birthReach is the mean log ratio of a child's weight to the threshold.
-	birthReach = 2.0
+	birthReach = 4.0
 	// smallChild is the multiple of the threshold beyond which larger components are picked less often to die.
-	smallChild = 15
+	smallChild = 100
 	// blindBirths is the share of a guide's births that ignore the rows.
 	blindBirths = 0.2
 )

@@ -83,6 +83,7 @@ func ablatedProblems() []ablated {
 		birds                        = "bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g"
 		soil, glass                  = "sand,silt,clay", "Na,Mg,Al,Si,K,Ca,Ba,Fe"
 		ions                         = "H,Na,K,Mg,Ca,Sr,Ba,NH4,Cl,NO3,PO4,SO4,HCO3,TOC"
+		wine                         = "x0,x1,x2,x3,x4,x5,x6,x7,x8,x9,x10,x11,x12"
 		normal, ratios               = kernel.GaussianName, kernel.LogisticNormalName
 	)
 	return []ablated{
@@ -96,6 +97,7 @@ func ablatedProblems() []ablated {
 		{"leaves by species", realData("leaf_falster.csv", pg, space.Angles, "angle_deg", "species"), []string{"group shifts"}},
 		{"nine angles", scene{kernel: pg, rows: 60, columns: 9}.model, []string{splits, births, guidePath, funnelPath, paths}},
 		{"200,000 rows", simulated("gaussians.json", 200_000), []string{splits, thinMove}},
+		{"wine", realData("labelled/wine.csv", normal, space.Values, wine, ""), []string{"likeness of components"}},
 		{"soils by country", realData("gemas_texture.csv", ratios, space.Parts, soil, "COUNTRY"), []string{"top-level weights", paths}},
 		{"rivers", realData("hydrochem.csv", ratios, space.Parts, ions, ""), []string{"reseating"}},
 		{"glass", realData("glass.csv", ratios, space.Parts, glass, ""), []string{"leaps", "slides"}},

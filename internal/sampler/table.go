@@ -81,7 +81,7 @@ const (
 	slideWorth          = 0.25
 	mostTrajectoryWorth = 1.2
 	// splitWorthEach is for each component, and the other two are reached with many groups or large ones.
-	splitWorthEach    = 0.25
+	splitWorthEach    = 0.4
 	mostWeightsWorth  = 0.7
 	mostLeapWorth     = 0.6
 	mostReweighWorth  = 2.5
@@ -98,11 +98,11 @@ const (
 	// Among manyColumns, an atom drawn beside one row seldom suits another, so births are worth half as much.
 	manyColumns = 20.0
 	// In one dimension, matched pairs do most of their job more cheaply.
-	besidePairs = 0.1
+	besidePairs = 0.06
 	// Births seldom suit the true values in wide boxes, so there splits do more of the job.
-	amongZeros = 2.0
+	amongZeros = 1.0
 	// A Gaussian's atoms have exact draws, so trajectories are worth half their most only at this overlap.
-	muchOverlap = 0.25
+	muchOverlap = 0.3
 	// Shifts are worth half their most at largeGroup rows a group. Labels move smaller groups well enough.
 	largeGroup = 500.0
 	// The top-level weights, and the shifts that go with them, are worth half their most with manyGroups.
