@@ -271,7 +271,7 @@ func (b *block) weigh(m *mixture) {
 	b.sum(b.total, m)
 	if !b.mixed {
 		for k, w := range m.weights(b.groups[0]) {
-			scale(b.terms.Col(k), w, b.terms.Col(k))
+			vec.Scale(b.terms.Col(k), w, b.terms.Col(k))
 		}
 		return
 	}
@@ -319,7 +319,7 @@ func (b *block) logDensity(dst []float64, m *mixture) {
 // of overflow, so that their weighted sums are never NaN.
 func (b *block) loadDensities(m *mixture) {
 	b.load(m)
-	scale(b.top, -1, b.offset)
+	vec.Scale(b.top, -1, b.offset)
 	for k := range m.k + 1 {
 		vec.ExpDiff(b.terms.Col(k), b.terms.Col(k), b.top)
 	}

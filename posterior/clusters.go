@@ -100,7 +100,7 @@ func (t *Partition) centreParts() {
 		seen[label-1] += float64(p.obs.CountOf(i))
 	}
 	for k, c := range t.Clusters {
-		scale(c.Centre, 1/seen[k], logs[k])
+		vec.Scale(c.Centre, 1/seen[k], logs[k])
 		vec.Exp(c.Centre, c.Centre)
 		p.normalise(c.Centre)
 	}
@@ -110,9 +110,9 @@ func (t *Partition) centreParts() {
 func (p *Posterior) normalise(x []float64) {
 	switch p.obs.Kind {
 	case space.Parts:
-		scale(x, 1/vec.Sum(x), x)
+		vec.Scale(x, 1/vec.Sum(x), x)
 	case space.Directions:
-		scale(x, 1/math.Sqrt(vec.Dot(x, x)), x)
+		vec.Scale(x, 1/math.Sqrt(vec.Dot(x, x)), x)
 	}
 }
 

@@ -151,7 +151,7 @@ func (l *itemSample) footprints(b *block, d majors) vec.Matrix {
 		for i, chance := range b.terms.Col(k) {
 			mark[i] = math.Sqrt(chance * float64(l.starts[i+1]-l.starts[i]))
 		}
-		scale(mark, 1/math.Sqrt(vec.Dot(mark, mark)+minWeight), mark)
+		vec.Scale(mark, 1/math.Sqrt(vec.Dot(mark, mark)+minWeight), mark)
 	}
 	return prints
 }

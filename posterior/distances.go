@@ -136,7 +136,7 @@ func (p *Posterior) pointDivision(sampler *evenSampler) division {
 		for k := range m.k {
 			part := parts.Col(k)
 			vec.Div(part, part, total)
-			scale(part, 1/(vec.Sum(part)+minWeight), part)
+			vec.Scale(part, 1/(vec.Sum(part)+minWeight), part)
 		}
 		return parts, func(group int) []float64 { return m.weights(group)[:m.k] }
 	}

@@ -88,11 +88,11 @@ func TestAgainstExactPosteriors(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			obs, spec := c.problem(-1)
-			p := sampled(obs, spec, 10_000)
+			p := sampled(obs, spec, 22_000)
 			for group, want := range c.Predictive {
 				for i, at := range c.PredictAt {
 					got := must(p.Density([][]float64{at}, group, 0.95))[0].Mean
-					// About three Monte Carlo errors. The far point's density comes from rare draws.
+					// About 4.5 Monte Carlo errors. The far point's density comes from rare draws.
 					near(t, fmt.Sprint("the density at ", at), got, want[i], 0.06*want[i]+1e-4)
 				}
 			}

@@ -156,7 +156,7 @@ func (p *Posterior) conditional(s int) mixture {
 	table, heaviest := vec.NewTable[float64](p.weightRows(), joint.k), make([]float64, joint.k)
 	for row, weights := range table {
 		vec.Mul(weights, joint.weights(row + NewGroup)[:joint.k], logs)
-		scale(weights, 1/vec.Sum(weights), weights)
+		vec.Scale(weights, 1/vec.Sum(weights), weights)
 		vec.Max(heaviest, weights)
 	}
 

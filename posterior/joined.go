@@ -147,7 +147,7 @@ func (t *Partition) match(b *block, m *mixture, members [][]int32) match {
 		case !whole:
 			tied.shared = append(tied.shared, k)
 			tied.parts[k] = make([]float64, len(rows))
-			scale(tied.parts[k], 1/seen, rows)
+			vec.Scale(tied.parts[k], 1/seen, rows)
 		}
 		tied.clusters[k] = int32(owner)
 	}

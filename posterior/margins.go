@@ -183,8 +183,8 @@ func (t *margins) withHeaps(m *mixture, r *rng.Rand) func(group int) []float64 {
 		for h, rows := range t.heapRows[j] {
 			shares[h] = r.Gamma(rows) + minWeight
 		}
-		scale(shares, 1/vec.Sum(shares), shares)
-		scale(weights[j][:m.k], shares[len(t.heaped)], m.weights(j)[:m.k])
+		vec.Scale(shares, 1/vec.Sum(shares), shares)
+		vec.Scale(weights[j][:m.k], shares[len(t.heaped)], m.weights(j)[:m.k])
 		copy(weights[j][m.k:], shares)
 		vec.Axpy(pooled, float64(size)/float64(t.total), weights[j])
 	}

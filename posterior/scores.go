@@ -94,7 +94,7 @@ func (p *Posterior) findLogCPO(rows rowSet) ordinates {
 		}
 		for s := range draws {
 			write(own, pooled, b, s)
-			scale(own, -1, own)
+			vec.Scale(own, -1, own)
 			// The inverse likelihood weights a draw as if it had not seen the row.
 			if inverse.add(own, nil); pooled != nil {
 				vec.Axpy(pooled, 1, own)
@@ -102,7 +102,7 @@ func (p *Posterior) findLogCPO(rows rowSet) ordinates {
 			}
 		}
 		inverse.logMean(own, len(draws))
-		if scale(own, -1, own); pooled != nil {
+		if vec.Scale(own, -1, own); pooled != nil {
 			ratio.logMean(pooled, len(draws))
 			vec.Axpy(pooled, 1, own)
 		}

@@ -122,7 +122,7 @@ func (p *Posterior) scoreSeats(dst, pooled []float64, b *block, t *seating) {
 		ratio[i] += inverse * all / (float64(p.total-1) + t.Gamma)
 	}
 	vec.Log(dst, dst)
-	scale(dst, -1, dst)
+	vec.Scale(dst, -1, dst)
 	vec.Axpy(dst, 1, b.top)
 	if vec.Axpy(dst, 1, b.offset); pooled != nil {
 		vec.Log(pooled, ratio)

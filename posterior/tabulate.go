@@ -82,7 +82,7 @@ func (t *margins) useQuadrature() {
 				}
 				masses[end] += max(0, 1-vec.Sum(masses))
 			}
-			scale(masses, 1/vec.Sum(masses), masses)
+			vec.Scale(masses, 1/vec.Sum(masses), masses)
 			vec.Dots(table[:2], masses, powers)
 			copy(table[t.starts[0]:], masses)
 		}
@@ -122,7 +122,7 @@ func (t *margins) usePoints() {
 					}
 				}
 			})
-			scale(table, 1/float64(sampler.size(m, k)), table)
+			vec.Scale(table, 1/float64(sampler.size(m, k)), table)
 		}
 	}
 }

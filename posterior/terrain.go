@@ -88,7 +88,7 @@ func (t *terrain) place(x, u, z []float64) (logJacobian, penalty float64) {
 		vec.Fill(x, top)
 		vec.ExpDiff(x, u, x)
 		sum := vec.Sum(x)
-		scale(x, 1/sum, x)
+		vec.Scale(x, 1/sum, x)
 		logTotal := top + math.Log(sum)
 		for c := range u {
 			u[c] -= logTotal

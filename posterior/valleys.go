@@ -138,7 +138,7 @@ func (t *Partition) divideAtoms(labels []int32) {
 				}
 				rows[t.piece(m, owner, b.along[cell])] += b.terms.Col(k)[cell]
 			}
-			scale(rows, 1/vec.Sum(rows), rows)
+			vec.Scale(rows, 1/vec.Sum(rows), rows)
 			m.parts[k] = rows
 		}
 	})

@@ -44,7 +44,3 @@ func (s *logSum) logMean(dst []float64, n int) {
 	}
 }
 
-// scale writes a times x.
-func scale(dst []float64, a float64, x []float64) {
-	vec.Affine(dst, 0, []float64{a}, vec.Matrix{Data: x, Rows: len(x), Stride: len(x)})
-}

@@ -131,7 +131,8 @@ func reflectWishartFactor(l []float64, nu float64, c, scratch []float64, d int, 
 func reflectChi(t, freedom float64, r *rng.Rand) float64 {
 	from := math.Cbrt(t * t)
 	to := 2*math.Cbrt(freedom-2.0/3) - from
-	if !r.Accept((1.5*freedom-1)*special.Log(to/from) - (to*to*to-t*t)/2) {
+	// The ratio is often 0 to rounding error, whose sign must not decide whether a number is drawn.
+	if logRatio := (1.5*freedom-1)*special.Log(to/from) - (to*to*to-t*t)/2; !(r.Exp()+logRatio > 0) {
 		return t
 	}
 	return to * math.Sqrt(to)

@@ -78,7 +78,7 @@ func Climb(f Surface, x []float64) float64 {
 }
 
 // descend returns the lowest place that BFGS reaches from at, and its depth. It takes the method's steps
-// itself, as optimize.Minimize would pass each through goroutines, at several times the cost of a small surface.
+// itself, as gonum's driver would pass each through goroutines, at several times the cost of a small surface.
 func descend(at *optimize.Location, evaluate func(*optimize.Location, optimize.Operation) optimize.Operation) (best []float64, depth float64) {
 	best, depth = slices.Clone(at.X), at.F
 	level := func() bool { return !vec.Finite(at.Gradient...) || vec.Within(at.Gradient, -minSlope, minSlope) }

@@ -6,7 +6,7 @@
 // number of them as one proposal.
 //
 // The files that hold no move serve several. fitter.go, conjugate.go, laplace.go and
-// funnel.go propose an atom from its rows, and allocation.go divides rows in two.
+// funnel.go propose an atom from its rows, and allocation.go and sides.go divide rows in two.
 package move
 
 import "github.com/stickbreak/stickbreak/internal/state"

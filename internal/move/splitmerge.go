@@ -13,7 +13,7 @@ import (
 // integrated out. A split is:
 //
 //  1. Pick a component, and two of its rows as anchors.
-//  2. Allocate its other rows between the anchors, as allocation.go describes.
+//  2. Allocate its other rows between the anchors, or give up, as allocation.go describes.
 //  3. Divide its weight, and propose an atom for each side from that side's rows.
 //  4. Accept by the posterior, and by the chance of the merge that would undo it.
 //

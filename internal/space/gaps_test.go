@@ -85,7 +85,13 @@ func TestOnlyAHeapThatTheValuesRunUpToIsACeiling(t *testing.T) {
 	}{
 		"clipped": {func(v float64) float64 { return min(v, 111.5) }, true},
 		"whole":   {func(v float64) float64 { return v }, false},
-		"apart":   {func(v float64) float64 { return map[bool]float64{false: v, true: 131.5}[v > 111.5] }, false},
+		"on a grid": {func(v float64) float64 {
+			if v > 111.5 || math.Mod(v, 1) < 0.6 {
+				return 111.5 - 2.3*math.Floor(math.Mod(v*1e2, 10))
+			}
+			return v
+		}, false},
+		"apart": {func(v float64) float64 { return map[bool]float64{false: v, true: 131.5}[v > 111.5] }, false},
 	} {
 		column := drawn(600, 1, normal(100, 10, 0.01))
 		for i, v := range column {

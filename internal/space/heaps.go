@@ -67,11 +67,23 @@ func (o *Observations) findCeilings() {
 		if top <= neighbours || t.slice(top-1, top+1).span() > t.slice(top-1-neighbours, top).span() {
 			continue
 		}
-		if o.excess(r, t, top, float64(o.Total())) > 0 {
+		if o.excess(r, t, top, float64(o.Total())) > 0 && !o.oneHeapOfMany(r, t, top) {
 			r.Ceiling, r.Saturated = t.values[top], int(t.rows[top])
 		}
 	}
 	o.censorCeilings()
+}
+
+// oneHeapOfMany reports whether several other values are heaps about as large as value i, as are the levels of a designed grid.
+func (o *Observations) oneHeapOfMany(r *Rounding, t tally, i int) bool {
+	const several, nearly = 3, 0.7
+	heaps, total := 0, float64(o.Total())
+	for other := 0; other < len(t.rows) && heaps < several; other++ {
+		if other != i && t.rows[other] >= nearly*t.rows[i] && o.excess(r, t, other, total) > 0 {
+			heaps++
+		}
+	}
+	return heaps == several
 }
 
 // censorCeilings takes the values at a column's ceiling to lie above it.

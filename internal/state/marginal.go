@@ -40,7 +40,6 @@ type Marginal struct {
 
 	neighbourhood  neighbourhood
 	thinning       thinning
-	sieve          *Sieve
 	shift, weights []float64
 	all            []*Component
 	// logLiks holds each part's share of BinnedLogLik, and trialLogLiks the same for Trial.
