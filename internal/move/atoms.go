@@ -23,7 +23,10 @@ type Atoms struct {
 
 // Where the rows are summed up in bins, a trajectory moves the atom of many for far less. So beyond
 // manyRows, the chance that an atom is redrawn falls in proportion, down to leastRedrawn.
-const manyRows, leastRedrawn = 1000, 0.1
+const (
+	manyRows     = 1000
+	leastRedrawn = 0.1
+)
 
 // NewAtoms applies everywhere.
 func NewAtoms(s *state.State) Move { return &Atoms{State: s} }
