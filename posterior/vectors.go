@@ -43,4 +43,3 @@ func (s *logSum) logMean(dst []float64, n int) {
 		dst[i] = s.top[i] + math.Log(s.sum[i]) - logN
 	}
 }
-
