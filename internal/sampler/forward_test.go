@@ -74,7 +74,7 @@ func newForward(t *testing.T, c jointCase) *forward {
 // Its dependence does not matter, since each replicate's expected change is 0 whatever came before.
 func (f *forward) drawHyper() {
 	atoms := []kernel.Atom{make(kernel.Atom, f.model.Kernel.Size())}
-	for range 4 {
+	for range max(f.hyperSteps, 4) {
 		f.prior.Draw(atoms[0], f.rand)
 		f.prior.Learn(atoms, f.rand)
 	}

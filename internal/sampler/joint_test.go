@@ -41,6 +41,8 @@ type jointCase struct {
 	// rates, if set, picks the moves under test.
 	rates      rates
 	replicates int
+	// hyperSteps, if set, part the replicates' hyperparameters, for a prior under which they move slowly.
+	hyperSteps int
 	// pathStep, if set, is a step size large enough that trajectories need their correction.
 	pathStep float64
 }
@@ -90,7 +92,7 @@ func jointCases() []jointCase {
 		{name: "reweighing", columns: 1, rows: 30, mixing: mixing.HDP, rates: rates{"top-level weights": 40}},
 		{name: "reseating", kernel: kernel.GaussianName, columns: 3, rows: 12, mixing: mixing.HDP, prior: overlapping, rates: rates{"reseating": 2}},
 		{name: "likeness", kernel: kernel.GaussianName, columns: 3, rows: 15, rates: rates{"likeness of components": 4}, replicates: 800},
-		{name: "likeness-alike", kernel: kernel.GaussianName, columns: 4, rows: 8, prior: `{"base": {"nu0": 40}, "concentration": {"M": {"fixed": 3}}}`, rates: rates{"likeness of components": 3}, replicates: 600},
+		{name: "likeness-alike", kernel: kernel.GaussianName, columns: 4, rows: 8, prior: `{"base": {"nu0": 40}, "concentration": {"M": {"fixed": 3}}}`, rates: rates{"likeness of components": 3}, hyperSteps: 200, replicates: 600},
 		{name: "likeness-ratios", kernel: ln, kind: space.Parts, columns: 3, rows: 12, mixing: mixing.HDP, rates: rates{"likeness of components": 4}, replicates: 600},
 		{name: "trajectories-gaussian", kernel: kernel.GaussianName, columns: 2, rows: 12, rates: rates{"trajectories": 6}, pathStep: 0.6},
 		{name: "trajectories-ratios-groups", kernel: ln, columns: 3, rows: 24, mixing: mixing.HDP, rates: paths, replicates: 600},
