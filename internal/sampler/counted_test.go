@@ -67,7 +67,7 @@ func TestCountedRowsHaveTheExactPosterior(t *testing.T) {
 		{"plane", kernel.GaussianName, plane, values, few, nil},
 		{"plane-splits", kernel.GaussianName, broad, values, many, rates{"split and merge": 10}},
 		{"angle", pg, angular, angles[:1], few, nil},
-		{"angle-atoms", pg, angular, angles[:1], holding{6, 1, 4}, rates{}},
+		{"angle-atoms", pg, angular, angles[:1], holding{9, 1, 7}, rates{}},
 		{"two-angles", pg, angular, angles, few, nil},
 	} {
 		t.Run(e.name, func(t *testing.T) {
